@@ -1,0 +1,20 @@
+"""The `canon` command: arguments in, API calls, progress out.
+
+Each module holds one group of commands and imports the engine inside them, so that `--help` stays quick.
+"""
+
+import sys
+
+import typer
+
+from canon.errors import CanonError
+
+cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def main() -> None:
+    try:
+        cli()
+    except (CanonError, OSError) as error:
+        print(f"canon: {error}", file=sys.stderr)
+        sys.exit(2)
