@@ -1,1 +1,8 @@
-"""Canon turns name mentions into a table of entities, with a probability for every cell."""
+"""Canon turns name mentions into a table of entities, with a probability for every cell.
+
+The public names are listed in `__init__.pyi`. Each loads its module on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,16 @@
+from .errors import CanonError as CanonError
+from .errors import InputError as InputError
+from .inference.driver import infer as infer
+from .inference.driver import stream as stream
+from .inference.result import Result as Result
+from .inference.settings import Settings as Settings
+from .inference.snapshot import Snapshot as Snapshot
+from .inference.store import load_result as load_result
+from .inference.store import save_result as save_result
+from .mentions.seeds import preset as preset
+from .models.constraints import Different as Different
+from .models.constraints import FixedCell as FixedCell
+from .models.constraints import NotEntity as NotEntity
+from .models.constraints import Same as Same
+from .models.document.settings import DocumentSettings as DocumentSettings
+from .models.paper.settings import PaperSettings as PaperSettings

@@ -1,0 +1,1 @@
+"""Running chains, checkpoints, and summaries of the posterior."""

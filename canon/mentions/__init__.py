@@ -1,0 +1,1 @@
+"""Finding mentions in text, and encoding mentions, seeds and context as arrays."""

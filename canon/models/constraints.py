@@ -1,0 +1,160 @@
+"""Users' decisions, as constraints that hold in every sample. Mentions are named by position, from 0."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from canon.arrays import Flags, Ints
+from canon.errors import InputError
+
+
+@dataclass(frozen=True)
+class Same:
+    """These mentions name one entity."""
+
+    mentions: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Different:
+    """These two mentions name different entities."""
+
+    mention: int
+    other: int
+
+
+@dataclass(frozen=True)
+class NotEntity:
+    """These mentions name nothing. They get no row."""
+
+    mentions: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class FixedCell:
+    """The row that holds this mention has `value` in `column`. An empty value keeps the cell empty."""
+
+    mention: int
+    column: str
+    value: str
+
+
+Constraint = Same | Different | NotEntity | FixedCell
+KINDS: dict[str, type[Constraint]] = {
+    "same": Same,
+    "different": Different,
+    "not_entity": NotEntity,
+    "fixed_cell": FixedCell,
+}
+
+
+def constraint_to_json(constraint: Constraint) -> dict[str, Any]:
+    kind = next(name for name, cls in KINDS.items() if isinstance(constraint, cls))
+    fields = {
+        name: value if isinstance(value, str) else np.asarray(value).tolist()
+        for name, value in asdict(constraint).items()
+    }
+    return {"kind": kind, **fields}
+
+
+def constraint_from_json(data: Mapping[str, Any]) -> Constraint:
+    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in data.items() if k != "kind"}
+    return KINDS[data["kind"]](**fields)
+
+
+@dataclass(frozen=True)
+class Bundles:
+    """Constraints in the form that samplers use. A bundle is a set of mentions that always share a row."""
+
+    bundle: Ints  # (mentions,) counted from 0; -1 for a mention that no constraint names
+    apart: Ints  # (pairs, 2) bundles that never share a row
+    excluded: Flags  # (mentions,) mentions that get no row
+    fixed: tuple[tuple[int, int, str], ...]  # bundle, column, value
+
+    @property
+    def size(self) -> int:
+        return int(self.bundle.max(initial=-1)) + 1
+
+
+def _named(constraint: Constraint) -> tuple[int, ...]:
+    match constraint:
+        case Different(mention, other):
+            return mention, other
+        case FixedCell(mention):
+            return (mention,)
+    return tuple(constraint.mentions)
+
+
+def _bundle_numbers(constraints: Sequence[Constraint], size: int) -> Ints:
+    bundle = np.full(size, -1, np.int32)
+    lists = [_named(c) for c in constraints if not isinstance(c, NotEntity)]
+    if not lists:
+        return bundle
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    ties = [(c.mentions[0], m) for c in constraints if isinstance(c, Same) for m in c.mentions]
+    named = np.unique(np.concatenate(lists).astype(np.int64))
+    ends = np.searchsorted(named, np.reshape(ties, (-1, 2)))
+    graph = coo_array((np.ones(len(ends)), tuple(ends.T)), shape=(len(named), len(named)))
+    bundle[named] = connected_components(graph, directed=False)[1]
+    return bundle
+
+
+def bundle_constraints(constraints: Iterable[Constraint], mentions: Sequence[str], columns: Sequence[str]) -> Bundles:
+    """Check constraints against each other and the data. Raises `InputError`, naming every clash."""
+    constraints = list(constraints)
+    unknown = [
+        f"A decision names mention {m}, but the mentions run from 0 to {len(mentions) - 1}. Remove that decision."
+        for c in constraints
+        for m in _named(c)
+        if not 0 <= m < len(mentions)
+    ] + [
+        f"A decision fixes a cell in the column “{c.column}”, which the seeds lack. Add the column or undo the decision."
+        for c in constraints
+        if isinstance(c, FixedCell) and c.column not in columns
+    ]
+    if unknown:
+        raise InputError(unknown)
+
+    def quote(mention: int) -> str:
+        return f"“{mentions[mention]}” (mention {mention})"
+
+    bundle = _bundle_numbers(constraints, len(mentions))
+    excluded = np.zeros(len(mentions), np.bool_)
+    apart: set[tuple[int, int]] = set()
+    fixed: dict[int, dict[int, FixedCell]] = defaultdict(dict)
+    clashes = []
+    for c in constraints:
+        match c:
+            case NotEntity():
+                excluded[list(c.mentions)] = True
+            case Different(a, b) if bundle[a] == bundle[b]:
+                clashes.append(f"{quote(a)} and {quote(b)} are marked both as the same and as different.")
+            case Different(a, b):
+                apart.add((min(bundle[a], bundle[b]), max(bundle[a], bundle[b])))
+            case FixedCell(mention, column, value):
+                earlier = fixed[list(columns).index(column)].setdefault(int(bundle[mention]), c)
+                if earlier.value != value:
+                    clashes.append(
+                        f"The “{column}” cell of one entity is fixed to “{earlier.value}” by {quote(earlier.mention)} "
+                        f"and to “{value}” by {quote(mention)}."
+                    )
+    clashes += [
+        f"{quote(m)} is marked as not an entity, but another decision treats it as one."
+        for m in np.flatnonzero(excluded & (bundle >= 0)).tolist()
+    ]
+    if clashes:
+        raise InputError(f"{clash} Undo one of these decisions." for clash in clashes)
+    for cells in fixed.values():
+        apart.update((a, b) for a, b in combinations(sorted(cells), 2) if cells[a].value != cells[b].value)
+    return Bundles(
+        bundle,
+        np.array(sorted(apart), np.int32).reshape(-1, 2),
+        excluded,
+        tuple((number, column, c.value) for column, cells in fixed.items() for number, c in cells.items()),
+    )
