@@ -1,0 +1,113 @@
+"""The DataFrame that every table reader returns: text cells, row numbers as the index, and its origin in `attrs`."""
+
+import datetime
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from canon.errors import InputError
+from canon.io import limits
+from canon.io.headers import filled
+
+TEXT = pa.large_string()
+Column = pa.Array | pa.ChunkedArray
+
+
+def cell_text(value: Any) -> str:
+    """A typed cell as the text that its author saw."""
+    if isinstance(value, str):
+        return value
+    if value is None or value is pd.NA or value is pd.NaT or (isinstance(value, float) and np.isnan(value)):
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return value.decode("utf-8", "backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def text_column(column: Column) -> Column:
+    """Any Arrow column as text, with "" for a missing value."""
+    kind = column.type
+    if pa.types.is_nested(kind) or pa.types.is_temporal(kind) or "binary" in str(kind) or "extension" in str(kind):
+        return pa.array(map(cell_text, column.to_pylist()), TEXT)
+    if pa.types.is_floating(kind):
+        column = pc.if_else(pc.is_nan(column), None, column)
+    column = column.cast(TEXT)
+    return column.fill_null("") if column.null_count else column
+
+
+def is_blank(column: Column) -> np.ndarray:
+    return np.asarray(pc.or_(pc.equal(pc.binary_length(column), 0), pc.utf8_is_space(column)))
+
+
+def some_rows(numbers: Sequence[int]) -> str:
+    """`row 3`, `rows 3, 4` or `rows 3, 4, 5, 6, 7 and 20 more`."""
+    more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
+    return f"{'row' if len(numbers) == 1 else 'rows'} {', '.join(map(str, numbers[:5]))}{more}"
+
+
+def check_width(name: str, width: int) -> None:
+    if width > limits.MOST_COLUMNS:
+        raise InputError(
+            f"{name} has {width:,} columns, and the limit is {limits.MOST_COLUMNS:,}. Keep the ones that you need."
+        )
+
+
+def title_notes(name: str, rows: Iterable[Sequence[str]]) -> list[str]:
+    titles = [number for number, row in enumerate(rows, 1) if filled(row)]
+    return [f"{name}, {some_rows(titles)}: read as a title above the header."] if titles else []
+
+
+def describe(frame: pd.DataFrame, name: str, encoding: str | None, notes: Iterable[str] = ()) -> pd.DataFrame:
+    frame.attrs.update(source=name, encoding=encoding, notes=list(notes))
+    return frame
+
+
+def frame_from_columns(
+    name: str, header: Sequence[str], columns: Sequence[Column], numbers: Sequence[int] | np.ndarray
+) -> pd.DataFrame:
+    """Assemble text columns, leaving out empty rows and columns that have neither a name nor a value."""
+    check_width(name, len(header))
+    named = [
+        (" ".join(heading.split()) or f"column_{position}", column)
+        for position, (heading, column) in enumerate(zip(header, columns, strict=True), 1)
+        if heading.strip() or not is_blank(column).all()
+    ]
+    repeated = [heading for heading, count in Counter(heading for heading, _ in named).items() if count > 1]
+    if repeated:
+        raise InputError(f"{name} has more than one column called {heading!r}. Rename one." for heading in repeated)
+    frame = pd.DataFrame({heading: pd.array(column, dtype="str") for heading, column in named}, copy=False)
+    if not named:
+        return frame
+    frame.index = pd.Index(numbers, dtype="int64")
+    empty = np.ones(len(frame), dtype=bool)
+    for _, column in named:
+        empty &= is_blank(column)
+        if not empty.any():
+            return frame
+    return frame[~empty]
+
+
+def frame_from_rows(
+    name: str, header: Sequence[str], rows: Sequence[Sequence[str]], numbers: Sequence[int]
+) -> pd.DataFrame:
+    """Assemble rows of text that are as wide as the header."""
+    check_width(name, len(header))
+    try:
+        columns = [pa.array([row[at] for row in rows], TEXT) for at in range(len(header))]
+        "".join(header).encode()
+    except UnicodeEncodeError as error:
+        excerpt = error.object[max(0, error.start - 30) : error.end]
+        raise InputError(f"{name} holds half of a character, in {excerpt!r}. Remove it or complete it.") from None
+    return frame_from_columns(name, header, columns, numbers)

@@ -1,0 +1,42 @@
+"""Annotated text, as every span format is read into and written from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A labelled stretch of text. Offsets count code points, and `end` is exclusive."""
+
+    start: int
+    end: int
+    label: str
+    kind: str | None = None  # NAM for a name, NOM for a nominal
+    probability: float | None = None
+    extent: tuple[int, int] | None = None  # the whole phrase, when the span is its head
+    entity: str | None = None  # what the span refers to
+
+
+@dataclass(slots=True)
+class AnnotatedText:
+    text: str
+    spans: list[Span] = field(default_factory=list)
+    doc_id: str = ""
+    meta: dict[str, Any] = field(default_factory=dict)  # a JSON record's other fields, which are written back
+
+
+class Annotations(list[AnnotatedText]):
+    """A list of annotated texts that also tells where and how it was read."""
+
+    def __init__(
+        self,
+        documents: Iterable[AnnotatedText] = (),
+        *,
+        source: str = "",
+        format: str = "",
+        encoding: str | None = None,
+        notes: Iterable[str] = (),
+    ) -> None:
+        super().__init__(documents)
+        self.source, self.format, self.encoding, self.notes = source, format, encoding, list(notes)
