@@ -1,11 +1,25 @@
 """Mentions, seeds and documents as flat arrays, which every model shares."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from canon.arrays import Ints, Ragged
-from canon.mentions.seeds import Seeds
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from canon.arrays import Ints, Ragged, best_by, first_by, pair_keys
+from canon.errors import InputError
+from canon.mentions import lexicon
+from canon.mentions.frames import as_arrow, document_problems, mention_problems
+from canon.mentions.names import NameSplitter, is_han, split_names
+from canon.mentions.seeds import Seeds, preset, read_seed_table, seed_problems
+from canon.mentions.words import fold, folded, number, split_running_text
 
 CONTEXT_WIDTH = 5
+USUAL_GAP = 150
+"""Characters between two mentions, assumed where the input has no offsets."""
+_TYPE_NAMES = {"PERSON": "PER", "PERS": "PER", "PEOPLE": "PER", "ORGANIZATION": "ORG", "ORGANISATION": "ORG"}
 
 
 @dataclass(frozen=True)
@@ -15,7 +29,9 @@ class Corpus:
     spelling: Ints  # (mentions,)
     document: Ints  # (mentions,) a mention with no doc_id is a document of its own
     position: Ints  # (mentions,) its offset in the document, or an estimate from the order of the rows
-    context: Ints  # (mentions, 2 * CONTEXT_WIDTH) places in `context_words`, the left side first; -1 pads
+    left: pa.Array  # (mentions,) the text before each mention, "" if not given
+    right: pa.Array
+    texts: pa.Array | None  # (documents,) each document's whole text, "" if not given
 
     spellings: list[str]
     spelling_type: Ints  # (spellings,) places in `types`
@@ -27,8 +43,127 @@ class Corpus:
     words: list[str]  # folded tokens of the mentions and the seeds: "sen", "renee"
     shown: list[str]  # for each word, its best form
 
-    context_words: list[str]  # folded, with no punctuation
-    texts: Ragged | None  # for each document, its whole text as places in `context_words`
-
     seeds: Seeds
     seed_words: Ragged  # for cell `row * len(seeds.columns) + column`, its places in `words`
+
+    @property
+    def context(self) -> Ints:
+        """(mentions, 2 * CONTEXT_WIDTH) places in `context_words`, the left side first; -1 pads."""
+        return self._context[0]
+
+    @property
+    def context_words(self) -> list[str]:
+        """Folded, with no punctuation."""
+        return self._context[1]
+
+    @cached_property
+    def _context(self) -> tuple[Ints, list[str]]:
+        size = len(self.spelling)
+        (starts, values), words = folded(split_running_text(pa.concat_arrays([self.left, self.right])))
+        steps = np.arange(CONTEXT_WIDTH)
+        before = starts[1 : size + 1, None] - CONTEXT_WIDTH + steps
+        after = starts[size:-1, None] + steps
+        before[before < starts[:size, None]] = -1
+        after[after >= starts[size + 1 :, None]] = -1
+        return np.append(values, np.int32(-1))[np.hstack([before, after])], words
+
+
+def _column(mentions: pd.DataFrame, name: str) -> pa.Array:
+    if name in mentions.columns:
+        return as_arrow(mentions[name])
+    return pa.repeat(pa.scalar("", pa.large_string()), len(mentions))
+
+
+def _encode(texts: pa.Array) -> tuple[Ints, pa.Array]:
+    encoded = texts.dictionary_encode()
+    return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def _documents(mentions: pd.DataFrame, documents: pd.DataFrame | None) -> tuple[Ints, pa.Array | None]:
+    ids = pc.utf8_trim_whitespace(_column(mentions, "doc_id"))
+    codes, _ = _encode(ids)
+    blank = pc.equal(ids, "").to_numpy(zero_copy_only=False)
+    document = pd.factorize(np.where(blank, -1 - np.arange(len(ids)), codes))[0].astype(np.int32)
+    if documents is None:
+        return document, None
+    own_ids = ids.take(first_by(document, int(document.max()) + 1))
+    places = pc.index_in(own_ids, pc.utf8_trim_whitespace(as_arrow(documents["doc_id"])))
+    return document, as_arrow(documents["text"]).take(places).fill_null("")
+
+
+def _positions(mentions: pd.DataFrame) -> Ints:
+    if "start" in mentions.columns:
+        starts = pc.utf8_trim_whitespace(as_arrow(mentions["start"]))
+        if pc.all(pc.ascii_is_decimal(starts)).as_py() and pc.max(pc.binary_length(starts)).as_py() < 16:
+            return starts.cast(pa.int64()).to_numpy()
+    return np.arange(len(mentions)) * USUAL_GAP
+
+
+def _are_people(seeds: Seeds) -> bool:
+    """Whether mentions with no type are to be split as people's names. Only Chinese needs to be told."""
+    cells = [cell for row in seeds.rows for cell in row if is_han(cell)]
+    hints = set(map(lexicon.column_hint, seeds.columns))
+    if hints & {"given", "family"}:
+        return True
+    return "legal" not in hints and (not cells or not lexicon.chinese_surnames().isdisjoint(cells))
+
+
+def writing_quality(texts: list[str]) -> Ints:
+    """How fit each text is to be shown: mixed case comes first, then accents."""
+    quality = (2 * (text != text.upper() and text != text.lower()) + _has_accent(text) for text in texts)
+    return np.fromiter(quality, np.int64, len(texts))
+
+
+def _has_accent(text: str) -> bool:
+    return not text.isascii() and any(c.isalpha() and not c.isascii() for c in text)
+
+
+def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents: pd.DataFrame | None = None) -> Corpus:
+    """Check and encode the input. Raises one `InputError` that lists every problem."""
+    seeds = preset("people") if seeds is None else seeds
+    problems = mention_problems(mentions) + seed_problems(seeds)
+    if documents is not None:
+        problems += document_problems(documents, mentions)
+    if problems:
+        raise InputError(problems)
+    seed_table = read_seed_table(seeds)
+    cells = [cell for row in seed_table.rows for cell in row]
+
+    text_code, texts = _encode(_column(mentions, "mention"))
+    raw_type, raw_types = _encode(_column(mentions, "type"))
+    type_names = [name.strip().upper() for name in raw_types.to_pylist()]
+    type_code, types = number([_TYPE_NAMES.get(name, name) for name in type_names])
+    spelling, keys = pd.factorize(pair_keys(text_code, type_code[raw_type]))
+    spelling_type = (keys & 0xFFFFFFFF).astype(np.int32)
+    spellings = texts.take(keys >> 32)
+
+    people = _are_people(seed_table)
+    personal = np.array([name == "PER" or (people and not name) for name in types])[spelling_type]
+    whole_cells = np.array([people and not is_han(cell) for cell in cells], np.bool_)
+    names = pa.concat_arrays([spellings, pa.array(cells, pa.large_string())])
+    places, forms = split_names(names, np.append(personal, whole_cells), NameSplitter(cells))
+    form_word, words = number([fold(form) for form in forms])
+    tokens = places.take(np.arange(len(spellings)))
+    cell_forms = places.take(np.arange(len(spellings), len(names)))
+
+    uses = np.bincount(tokens.values, np.bincount(spelling)[tokens.owners], len(forms))
+    best = best_by(form_word, writing_quality(forms) + uses / (uses.sum() + 1), len(words))
+    document, document_texts = _documents(mentions, documents)
+    return Corpus(
+        spelling=spelling.astype(np.int32),
+        document=document,
+        position=_positions(mentions),
+        left=_column(mentions, "left"),
+        right=_column(mentions, "right"),
+        texts=document_texts,
+        spellings=spellings.to_pylist(),
+        spelling_type=spelling_type,
+        types=types,
+        tokens=tokens,
+        forms=forms,
+        form_word=form_word,
+        words=words,
+        shown=[forms[i].strip('"') for i in best.tolist()],
+        seeds=seed_table,
+        seed_words=Ragged(cell_forms.starts, form_word[cell_forms.values]),
+    )

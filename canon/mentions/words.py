@@ -1,18 +1,78 @@
-"""Splitting names into words, and deciding when two words are one."""
+"""Deciding when two written words are one, and cutting text into words by column."""
 
 import re
 import unicodedata
+from typing import NamedTuple
 
-_APOSTROPHES = str.maketrans("’‘ʼ`´‐‑–", "'''''---")
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from canon.arrays import Ints, Ragged
+
+HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_PUNCTUATION = str.maketrans("’‘ʼ`´‐‑–", "'''''---")
 _IGNORED = re.compile(r"[.\u0300-\u036f\u200b-\u200d\u00ad\ufeff]")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
+_PIECES = re.compile(rf"([{HAN}]+)|([^\W{HAN}]+(?:[-'’](?!s\b)[^\W{HAN}]+)*)|['’]s\b|\W+")
 
 
 def fold(word: str) -> str:
     """The key that two spellings of a word share: no case, accents, full stops or edge punctuation."""
     if word.isascii() and word.isalnum():
         return word.lower()
-    plain = _IGNORED.sub("", unicodedata.normalize("NFKD", word.translate(_APOSTROPHES)).casefold())
+    plain = _IGNORED.sub("", unicodedata.normalize("NFKD", word.translate(_PUNCTUATION)).casefold())
     plain = unicodedata.normalize("NFC", plain.translate(_UNDECOMPOSED))
-    return plain if plain[-1:] and unicodedata.category(plain[-1])[0] == "M" else _EDGES.sub("", plain)
+    ends_in_vowel_sign = plain and unicodedata.category(plain[-1]).startswith("M")
+    return plain if ends_in_vowel_sign else _EDGES.sub("", plain)
+
+
+def number(texts: list[str]) -> tuple[Ints, list[str]]:
+    """Each text's place among the distinct texts, which come in order of first use."""
+    codes, distinct = pd.factorize(np.array(texts, dtype=object))
+    return codes.astype(np.int32), distinct.tolist()
+
+
+class Tokens(NamedTuple):
+    places: Ragged  # for each text, places in `forms`
+    forms: list[str]
+
+    def replace(self, pieces: list[list[str]]) -> "Tokens":
+        """Put a list of pieces in place of each form."""
+        codes, forms = number([piece for parts in pieces for piece in parts])
+        expanded = Ragged.from_lengths([len(parts) for parts in pieces], codes).take(self.places.values)
+        return Tokens(Ragged(expanded.starts[self.places.starts], expanded.values), forms)
+
+
+def split_on_spaces(texts: pa.Array) -> Tokens:
+    lists = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts))
+    encoded = lists.flatten().dictionary_encode()
+    places = Ragged.from_lengths(pc.list_value_length(lists).to_numpy(), encoded.indices.to_numpy())
+    return Tokens(places, encoded.dictionary.to_pylist())
+
+
+def _pieces(chunk: str) -> list[str]:
+    if chunk.isascii() and chunk.isalnum():
+        return [chunk]
+    pieces = []
+    for han, word in _PIECES.findall(chunk):
+        if han:
+            import rjieba
+
+            pieces += rjieba.cut(han)
+        else:
+            pieces.append(word)
+    return pieces
+
+
+def split_running_text(texts: pa.Array) -> Tokens:
+    """Words as written. Each stretch of punctuation becomes the form ""."""
+    chunks = split_on_spaces(texts)
+    return chunks.replace([_pieces(chunk) for chunk in chunks.forms])
+
+
+def folded(tokens: Tokens) -> Tokens:
+    """The same texts as folded words, with no punctuation."""
+    return tokens.replace([[word] if (word := fold(form)) else [] for form in tokens.forms])

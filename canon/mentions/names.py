@@ -1,0 +1,161 @@
+"""Cutting mentions into tokens, in one order: titles, given names, surname, suffixes."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from canon.arrays import Flags, Ragged
+from canon.mentions import lexicon
+from canon.mentions.words import HAN, Tokens, fold, split_on_spaces
+
+_POSSESSIVE = re.compile(r"(?<=[\w.])\s?['’ʼ][sS]\s*$|(?<=s)['’]\s*$")
+_ALIAS = re.compile(r"""(?<=\w\s)(?:["“(]|['‘])([^\W\d][\w.'’-]*?)["”)'’](?=\s+\w)""")
+_TOKEN = re.compile(r'"[^\s"]+"|,|[^\s,;·•・"“”()\[\]（）、，]+')
+_GLUED = re.compile(r"(?<=\w\.)(?=[A-Z][a-z]{2})")
+_INITIALS = re.compile(r"(?:[^\W\d]\.)+|[^\W\d]")
+_ALL_HAN = re.compile(f"[{HAN}]+")
+_ANY_HAN = re.compile(f"[{HAN}]")
+
+
+def is_initials(form: str) -> bool:
+    return form.isupper() and bool(_INITIALS.fullmatch(form) or _INITIALS.fullmatch(f"{form}."))
+
+
+def is_alias(form: str) -> bool:
+    """Whether the token was quoted inside a name, as in Margaret "Peggy" Voss."""
+    return form.startswith('"')
+
+
+def is_han(text: str) -> bool:
+    return bool(_ALL_HAN.fullmatch(text))
+
+
+def _is_plain(form: str) -> bool:
+    """Whether the piece is a token as it stands, whatever its neighbours."""
+    word = form.removesuffix(".")
+    return len(word) > 1 and word.isascii() and word.isalnum() and word.lower() not in lexicon.particles()
+
+
+class NameSplitter:
+    """Splits names, helped by the other names of the corpus and by the seeds' cells."""
+
+    def __init__(self, cells: Iterable[str]) -> None:
+        self.cells = {fold(cell) for cell in cells}
+        self.surnames = {cell for cell in self.cells if cell.partition(" ")[0] in lexicon.particles()}
+        self.chinese_given: set[str] = set()
+
+    @cached_property
+    def _chinese_titles(self) -> list[str]:
+        seeded = {cell for cell in self.cells if is_han(cell) and len(cell) > 2}
+        titles = lexicon.CHINESE_TITLES | seeded
+        return sorted(titles | {f"副{title}" for title in titles}, key=lambda title: (-len(title), title))
+
+    def _chinese(self, name: str) -> list[str]:
+        titles = []
+        for title in self._chinese_titles:
+            if name.endswith(title) and name != title:
+                titles, name = [title], name.removesuffix(title)
+                break
+        for title in self._chinese_titles:
+            if name.startswith(title) and len(name) > len(title) + 1 and len(title) > 1:
+                titles, name = [title, *titles], name.removeprefix(title)
+                break
+        surnames = lexicon.chinese_surnames()
+        if name in self.chinese_given:
+            return [*titles, name]
+        if name[0] in lexicon.CHINESE_FAMILIAR and name[1:] in surnames:
+            return [*titles, name[0], name[1:]]
+        for size in (2, 1):
+            surname, given = name[:size], name[size:]
+            if (surname in surnames or (size == 1 and surname in self.cells)) and len(given) <= 2:
+                if len(given) == 2:
+                    self.chinese_given.add(given)
+                return [*titles, given, surname] if given else [*titles, surname]
+        return [*titles, name]
+
+    def _join_particles(self, tokens: list[str]) -> list[str]:
+        """de Varenne is one token. Van Luong is two, unless the corpus has it as a surname."""
+        joined: list[str] = []
+        for i in reversed(range(len(tokens))):
+            token = tokens[i]
+            if joined and joined[-1] != "," and fold(token) in lexicon.particles() and not is_initials(token):
+                surname = f"{token} {joined[-1]}"
+                follows_name = i > 0 and tokens[i - 1] != "," and fold(tokens[i - 1]) not in lexicon.titles()
+                if token.islower() or follows_name or joined[-2:-1] == [","] or fold(surname) in self.surnames:
+                    self.surnames.add(fold(surname))
+                    joined[-1] = surname
+                    continue
+            joined.append(token)
+        return joined[::-1]
+
+    def split(self, name: str, personal: bool) -> list[str]:
+        name = _GLUED.sub(" ", _POSSESSIVE.sub("", unicodedata.normalize("NFKC", name)))
+        if personal and _ANY_HAN.search(name) and is_han(unspaced := "".join(name.split())):
+            return self._chinese(unspaced)
+        pieces = _TOKEN.findall(_ALIAS.sub(r'"\1"', name) if personal else name)
+        inner = range(1, len(pieces) - 1) if personal else ()
+        pieces = [piece if i in inner else piece.strip('"') for i, piece in enumerate(pieces)]
+        tokens = [piece for piece in pieces if piece in ",&" or fold(piece)]
+        if personal:
+            tokens = _uninvert(self._join_particles(tokens))
+        tokens = _join_initials([token for token in tokens if token != ","])
+        return ["and" if token == "&" else _trim(token) for token in tokens]
+
+
+def _trim(token: str) -> str:
+    """Drop the punctuation around a token, but not an abbreviation's full stop."""
+    return token if is_alias(token) else re.sub(r"^[\W_]+|(?<=[\w.])[-:!?*'’_/—–]+$", "", token)
+
+
+def _is_suffix(token: str) -> bool:
+    word = fold(token)
+    if word in lexicon.generations() or word in lexicon.legal_forms():
+        return not (token.istitle() and word in lexicon.name_frequencies() and word not in lexicon.generations())
+    return word in lexicon.credentials() and not token.istitle() and (len(word) > 2 or word == "md")
+
+
+def _uninvert(tokens: list[str]) -> list[str]:
+    """Halloran, Dr. Petra, Jr. becomes Dr. Petra Halloran Jr."""
+    if "," not in tokens:
+        return tokens
+    comma = tokens.index(",")
+    before, after = tokens[:comma], [token for token in tokens[comma + 1 :] if token != ","]
+    suffixes = [token for token in before[1:] + after if _is_suffix(token)]
+    surname, given = ([token for token in side if token not in suffixes] for side in (before, after))
+    named = [token for token in given if fold(token) not in lexicon.titles()]
+    inverted = len(surname) == 1 or (len(surname) == 2 and len(named) == len(given) <= 2)
+    return given + surname + suffixes if inverted and len(named) <= 3 else tokens
+
+
+def _join_initials(tokens: list[str]) -> list[str]:
+    joined: list[str] = []
+    for token in tokens:
+        if joined and is_initials(token) and is_initials(joined[-1]):
+            joined[-1] += token if joined[-1].endswith(".") else f".{token}"
+        else:
+            joined.append(token)
+    return joined
+
+
+def split_names(names: pa.Array, personal: Flags, splitter: NameSplitter) -> Tokens:
+    """Most names are plain words between spaces. Only the rest are read one by one."""
+    places, forms = split_on_spaces(names)
+    plain = np.fromiter(map(_is_plain, forms), np.bool_, len(forms))
+    odd = np.unique(places.owners[~plain[places.values]])
+    texts = names.take(odd).to_pylist()
+    for _ in range(2):  # the first pass teaches the splitter which surnames and given names exist
+        tokens = [splitter.split(text, flag) for text, flag in zip(texts, personal[odd].tolist(), strict=True)]
+
+    index = {form: i for i, form in enumerate(forms)}
+    redone = Ragged.from_lists([index.setdefault(token, len(index)) for token in name] for name in tokens)
+    source = np.arange(places.size)
+    source[odd] = places.size + np.arange(len(odd))
+    both = Ragged.from_lengths(np.append(places.lengths, redone.lengths), np.append(places.values, redone.values))
+    starts, values = both.take(source)
+    used = np.bincount(values, minlength=len(index)) > 0
+    renumbered = (np.cumsum(used) - 1).astype(np.int32)[values]
+    return Tokens(Ragged(starts, renumbered), [form for form, keep in zip(index, used.tolist(), strict=True) if keep])
