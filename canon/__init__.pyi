@@ -14,3 +14,5 @@ from .models.constraints import NotEntity as NotEntity
 from .models.constraints import Same as Same
 from .models.document.settings import DocumentSettings as DocumentSettings
 from .models.paper.settings import PaperSettings as PaperSettings
+from .workspace.project import Project as Project
+from .workspace.workspace import Workspace as Workspace

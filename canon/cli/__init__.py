@@ -7,9 +7,12 @@ import sys
 
 import typer
 
+from canon.cli import app
 from canon.errors import CanonError
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+cli.callback(invoke_without_command=True)(app.app_by_default)
+cli.command()(app.app)
 
 
 def main() -> None:

@@ -1,0 +1,113 @@
+"""One project: its data, seeds, runs and decisions, each edit saved at once."""
+
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from canon.errors import CanonError, InputError
+from canon.inference.corrections import check_decision
+from canon.inference.decisions import Decision
+from canon.inference.result import Result
+from canon.io.atomic import atomic_file
+from canon.workspace import data, decisions
+from canon.workspace.archive import write_archive
+from canon.workspace.jobs import Jobs
+from canon.workspace.runs import Runs
+from canon.workspace.seeds import SeedTable
+from canon.workspace.store import Store
+
+MOST_NAME_CHARACTERS = 120
+_THRESHOLD = "threshold"
+
+
+class Project(Store):
+    """Get one from a `Workspace`. It holds no state of its own, so it always shows what other tabs have saved."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.seeds = SeedTable(self)
+        self.decisions = decisions.Decisions(self)
+        self.runs = Runs(self)
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def name(self) -> str:
+        return self.setting("name", "")
+
+    def rename(self, name: str) -> None:
+        name = " ".join(name.split())
+        if not 0 < len(name) <= MOST_NAME_CHARACTERS:
+            raise InputError(f"Give the project a name of 1 to {MOST_NAME_CHARACTERS} characters.")
+        self.set_setting("name", name)
+
+    def jobs(self, kind: str) -> Jobs:
+        """The background jobs of one kind, such as "experiments". They live in a folder of that name."""
+        return Jobs(self.folder / kind)
+
+    @property
+    def data(self) -> data.Data:
+        return data.Data.of(self)
+
+    def add_data(
+        self,
+        mentions: pd.DataFrame,
+        documents: pd.DataFrame | None = None,
+        *,
+        source: str = "a table",
+        replace: bool = False,
+    ) -> None:
+        """Add mentions, with their documents if there are any. Replacing the data drops the decisions about it."""
+        with self.edit("") as edit:
+            if replace:
+                edit.clear(data.KEY)
+                self.decisions.clear(edit)
+            data.add_part(self, edit, data.Data(self, {}) if replace else self.data, mentions, documents, source)
+            if replace:
+                edit.description = f"Replaced the data with {source}"
+
+    def result(self) -> Result | None:
+        """The current run's result, with every decision and the chosen threshold. None before the first run."""
+        if (run := self.runs.current()) is None:
+            return None
+        return run.result(self.decisions.all().values(), self.get(_THRESHOLD))
+
+    def set_threshold(self, threshold: float) -> None:
+        """Fill a cell only if its likeliest value has at least this probability."""
+        if not 0 <= threshold <= 1:
+            raise InputError(f"The threshold is {threshold}, but must be from 0 to 1.")
+        with self.edit(f"Set the threshold for filling cells to {threshold:.0%}") as edit:
+            edit.set(_THRESHOLD, threshold)
+
+    def decide(self, decision: Decision) -> None:
+        """Save a decision that was made about `result()`. It shows there at once, and binds every later run."""
+        with self.edit(decision.description) as edit:
+            result = self._required_result()
+            earlier = decisions.fitting(self.decisions.all().values(), len(result.mentions), result.columns)
+            check_decision(result, earlier, decision)
+            edit.add(decisions.KEY, decision.to_json())
+
+    def promote(self, entity: str) -> None:
+        """Make a row of the result a seed. It keeps its id."""
+        result = self._required_result()
+        columns = [column for column in result.columns if column in self.seeds.columns]
+        row = result.table.loc[result.table["entity"] == entity, ["entity", *columns]]
+        if not (row[columns] != "").any(axis=None):
+            raise InputError("This row has no filled cell, so it cannot be a seed. Fix one of its cells first.")
+        self.seeds.add_rows(row)
+
+    def export(self, target: str | Path | IO[bytes], *, overwrite: bool = False) -> None:
+        """Write the whole project as one zip file, which `Workspace.import_archive` reads."""
+        if not isinstance(target, str | Path):
+            write_archive(self, target)
+        else:
+            with atomic_file(target, overwrite=overwrite) as file:
+                write_archive(self, file)
+
+    def _required_result(self) -> Result:
+        if (result := self.result()) is None:
+            raise CanonError("The project has no table yet. Start a run first.")
+        return result

@@ -1,0 +1,48 @@
+"""The background process. It reads orders from the app that started it, one JSON object a line."""
+
+import faulthandler
+import json
+import os
+import pkgutil
+import sys
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from canon.errors import CanonError
+from canon.workspace.disk import reporting_full_disk
+from canon.workspace.jobs import Job
+
+
+def perform(work: str, job: Job) -> None:
+    """Do the work and record how it ended."""
+    try:
+        with reporting_full_disk():
+            with (job.folder / "log.txt").open("w") as log:
+                os.dup2(log.fileno(), sys.stderr.fileno())
+            faulthandler.enable()
+            pkgutil.resolve_name(work)(job, **job.arguments)
+    except CanonError as error:
+        job.record("failed", str(error))
+    except MemoryError:
+        job.record("failed", "Memory ran out. Close other programs, or try with less data.")
+    except Exception as error:
+        job.record("failed", f"{type(error).__name__}: {error}\nThe details are in {job.folder / 'log.txt'}.")
+        traceback.print_exc()
+    else:
+        job.record("stopped" if job.stopping else "finished")
+
+
+def main() -> None:
+    for line in sys.stdin:
+        order = json.loads(line)
+        if "folder" in order:
+            perform(order["work"], Job(Path(order["folder"])))
+        else:
+            # Whatever spoils a warm-up spoils the job too, which has somewhere to report it.
+            with suppress(Exception):
+                pkgutil.resolve_name(order["work"])()
+
+
+if __name__ == "__main__":
+    main()

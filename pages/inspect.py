@@ -1,0 +1,3 @@
+from canon.ui import shell
+
+shell.header("Inspect", "")

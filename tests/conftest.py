@@ -1,0 +1,113 @@
+"""Fixtures for tests that drive the workbench in a real browser."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+import pytest
+
+SECONDS_TO_START = 90
+MILLISECONDS_TO_WAIT = 60_000
+
+
+@dataclass
+class Server:
+    url: str
+    workspace: object
+    process: subprocess.Popen
+
+
+@contextmanager
+def serving(folder, command=("-c", "from canon.cli import main; main()", "--no-browser", "--port")):
+    from canon.workspace.workspace import Workspace
+
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    workspace = Workspace(folder)
+    log = folder / "server.log"
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            [sys.executable, *command, str(port)],
+            env={**os.environ, "CANON_WORKSPACE": str(folder)},
+            cwd=folder,
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        deadline = time.monotonic() + SECONDS_TO_START
+        while not _answers(port):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.1)
+        yield Server(f"http://127.0.0.1:{port}", workspace, process)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _answers(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """`with serve(folder) as server` starts another app, for tests that kill it or start it another way."""
+    return serving
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Browser tests need chromium on the PATH.")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=MILLISECONDS_TO_WAIT)
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    """One app for all browser tests. Each test makes its own project in `server.workspace`."""
+    with serving(tmp_path_factory.mktemp("workspace")) as started:
+        yield started
+    for listing in started.workspace.projects():
+        started.workspace.delete(listing.id)
+
+
+@pytest.fixture
+def visit(browser, server):
+    """`visit("inspect", project, entity="e1")` opens a page in a new tab.
+
+    The test fails if a page shows a traceback at its end, or has asked another host for anything.
+    """
+    context = browser.new_context(viewport={"width": 1440, "height": 1000})
+    context.set_default_timeout(MILLISECONDS_TO_WAIT)
+    foreign = []
+
+    def refuse(route):
+        foreign.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: not url.startswith(("http://127.0.0.1:", "blob:", "data:")), refuse)
+
+    def open_tab(path="", project=None, *, at=server, **query):
+        page = context.new_page()
+        page.goto(f"{at.url}/{path}?{urlencode({'project': project.id, **query} if project else query)}")
+        page.get_by_role("heading", level=1).wait_for()
+        return page
+
+    yield open_tab
+    tracebacks = [text for page in context.pages for text in page.get_by_test_id("stException").all_inner_texts()]
+    context.close()
+    assert not tracebacks
+    assert not foreign
