@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from canon.io.annotations import SPAN_FORMATS, annotation_bytes, read_annotations, write_annotations  # noqa: F401
     from canon.io.atomic import atomic_file, atomic_folder, check_free, write_bytes, write_text  # noqa: F401
+    from canon.io.conversion import from_mentions, mention_frame, to_mentions  # noqa: F401
     from canon.io.documents import read_documents  # noqa: F401
     from canon.io.headers import MENTION_COLUMNS  # noqa: F401
     from canon.io.inputs import Input, read_input  # noqa: F401
@@ -14,7 +16,9 @@ if TYPE_CHECKING:
     from canon.io.tables import TABLE_FORMATS, read_table, table_bytes, write_table  # noqa: F401
 
 _MODULES = {
+    "annotations": ("SPAN_FORMATS", "annotation_bytes", "read_annotations", "write_annotations"),
     "atomic": ("atomic_file", "atomic_folder", "check_free", "write_bytes", "write_text"),
+    "conversion": ("from_mentions", "mention_frame", "to_mentions"),
     "documents": ("read_documents",),
     "headers": ("MENTION_COLUMNS",),
     "inputs": ("Input", "read_input"),

@@ -1,10 +1,11 @@
 """Folders and zip files, as lists of the files in them. Nothing is ever unpacked to disk."""
 
+import io
 import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
@@ -114,3 +115,11 @@ def _zip_files(source: Source) -> dict[str, Source]:
     # Zipping a folder puts its name before every path. Without it, the zip and the folder give the same ids.
     shared = len(os.path.commonprefix([PurePosixPath(path).parts[:-1] for path in files]))  # noqa: RUF071
     return {path.split("/", shared)[-1]: file for path, file in files.items()}
+
+
+def zip_bytes(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()

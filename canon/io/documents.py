@@ -26,7 +26,13 @@ def read_documents(
 
     A text file's id is its path within its folder or zip, without the ending.
     """
-    name, files = label_of(sources), list_files(sources)
+    return documents_of(sources, list_files(sources), encoding, sheet, column)
+
+
+def documents_of(
+    sources: Sources, files: Mapping[str, Source], encoding: str | None, sheet: str | None, column: str | None
+) -> pd.DataFrame:
+    name = label_of(sources)
     notes: list[str] = []
     if is_collection(sources):
         # Tables beside text files are most often their metadata.

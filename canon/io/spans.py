@@ -40,3 +40,17 @@ class Annotations(list[AnnotatedText]):
     ) -> None:
         super().__init__(documents)
         self.source, self.format, self.encoding, self.notes = source, format, encoding, list(notes)
+
+
+def split_label(label: str) -> tuple[str, str | None]:
+    """`PER.NOM` is the label PER with the kind NOM."""
+    name, _, kind = label.rpartition(".")
+    return (name, kind.upper()) if name and kind.upper() in ("NAM", "NOM", "PRO") else (label, None)
+
+
+def joined_label(span: Span) -> str:
+    return f"{span.label}.{span.kind}" if span.kind else span.label
+
+
+def in_order(spans: Iterable[Span]) -> list[Span]:
+    return sorted(spans, key=lambda span: (span.start, span.end))
