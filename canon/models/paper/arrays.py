@@ -25,6 +25,9 @@ class Names(NamedTuple):
     bundle: Ints  # (mentions,) -1 if unconstrained
     apart_starts: Ints  # (bundles + 1,)
     apart: Ints  # for each bundle, those that may not share its row
+    # These two choose the rows that are weighed. They change the speed of mixing, and not the posterior.
+    long_list: int = 32  # a word that more cells hold is looked up only if its mention has no rarer word
+    negligible: float = 1e-7  # a row whose bound is below this share of the best is left to the draw of an outsider
 
 
 class Contexts(NamedTuple):

@@ -4,6 +4,7 @@ Kernels that call each other share this file, because numba's cache misses edits
 """
 
 import math
+from typing import Any
 
 from numba import njit
 
@@ -11,14 +12,12 @@ from canon.arrays import Floats, Ints
 from canon.models.paper.arrays import Contexts, Names, Table, Weights, Work
 
 # These kernels allocate nothing. Counting references to their arrays would cost more than their work.
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-inlined = njit(nogil=True, error_model="numpy", _nrt=False, forceinline=True, no_cpython_wrapper=True)
-helper = njit(nogil=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True)
+LEAN: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+helper = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **LEAN)
+inlined = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **LEAN)
 
-LONG_LIST = 32
-"""A word that more cells hold is looked up only if its mention has no rarer word."""
-NEGLIGIBLE = 1e-7
-"""A row whose bound is below this share of the best is left to the draw of an outsider."""
+POOR_FIT = 1e-7
+"""A mention that is placed for the first time with an importance weight below this opens a row instead."""
 
 
 @inlined
@@ -181,7 +180,7 @@ def _candidates(n: Names, t: Table, p: Weights, w: Work, m: int) -> int:
             rarest = min(rarest, w.held[n.word[k]])
     found, best = 0, 0.0
     for k in range(n.starts[m], n.starts[m + 1]):
-        cell = w.head[n.word[k]] if w.held[n.word[k]] <= max(rarest, LONG_LIST) else -1
+        cell = w.head[n.word[k]] if w.held[n.word[k]] <= max(rarest, n.long_list) else -1
         while cell >= 0:
             row = cell // len(n.alpha)
             if not w.seen[row] and _allowed(n, t, n.bundle[m], row):
@@ -192,7 +191,7 @@ def _candidates(n: Names, t: Table, p: Weights, w: Work, m: int) -> int:
             cell = w.links[cell, 0]
     kept = 0
     for i in range(found):
-        if w.weights[i] > best * NEGLIGIBLE:
+        if w.weights[i] > best * n.negligible:
             w.rows[kept] = w.rows[i]
             kept += 1
         else:
@@ -282,7 +281,7 @@ def _propose_row(n: Names, x: Contexts, t: Table, p: Weights, w: Work, m: int, u
     return w.rows[_pick(w.weights, count, v * total)] if total > 0 else new
 
 
-@kernel
+@njit(cache=True, **LEAN)
 def index_cells(t: Table, w: Work) -> None:
     """Build the index from words to cells."""
     columns = t.cell.shape[1]
@@ -292,7 +291,7 @@ def index_cells(t: Table, w: Work) -> None:
                 _link(w, t.cell[row, c], row * columns + c)
 
 
-@kernel
+@njit(cache=True, **LEAN)
 def move_mentions(n: Names, x: Contexts, t: Table, p: Weights, w: Work, order: Ints, u: Floats, draws: Floats) -> None:
     """Resample the row and the columns of each mention, or place it if it has no row.
 
@@ -318,7 +317,7 @@ def move_mentions(n: Names, x: Contexts, t: Table, p: Weights, w: Work, order: I
             weight, same = found, row == old
             for i in range(length):
                 same &= w.path[i] == 2 * t.column[first + i] + t.noisy[first + i]
-            if same or (old < 0 and (locked or weight > NEGLIGIBLE)):
+            if same or (old < 0 and (locked or weight > POOR_FIT)):
                 break
             if old < 0:  # The words do not fit after all.
                 row = t.free[t.marks[0] - 1]
@@ -337,7 +336,7 @@ def move_mentions(n: Names, x: Contexts, t: Table, p: Weights, w: Work, order: I
                 t.bundle_row[bundle] = row
 
 
-@kernel
+@njit(cache=True, **LEAN)
 def move_bundles(n: Names, x: Contexts, t: Table, w: Work, tau: float, starts: Ints, members: Ints, u: Floats) -> None:
     """Resample the row of each bundle, whose words keep their columns. `u` holds two uniform draws for each."""
     columns = len(n.alpha)
@@ -363,16 +362,16 @@ def move_bundles(n: Names, x: Contexts, t: Table, w: Work, tau: float, starts: I
             outsider = old
         count, best = 0, -math.inf
         for row in range(max(t.marks[1], new + 1)):
-            shares, fits = False, t.size[row] > 0 or row == new
+            shares, fits = row == new, t.size[row] > 0 or row == new
             for c in range(columns):
                 if w.cells[c] >= 0 and t.cell[row, c] >= 0:
                     shares |= t.cell[row, c] == w.cells[c]
                     fits &= t.cell[row, c] == w.cells[c]
-            if not (fits and (shares or row in (new, outsider)) and _allowed(n, t, bundle, row)):
+            if not (fits and (shares or row == outsider) and _allowed(n, t, bundle, row)):
                 continue
             size = float(t.size[row])
             log = math.lgamma(size + high - low) + (math.log(tau) if row == new else -math.lgamma(size))
-            if row != new and not shares:
+            if not shares:
                 log += math.log((len(t.row) + n.seeds) / size)
             for c in range(columns):
                 if w.cells[c] >= 0 and t.cell[row, c] < 0:

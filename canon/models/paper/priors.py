@@ -16,11 +16,11 @@ from canon.models.paper.settings import PRESET_COLUMNS, PaperSettings
 
 SPARE_COLUMNS = 6
 """The most columns that `infer_columns` may add."""
-SEED_PENALTY = 0.05
+SEED_PENALTY = 0.002
 """The L1 penalty of the fit to the seeds, which has few examples to go on."""
 OPEN_SHARE = 1 / 3
 """An open column has at least this share of the words that the richest column has."""
-CLOSED_ALPHA = 1e-3
+CLOSED_ALPHA = 0.01
 TRANSITION_COUNT = 10.0
 """The prior count of a transition that the seeds show, which is the usual one among the published counts."""
 
@@ -94,17 +94,19 @@ def _starting_beta(examples: list[tuple[int, int, float]], columns: int) -> Floa
     return fit_beta(features.unpack(distinct), counts, SEED_PENALTY, np.zeros((columns, len(features.FEATURES))))
 
 
-def _alpha(vocabulary: Vocabulary, beta: Floats) -> Floats:
+def _alpha(vocabulary: Vocabulary, beta: Floats, paths: dict[int, list[int]]) -> Floats:
     """A column is open if shape sends many different words to it, and then its α is their number.
 
-    Where shape cannot tell two columns apart (Barack Obama, President Obama), the one with more
-    different seed values takes the word.
+    Where shape cannot tell two columns apart (Barack Obama, President Obama), the word goes to the one whose
+    seed values better identify their rows: most spellings with Barack are explained by a seed, few with President.
     """
-    cells = vocabulary.seed_cells
-    variety = np.array([len(set(column.tolist()) - {-1}) for column in cells.T])
+    tokens, size = vocabulary.tokens, len(vocabulary.values)
+    known = np.bincount(tokens.values, np.isin(tokens.owners, list(paths)), size)
+    telling = (known + 0.5) / (np.bincount(tokens.values, minlength=size) + 1)
+    variety = np.array([telling[np.unique(cells[cells >= 0])].sum() for cells in vocabulary.seed_cells.T])
     distinct, pattern = np.unique(vocabulary.bits, return_inverse=True)
-    likeliest = (log_choice(features.unpack(distinct), beta) + 2 * np.log(variety + 0.5)).argmax(axis=1)
-    words = np.bincount(sum_by_pair(likeliest[pattern], vocabulary.tokens.values)[0], minlength=len(variety))
+    likeliest = (log_choice(features.unpack(distinct), beta) + 2 * np.log(variety + 0.1)).argmax(axis=1)
+    words = np.bincount(sum_by_pair(likeliest[pattern], tokens.values)[0], minlength=len(variety))
     return np.where(words >= OPEN_SHARE * words.max(), np.maximum(words, 1), CLOSED_ALPHA)
 
 
@@ -136,7 +138,7 @@ def derive_priors(settings: PaperSettings, vocabulary: Vocabulary, columns: tupl
     paths = explained(vocabulary, counts)
     alpha = np.ones(size)
     seed_beta = _starting_beta(_examples(vocabulary, columns, counts, paths), len(columns))
-    alpha[: len(columns)] = settings.alpha or _alpha(vocabulary, seed_beta)
+    alpha[: len(columns)] = settings.alpha or _alpha(vocabulary, seed_beta, paths)
     beta = np.zeros((size, len(features.FEATURES)))
     if settings.features:
         beta[:] = settings.beta or seed_beta

@@ -8,10 +8,8 @@ from numba import njit
 from canon.arrays import Floats, Ints
 from canon.models.paper.arrays import Names, Table, Weights
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
 
-
-@kernel
+@njit(cache=True, nogil=True, error_model="numpy")
 def swap_cells(n: Names, t: Table, log_choice: Floats, log_transition: Floats, pairs: Ints, u: Floats) -> None:
     """In each row, propose to exchange the two columns in `pairs`, for every word of its mentions at once.
 
@@ -35,6 +33,8 @@ def swap_cells(n: Names, t: Table, log_choice: Floats, log_transition: Floats, p
         a, b = pairs[row, 0], pairs[row, 1]
         if a == b or t.size[row] == 0:
             continue
+        if row < n.seeds and (n.seed_cells[row, a] >= 0 or n.seed_cells[row, b] >= 0):
+            continue
         odds = 1.0
         for c, other in ((a, b), (b, a)):
             old, new = t.cell[row, c], t.cell[row, other]
@@ -43,9 +43,7 @@ def swap_cells(n: Names, t: Table, log_choice: Floats, log_transition: Floats, p
                 odds /= (t.lexicon[old, c] - 1 + share) / others
             if new >= 0:
                 odds *= (t.lexicon[new, c] - (old == new) + share) / others
-        if row < n.seeds and (n.seed_cells[row, a] >= 0 or n.seed_cells[row, b] >= 0):
-            continue
-        if math.log(u[row]) >= gain[row] + math.log(odds):
+        if u[row] >= odds * math.exp(gain[row]):
             continue
         swapped[row] = True
         for c, other in ((a, b), (b, a)):
@@ -63,7 +61,7 @@ def swap_cells(n: Names, t: Table, log_choice: Floats, log_transition: Floats, p
                 t.column[k] = b if t.column[k] == a else a if t.column[k] == b else t.column[k]
 
 
-@kernel
+@njit(cache=True, nogil=True, error_model="numpy")
 def tally(n: Names, t: Table, p: Weights, choices: Floats, transitions: Floats) -> float:
     """Add up column choices by pattern, and transitions. Returns the log density of rows, cells, noise and context."""
     log = t.context_log[0]
