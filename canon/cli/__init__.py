@@ -7,12 +7,13 @@ import sys
 
 import typer
 
-from canon.cli import app
+from canon.cli import app, run
 from canon.errors import CanonError
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 cli.callback(invoke_without_command=True)(app.app_by_default)
 cli.command()(app.app)
+cli.command()(run.run)
 
 
 def main() -> None:

@@ -1,0 +1,68 @@
+"""One Markov chain, and the rule that says when a set of chains has run long enough."""
+
+import time
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from canon.arrays import Ints, Ragged
+from canon.inference.tally import match_rows
+from canon.models.base import Model, Sample, Schedule, State
+
+CHECK_EVERY = 4
+FEWEST_SAMPLES = 8
+SMALL_CORPUS_ERROR = 0.007
+SMALL_CORPUS_GROUPS = 3_000
+MOST_STORED_ROWS = 50_000_000
+
+
+class Step(NamedTuple):
+    log_probability: float
+    rows: int
+    seconds: float
+
+
+@dataclass
+class Chain:
+    rng: np.random.Generator
+    state: State
+    steps: list[Step] = field(default_factory=list)
+    kept: list[Sample] = field(default_factory=list)
+
+
+def start_chain(model: Model, seed: int, number: int) -> Chain:
+    rng = np.random.default_rng([seed, number])
+    return Chain(rng, model.start(rng))
+
+
+def advance(model: Model, schedule: Schedule, chain: Chain) -> Chain:
+    """Run the chain's next sweep."""
+    number, began = len(chain.steps) + 1, time.perf_counter()
+    log_probability, rows = model.sweep(chain.state, chain.rng, number, schedule)
+    chain.steps.append(Step(float(log_probability), int(rows), time.perf_counter() - began))
+    if schedule.keeps(number):
+        chain.kept.append(model.sample(chain.state))
+    return chain
+
+
+def disagreement(one: Sample, other: Sample, weight: Ints) -> float:
+    """The share of the mentions that the two samples place differently."""
+    members = Ragged.from_pairs(one.row, np.arange(len(one.row)), len(one.cells))
+    label, _ = match_rows(other.row, len(other.cells), *members, weight, 0)
+    return float(np.average(label[other.row] != one.row, weights=weight))
+
+
+def settled(chains: list[Chain], weight: Ints) -> bool:
+    """Whether more samples would change the mentions' probabilities little.
+
+    Two far-apart samples disagree on about 2 p (1 - p) of the mentions, which gives the root mean square Monte Carlo
+    error. A large corpus, whose sweeps are dear, is allowed a larger error.
+    """
+    each = len(chains[0].kept)
+    if each < FEWEST_SAMPLES or each % CHECK_EVERY:
+        return False
+    samples = each * len(chains)
+    error = np.sqrt(disagreement(chains[0].kept[0], chains[-1].kept[-1], weight) / 2 / samples)
+    allowed = SMALL_CORPUS_ERROR * max(1, len(weight) / SMALL_CORPUS_GROUPS) ** (1 / 3)
+    return bool(error <= allowed) or samples * len(weight) >= MOST_STORED_ROWS

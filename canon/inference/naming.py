@@ -1,0 +1,76 @@
+"""Ids and display names for rows."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from canon.arrays import Floats, Ints, best_by, lookup, sum_by_pair
+from canon.inference.result import Result
+from canon.mentions import lexicon
+from canon.mentions.corpus import Corpus
+
+_POSSESSIVE = r"\s?['’][sS]\s*$"
+
+
+def entity_ids(row: Ints, order: Ints, seed_ids: Sequence[str], previous: Result | None) -> tuple[list[str], int]:
+    """An id for each row, and the next number that no row has ever had.
+
+    A seed keeps the id that it was given. Other rows inherit the id of the earlier row with which they share most
+    mentions, and the rest are numbered in `order`. `row` is each mention's row, or -1.
+    """
+    ids = [*seed_ids, *[""] * (len(order) - len(seed_ids))]
+    taken = set(seed_ids)
+    following = 1
+    if previous is not None:
+        codes, earlier = previous.mentions["entity"].iloc[: len(row)].factorize()
+        names, placed = earlier.tolist(), np.flatnonzero(row[: len(codes)] >= 0)
+        now, before, shared = sum_by_pair(row[placed], codes[placed])
+        largest = np.argsort(-shared, kind="stable")
+        heirs = list(zip(now[largest].tolist(), (names[code] for code in before[largest].tolist()), strict=True))
+        unmentioned = set(previous.seeds["entity"]) - set(names)
+        heirs += [(r, name) for r, name in enumerate(previous.seeds["entity"][: len(seed_ids)]) if name in unmentioned]
+        for r, name in heirs:
+            if name and not ids[r] and name not in taken:
+                ids[r] = name
+                taken.add(name)
+        following = previous.info["next_entity"]
+    following = max([following, *(int(name[1:]) + 1 for name in seed_ids if re.fullmatch(r"e[0-9]{1,15}", name))])
+    for r in order.tolist():
+        if not ids[r]:
+            ids[r] = f"e{following}"
+            following += 1
+    return ids, following
+
+
+def _fitness(corpus: Corpus, spellings: pa.Array) -> Floats:
+    """How good a name each spelling makes, in log odds: whole, in mixed case, accented, bare of titles, uninverted."""
+
+    def flags(array: pa.Array) -> Floats:
+        return array.to_numpy(zero_copy_only=False).astype(np.float64)
+
+    titles = lexicon.titles()
+    is_title = np.array([word in titles for word in corpus.words], np.bool_)[corpus.form_word[corpus.tokens.values]]
+    titled = np.bincount(corpus.tokens.owners, is_title, len(spellings))
+    return (
+        6 * np.minimum(corpus.tokens.lengths - titled, 2)
+        - 1.2 * titled
+        - 4 * flags(pc.or_(pc.utf8_is_upper(spellings), pc.utf8_is_lower(spellings)))
+        + 1.5 * flags(pc.match_substring_regex(spellings, r"[\x{c0}-\x{24f}\x{300}-\x{36f}\x{1e00}-\x{1eff}]"))
+        - 3 * flags(pc.match_substring_regex(spellings, rf'[,"“(/]|{_POSSESSIVE}'))
+    )
+
+
+def display_names(corpus: Corpus, row: Ints, size: int) -> list[str]:
+    """Each row's best spelling. A seed with no mentions is named by its cells."""
+    placed = row >= 0
+    spellings = pa.array(corpus.spellings, pa.large_string())
+    owner, spelling, count = sum_by_pair(row[placed], corpus.spelling[placed])
+    best = lookup(spelling, best_by(owner, np.log(count) + _fitness(corpus, spellings)[spelling], size))
+    chosen = pc.replace_substring_regex(spellings.take(pa.array(best, mask=best < 0)), _POSSESSIVE, "")
+    names = pc.replace_substring_regex(pc.utf8_trim_whitespace(chosen), r"\s+", " ").to_pylist()
+    for r, cells in enumerate(corpus.seeds.rows):
+        names[r] = names[r] or " ".join(filter(None, cells))
+    return [name or "" for name in names]

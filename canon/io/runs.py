@@ -1,0 +1,87 @@
+"""Run folders: three CSV files for anyone, run.json, and Parquet files under detail/ for Canon itself."""
+
+import json
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+
+from canon.errors import CanonError
+from canon.io.atomic import atomic_folder, check_free
+from canon.io.tables import write_table
+
+FORMAT_VERSION = 1
+_CSV_NUMBERS = {"table": {"mention_count": "int64"}, "mentions": {"probability": "double"}}
+_CSV_NUMBERS["cells"] = _CSV_NUMBERS["mentions"]
+
+
+def check_no_run(folder: str | Path) -> None:
+    """Refuse a folder in which a run would replace a file."""
+    folder = check_free(folder, overwrite=True, folder=True)
+    for name in "run.json", *(f"{name}.csv" for name in _CSV_NUMBERS):
+        check_free(folder / name)
+
+
+def write_run(
+    folder: str | Path, frames: Mapping[str, pd.DataFrame], info: Mapping[str, Any], *, overwrite: bool = False
+) -> None:
+    if not overwrite:
+        check_no_run(folder)
+    with atomic_folder(folder, overwrite=True) as draft, ThreadPoolExecutor() as pool:
+        (draft / "detail").mkdir()
+
+        def write(name: str) -> None:
+            if name in _CSV_NUMBERS:
+                write_table(frames[name], draft / f"{name}.csv")
+            else:
+                table = pa.Table.from_pandas(frames[name], preserve_index=False)
+                pa.parquet.write_table(table, draft / "detail" / f"{name}.parquet", use_dictionary=False)
+
+        list(pool.map(write, frames))
+        sizes = {name: len(frames[name]) for name in _CSV_NUMBERS}
+        about = {"format": FORMAT_VERSION, **info, "rows": sizes}
+        (draft / "run.json").write_text(json.dumps(about, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+
+def read_run_info(folder: str | Path) -> dict[str, Any]:
+    path = Path(folder) / "run.json"
+    if not path.is_file():
+        raise CanonError(f"{folder} holds no run: it has no run.json. Name the folder that `canon run --out` wrote.")
+    try:
+        info: dict[str, Any] = json.loads(path.read_bytes())
+        newer = info.pop("format") > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError) as error:
+        raise CanonError(f"{path} is damaged. Restore it from a copy, or run again.") from error
+    if newer:
+        raise CanonError(f"{folder} was written by a newer Canon. Upgrade Canon to open it.")
+    return info
+
+
+def _read_csv(path: Path, numbers: Mapping[str, str]) -> pa.Table:
+    """Canon wrote the file, so every row and cell is read back as it stands."""
+    parsing = pa.csv.ParseOptions(newlines_in_values=True)
+    with pa.csv.open_csv(path, parse_options=parsing) as head:
+        types = {name: numbers.get(name, "large_string") for name in head.schema.names}
+    return pa.csv.read_csv(path, parse_options=parsing, convert_options=pa.csv.ConvertOptions(column_types=types))
+
+
+def read_run(folder: str | Path, names: Iterable[str]) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
+    info = read_run_info(folder)
+    sizes = info.pop("rows")
+    frames = {}
+    for name in names:
+        path = Path(folder) / (f"{name}.csv" if name in _CSV_NUMBERS else f"detail/{name}.parquet")
+        remedy = "Restore it from a copy, or run again."
+        try:
+            table = _read_csv(path, _CSV_NUMBERS[name]) if name in _CSV_NUMBERS else pa.parquet.read_table(path)
+        except (pa.ArrowException, OSError) as error:
+            raise CanonError(f"{path} is missing or damaged. {remedy}") from error
+        if len(table) != sizes.get(name, len(table)):
+            raise CanonError(f"{path} has {len(table):,} rows, but the run wrote {sizes[name]:,}. {remedy}")
+        frames[name] = table.combine_chunks().to_pandas()
+    return frames, info
