@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from canon.io.atomic import atomic_file, atomic_folder, check_free, write_bytes, write_text  # noqa: F401
     from canon.io.conversion import from_mentions, mention_frame, to_mentions  # noqa: F401
     from canon.io.documents import read_documents  # noqa: F401
+    from canon.io.exports import EXPORT_FORMATS, alias_list, export_bytes, export_name, write_export  # noqa: F401
     from canon.io.headers import MENTION_COLUMNS  # noqa: F401
     from canon.io.inputs import Input, read_input  # noqa: F401
     from canon.io.mention_tables import read_mentions, read_seeds  # noqa: F401
@@ -20,6 +21,7 @@ _MODULES = {
     "atomic": ("atomic_file", "atomic_folder", "check_free", "write_bytes", "write_text"),
     "conversion": ("from_mentions", "mention_frame", "to_mentions"),
     "documents": ("read_documents",),
+    "exports": ("EXPORT_FORMATS", "alias_list", "export_bytes", "export_name", "write_export"),
     "headers": ("MENTION_COLUMNS",),
     "inputs": ("Input", "read_input"),
     "mention_tables": ("read_mentions", "read_seeds"),

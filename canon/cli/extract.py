@@ -1,0 +1,41 @@
+"""`canon extract`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def extract(
+    documents: Annotated[
+        list[Path], typer.Argument(metavar="DOCUMENTS", help="Text files, a folder, a zip, or a table of texts.")
+    ],
+    out: Annotated[Path, typer.Option(help="The mention table to write: .csv, .tsv, .xlsx, .jsonl or .parquet.")],
+    finder: Annotated[str, typer.Option(help="builtin, spacy or transformers.")] = "builtin",
+    model: Annotated[str | None, typer.Option(help="The name or folder of a spaCy or Hugging Face model.")] = None,
+    column: Annotated[str | None, typer.Option(help="A table's column of texts, if it is not called text.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook to read.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The encoding of the input, if it is misread.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier file.")] = False,
+) -> None:
+    """Find mentions of people and organisations in documents."""
+    from tqdm import tqdm
+
+    from canon import io
+    from canon.io.tables import format_of
+    from canon.mentions.finders import find_mentions
+
+    format_of(out)
+    io.check_free(out, overwrite=overwrite)
+    sources = documents[0] if len(documents) == 1 else documents
+    texts = io.read_documents(sources, encoding=encoding, sheet=sheet, column=column)
+    for note in texts.attrs["notes"]:
+        print(note, file=sys.stderr)
+    with tqdm(total=len(texts), unit="document", leave=False, disable=None) as bar:
+        mentions = find_mentions(texts, finder=finder, model=model, progress=lambda done, _: bar.update(done - bar.n))
+    io.write_table(mentions, out, overwrite=overwrite)
+    people = int((mentions["type"] == "PER").sum())
+    read_as = f", read as {texts.attrs['encoding']}" if texts.attrs["encoding"] else ""
+    print(f"Documents: {len(texts):,}{read_as}.")
+    print(f"Mentions: {people:,} of people and {len(mentions) - people:,} of organisations, written to {out}.")

@@ -1,0 +1,131 @@
+"""A result in the user's own tools: its table, linked mentions, alias list and annotations."""
+
+import io
+from pathlib import Path
+
+import pandas as pd
+
+from canon.errors import InputError
+from canon.io.annotations import SPAN_FORMATS, annotation_bytes, write_annotations
+from canon.io.atomic import write_bytes
+from canon.io.conversion import from_mentions
+from canon.io.excel import write_excel
+from canon.io.mention_tables import RESULT_COLUMNS
+from canon.io.spans import AnnotatedText
+from canon.io.tables import TABLE_FORMATS, arrow_table, table_bytes
+
+EXPORT_FORMATS = {
+    "table": TABLE_FORMATS,
+    "mentions": TABLE_FORMATS,
+    "aliases": TABLE_FORMATS,
+    "workbook": ("xlsx",),
+    "annotations": ("label-studio", "brat", "jsonl", "conll"),
+}
+SHEETS = ("table", "mentions", "aliases")
+
+
+def alias_list(table: pd.DataFrame, mentions: pd.DataFrame) -> pd.DataFrame:
+    """Every spelling of every entity: `entity`, `display_name`, `alias`, `mention_count` and mean `probability`."""
+    linked = mentions.loc[mentions["entity"].isin(table["entity"]), ["entity", "mention", "probability"]]
+    linked = linked.assign(probability=_probabilities(linked), alias=linked["mention"].astype("str").str.strip())
+    counts = linked.groupby(["entity", "alias"])["probability"].agg(mention_count="size", probability="mean")
+    counts = counts.round(4).reset_index().sort_values("mention_count", ascending=False, kind="stable")
+    return table[["entity", "display_name"]].merge(counts, on="entity")
+
+
+def export_name(what: str, format: str) -> str:
+    """A file name for a download."""
+    _check(what, format)
+    if what == "annotations":
+        return f"annotations{'' if format in ('jsonl', 'conll') else f'-{format}'}{SPAN_FORMATS[format]}"
+    return f"{'canon' if what == 'workbook' else what}.{format}"
+
+
+def export_bytes(
+    what: str,
+    format: str,
+    *,
+    table: pd.DataFrame,
+    mentions: pd.DataFrame,
+    cells: pd.DataFrame,
+    documents: pd.DataFrame | None = None,
+) -> bytes:
+    """One of `EXPORT_FORMATS`, from the frames of a result. Annotations need the `documents`.
+
+    CSV, TSV and Excel are meant for spreadsheets, so no text in them can run as a formula.
+    """
+    _check(what, format)
+    if what == "annotations":
+        return annotation_bytes(_annotated(mentions, documents), format)
+    parts = {"table": table, "mentions": mentions.assign(probability=_probabilities(mentions))}
+    if what in ("aliases", "workbook"):
+        parts["aliases"] = alias_list(table, mentions)
+    if format != "xlsx":
+        return table_bytes(parts[what], format, for_spreadsheet=True)
+    return _workbook({part: parts[part] for part in (SHEETS if what == "workbook" else [what])}, cells)
+
+
+def write_export(
+    path: str | Path,
+    what: str,
+    format: str,
+    *,
+    table: pd.DataFrame,
+    mentions: pd.DataFrame,
+    cells: pd.DataFrame,
+    documents: pd.DataFrame | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write what `export_bytes` returns, atomically. brat is written as a folder unless the path ends in .zip."""
+    _check(what, format)
+    if what == "annotations":
+        write_annotations(_annotated(mentions, documents), path, format=format, overwrite=overwrite)
+    else:
+        write_bytes(path, export_bytes(what, format, table=table, mentions=mentions, cells=cells), overwrite=overwrite)
+
+
+def _check(what: str, format: str) -> None:
+    if what not in EXPORT_FORMATS:
+        raise InputError(f"There is no export called {what!r}. Choose from: {', '.join(EXPORT_FORMATS)}.")
+    if format not in EXPORT_FORMATS[what]:
+        raise InputError(
+            f"The {what} cannot be exported as {format!r}. Choose from: {', '.join(EXPORT_FORMATS[what])}."
+        )
+
+
+def _probabilities(frame: pd.DataFrame) -> pd.Series:
+    return pd.to_numeric(frame["probability"], errors="coerce").astype("float64")
+
+
+def _annotated(mentions: pd.DataFrame, documents: pd.DataFrame | None) -> list[AnnotatedText]:
+    if documents is None:
+        raise InputError("Annotations need the documents that the mentions came from. Give them (--documents).")
+    return from_mentions(mentions, documents)
+
+
+def _workbook(parts: dict[str, pd.DataFrame], cells: pd.DataFrame) -> bytes:
+    """A sheet for each part. The table gains each cell's probability, and doubtful cells are shaded."""
+    sheets, shading = {}, {}
+    for part, frame in parts.items():
+        if part == "table":
+            chances = _cell_probabilities(frame, cells)
+            beside = chances.add_suffix(" probability")
+            frame = pd.concat([frame, beside.drop(columns=frame.columns, errors="ignore")], axis="columns")
+        else:
+            chances = frame[["probability"]].assign(entity=frame["probability"])
+        sheets[part.title()] = arrow_table(frame)
+        shading[part.title()] = {column: values.tolist() for column, values in chances.items()}
+    file = io.BytesIO()
+    write_excel(sheets, file, shading)
+    return file.getvalue()
+
+
+def _cell_probabilities(table: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
+    """The probability of each value that the table shows, and NaN for a blank cell."""
+    known = cells.assign(probability=_probabilities(cells)).drop_duplicates(["entity", "column", "value"])
+    chances = pd.DataFrame(index=table.index)
+    for column in table.columns.difference(RESULT_COLUMNS, sort=False):
+        shown = pd.DataFrame({"entity": table["entity"], "value": table[column]})
+        found = shown.merge(known[known["column"] == column], how="left", on=["entity", "value"])
+        chances[column] = found["probability"].to_numpy()
+    return chances

@@ -1,0 +1,51 @@
+"""The built-in finder. It reads the corpus twice: once for evidence, and once to find names with it.
+
+Both passes take a batch of texts and depend on nothing else, so an executor can map them over batches.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from canon.io.spans import Span
+from canon.mentions.finders.candidates import Candidate, candidates, unwrapped
+from canon.mentions.finders.chinese import ChineseName, chinese_candidates
+from canon.mentions.finders.english import english_spans
+from canon.mentions.finders.evidence import Evidence
+
+MOST_KEPT_CHARACTERS = 20_000_000  # up to here, candidates are kept between the passes; they take 10 times the text
+Cut = tuple[str, list[Candidate], list[ChineseName]]
+
+
+def collect_evidence(texts: Iterable[str]) -> Evidence:
+    """The evidence of a batch. Merge batches with `Evidence.add`."""
+    return _collect(_cut(texts))
+
+
+def find_spans(texts: Iterable[str], evidence: Evidence) -> Iterator[list[Span]]:
+    """The people and organisations in each text of a batch."""
+    return _find(_cut(texts), evidence)
+
+
+def builtin_spans(texts: Sequence[str]) -> Iterator[list[Span]]:
+    """Both passes in this process."""
+    if sum(map(len, texts)) > MOST_KEPT_CHARACTERS:
+        return find_spans(texts, collect_evidence(texts))
+    cut = list(_cut(texts))
+    return _find(cut, _collect(cut))
+
+
+def _cut(texts: Iterable[str]) -> Iterator[Cut]:
+    return ((text, list(candidates(text)), list(chinese_candidates(text))) for text in map(unwrapped, texts))
+
+
+def _collect(cut: Iterable[Cut]) -> Evidence:
+    evidence = Evidence()
+    for text, english, chinese in cut:
+        evidence.observe(text, english)
+        evidence.chinese.update(found.name for found in chinese if found.sure and len(found.name) == 2)
+    return evidence
+
+
+def _find(cut: Iterable[Cut], evidence: Evidence) -> Iterator[list[Span]]:
+    for text, english, chinese in cut:
+        confirmed = (found.span for found in chinese if found.sure or evidence.chinese[found.name])
+        yield [*english_spans(text, english, evidence), *confirmed]
