@@ -7,6 +7,7 @@ from .inference.settings import Settings as Settings
 from .inference.snapshot import Snapshot as Snapshot
 from .inference.store import load_result as load_result
 from .inference.store import save_result as save_result
+from .mentions.finders import find_mentions as find_mentions
 from .mentions.seeds import preset as preset
 from .models.constraints import Different as Different
 from .models.constraints import FixedCell as FixedCell
