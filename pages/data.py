@@ -1,3 +1,32 @@
-from canon.ui import shell
+import streamlit as st
 
-shell.header("Data", "")
+from canon.ui import shell
+from canon.ui.data import add, documents, overview
+from canon.workspace.intake import FINDING
+
+actions = shell.header("Data", "The documents and the names that the table is built from.")
+project = shell.project()
+if project.data.size and actions.button("Next: seeds", icon=":material/arrow_forward:", icon_position="right"):
+    shell.go_to("seeds")
+with st.container():
+    if finding := project.jobs(FINDING).latest():
+        add.watch(project, finding)
+if not project.data.log:
+    if not (finding and finding.running):
+        add.show(project)
+    st.stop()
+figures, texts, more = st.tabs(
+    ["Overview", "Documents", "Add more"],
+    default="Documents" if "document" in st.query_params else None,
+    key=f"data tabs {len(project.data.parts)}",
+    on_change="rerun",
+)
+if figures.open:
+    with figures:
+        overview.show(project.data)
+elif texts.open:
+    with texts:
+        documents.show(project)
+else:
+    with more:
+        add.show(project)

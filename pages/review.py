@@ -1,3 +1,9 @@
-from canon.ui import shell
+from canon.ui import downloads, review, shell
 
-shell.header("Review", "")
+actions = shell.header("Review", "Answer the questions that settle the most mentions first. Stop whenever you like.")
+project, result = shell.project(), shell.result()
+with actions:
+    review.skipped_button(project)
+    downloads.menu(project)
+review.question(project, result)
+review.decisions(project)

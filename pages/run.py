@@ -1,3 +1,14 @@
-from canon.ui import shell
+import streamlit as st
 
-shell.header("Run", "")
+from canon.ui import shell
+from canon.ui.run import past, settings, status
+
+actions = shell.header("Run", "Canon goes over the mentions again and again, until the table settles.")
+project = shell.project_with_data()
+run = project.runs.latest()
+with actions:
+    if st.button("Advanced", icon=":material/tune:"):
+        settings.dialog(project)
+    status.start_button(project, run)
+status.show(project, run)
+past.show(project)

@@ -1,3 +1,19 @@
-from canon.ui import shell
+import streamlit as st
 
-shell.header("Seeds", "")
+from canon.ui import seeds, shell
+
+actions = shell.header("Seeds", "A few rows that you know to be right. They show Canon what belongs in each column.")
+project = shell.project()
+run = project.runs.latest()
+with actions:
+    if run and run.running:
+        shell.link_to("run", "A run is going. Your edits apply to the next one", ":material/progress_activity:")
+    elif not project.data.size:
+        shell.link_to("data", "Add data, to see what each seed explains", ":material/description:")
+    elif st.button("Build the table", type="primary", icon=":material/play_arrow:"):
+        if shell.attempt(project.runs.start):
+            shell.go_to("run")
+        st.rerun()
+seeds.toolbar(project)
+seeds.grid(project)
+seeds.suggestions(project)

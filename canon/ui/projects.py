@@ -57,7 +57,7 @@ def overview(project: Project) -> None:
             ),
             ("review", "4. Check it", count(decisions, "decision") if decisions else "Settle the doubtful cases"),
         ]
-        grid = st.grid(4, min_column_width=150)
+        grid = st.grid(4, min_column_width=150, key="steps")
         for (page, title, note), done in zip(steps, (data.size, seeds, current, decisions), strict=True):
             with grid.container(gap=None):
                 shell.link_to(page, title, ":material/check_circle:" if done else ":material/circle:")

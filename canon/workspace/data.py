@@ -16,8 +16,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from canon.arrays import Ints
 from canon.errors import InputError
 from canon.mentions.frames import as_arrow, as_text, document_problems, mention_problems
+from canon.workspace.search import TextSearch
 from canon.workspace.store import Edit, Store
 from canon.workspace.wording import count
 
@@ -81,10 +83,20 @@ class Data:
         frames = [self._store.read_frame(entry["documents"]) for entry in self.log.values() if entry.get("documents")]
         return pd.concat(frames, ignore_index=True) if frames else None
 
-    def text(self, doc_id: str) -> str | None:
+    def texts(self, doc_ids: Iterable[str]) -> dict[str, str]:
+        """The text of each of these documents that the project has."""
         if self.documents is None:
-            return None
-        return next(iter(self.documents.loc[self.documents["doc_id"] == doc_id, "text"]), None)
+            return {}
+        places = np.flatnonzero(self.documents["doc_id"].isin(list(doc_ids)))
+        return {self.documents["doc_id"].iat[at]: self.documents["text"].iat[at] for at in places}
+
+    def find(self, query: str) -> Ints:
+        """The positions of the mentions that hold every word of the query."""
+        return np.flatnonzero(self._search.matching(query)) if query.strip() else np.arange(self.size)
+
+    @cached_property
+    def _search(self) -> TextSearch:
+        return TextSearch(as_arrow(self.mentions["mention"]))
 
     @cached_property
     def spellings(self) -> pd.DataFrame:
@@ -121,13 +133,13 @@ def add_part(
         problems = document_problems(documents, mentions if len(mentions) else documents)
     if problems:
         raise InputError(problems)
-    mentions = _all_text(mentions)
+    mentions, given = _all_text(mentions), 0 if documents is None else len(documents)
     if documents is not None:
         mentions, documents = _fit_in(earlier, mentions, _all_text(documents[["doc_id", "text"]]))
     elif any(mentions.equals(store.read_frame(e["mentions"])) for e in earlier.log.values() if "mentions" in e):
         raise InputError("These mentions are in the project already, so nothing was added.")
     context = _vocabulary(mentions[side] for side in ("left", "right") if side in mentions)
-    entry = {
+    entry: dict[str, Any] = {
         "source": source,
         "size": len(mentions),
         "document_count": 0 if documents is None else len(documents),
@@ -139,6 +151,8 @@ def add_part(
     amounts = [count(len(mentions), "mention")] if len(mentions) else []
     amounts += [] if documents is None else [count(len(documents), "document")]
     edit.description = f"Added {' in '.join(amounts)} from {source}"
+    if left_out := given - entry["document_count"]:
+        edit.description += f", and left out {count(left_out, 'document')} that the project had already"
 
 
 def _fit_in(earlier: Data, mentions: pd.DataFrame, documents: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

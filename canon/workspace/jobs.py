@@ -82,6 +82,9 @@ class Job:
         with disk.reporting_full_disk():
             (self.folder / "stop").touch()
 
+    def withdraw_stop(self) -> None:
+        (self.folder / "stop").unlink(missing_ok=True)
+
     def kill(self) -> None:
         """End the worker at once."""
         if process := self._process():
@@ -113,8 +116,8 @@ class Job:
         worker = _take_spare(warm_up) or _Worker.start()
         try:
             disk.write_json(self.folder / PROCESS, {"pid": worker.process.pid, "token": worker.token})
-            for name in ("stop", "status.json"):
-                (self.folder / name).unlink(missing_ok=True)
+            self.withdraw_stop()
+            (self.folder / "status.json").unlink(missing_ok=True)
             worker.send({"work": _name(work), "folder": str(self.folder.absolute())})
         finally:
             worker.release()

@@ -5,10 +5,12 @@ from typing import IO
 
 import pandas as pd
 
+from canon import io
 from canon.errors import CanonError, InputError
 from canon.inference.corrections import check_decision
 from canon.inference.decisions import Decision
 from canon.inference.result import Result
+from canon.inference.review import Question, review_queue
 from canon.io.atomic import atomic_file
 from canon.workspace import data, decisions
 from canon.workspace.archive import write_archive
@@ -86,9 +88,13 @@ class Project(Store):
         """Save a decision that was made about `result()`. It shows there at once, and binds every later run."""
         with self.edit(decision.description) as edit:
             result = self._required_result()
-            earlier = decisions.fitting(self.decisions.all().values(), len(result.mentions), result.columns)
-            check_decision(result, earlier, decision)
+            check_decision(result, self._decisions_about(result), decision)
             edit.add(decisions.KEY, decision.to_json())
+
+    def questions(self) -> list[Question]:
+        """The doubtful cases, those that settle the most mentions first. `review.answer` makes a decision of one."""
+        result = self._required_result()
+        return review_queue(result, self._decisions_about(result), limit=5, skipped=self.decisions.skipped())
 
     def promote(self, entity: str) -> None:
         """Make a row of the result a seed. It keeps its id."""
@@ -99,6 +105,12 @@ class Project(Store):
             raise InputError("This row has no filled cell, so it cannot be a seed. Fix one of its cells first.")
         self.seeds.add_rows(row)
 
+    def export_bytes(self, what: str, format: str) -> bytes:
+        """The corrected result as a file's contents. `canon.io.EXPORT_FORMATS` lists what and how."""
+        result = self._required_result()
+        frames = {"table": result.table, "mentions": result.mentions, "cells": result.cells}
+        return io.export_bytes(what, format, **frames, documents=self.data.documents)
+
     def export(self, target: str | Path | IO[bytes], *, overwrite: bool = False) -> None:
         """Write the whole project as one zip file, which `Workspace.import_archive` reads."""
         if not isinstance(target, str | Path):
@@ -106,6 +118,9 @@ class Project(Store):
         else:
             with atomic_file(target, overwrite=overwrite) as file:
                 write_archive(self, file)
+
+    def _decisions_about(self, result: Result) -> list[Decision]:
+        return decisions.fitting(self.decisions.all().values(), len(result.mentions), result.columns)
 
     def _required_result(self) -> Result:
         if (result := self.result()) is None:

@@ -1,8 +1,9 @@
 """A project's runs. Each is a background job that records its input, so that it can be resumed exactly."""
 
 import json
+import shutil
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from canon.inference.corrections import apply_decisions
 from canon.inference.decisions import Decision, constraints_of
 from canon.inference.result import Result
 from canon.inference.settings import Settings
+from canon.inference.store import load_result, save_result
 from canon.workspace.data import Data
 from canon.workspace.decisions import Decisions, fitting
 from canon.workspace.jobs import Job, Jobs, keep_ready
@@ -24,6 +26,7 @@ from canon.workspace.store import Store
 if TYPE_CHECKING:
     from canon.inference.snapshot import Snapshot
 
+SETTINGS = "run settings"
 LIVE_ROWS = 25
 TRACE_POINTS = 120
 SECONDS_BETWEEN_TABLES = 0.3
@@ -31,7 +34,9 @@ COMPILING = "Compiling the sampler. This happens once, and can take a minute"
 
 
 class Run(Job):
-    """While it runs, its status's `detail` holds `sweep`, `sweeps`, `seconds_left`, `rows`, `table` and `trace`."""
+    """While it runs, its status's `detail` holds `sweep`, `sweeps`, `seconds_left`, `rows`, `trace`, the top of the
+    `table`, and the row and column of each cell there that has just `changed`.
+    """
 
     @cached_property
     def arguments(self) -> dict[str, Any]:
@@ -43,28 +48,27 @@ class Run(Job):
 
     @property
     def has_result(self) -> bool:
-        return (self.folder / "result" / "run.json").is_file()
+        return bool(self.result_folders())
+
+    def result_folders(self) -> list[Path]:
+        """Each is named for its sweep, the latest last. A resumed run removes the old one once the new is whole."""
+        return sorted(path.parent for path in self.folder.glob("result-*/run.json"))
 
     def result(self, decisions: Iterable[Decision] = (), threshold: float | None = None) -> Result:
         """What the run found, with those of these decisions that concern it."""
-        if not self.has_result:
+        if not (folders := self.result_folders()):
             raise CanonError(f"Run {self.number} has no result.")
-        folder = self.folder / "result"
-        return _corrected(folder, (folder / "run.json").stat().st_mtime_ns, tuple(decisions), threshold)
+        return _corrected(folders[-1], tuple(decisions), threshold)
 
 
-@lru_cache(maxsize=3)
-def _loaded(folder: Path, written: int) -> Result:
-    from canon.inference.store import load_result
-
-    return load_result(folder)
+_loaded = lru_cache(maxsize=3)(load_result)
 
 
 @lru_cache(maxsize=4)
-def _corrected(folder: Path, written: int, decisions: tuple[Decision, ...], threshold: float | None) -> Result:
+def _corrected(folder: Path, decisions: tuple[Decision, ...], threshold: float | None) -> Result:
     if threshold is not None:
-        return _corrected(folder, written, decisions, None).with_threshold(threshold)
-    result = _loaded(folder, written)
+        return _corrected(folder, decisions, None).with_threshold(threshold)
+    result = _loaded(folder)
     return apply_decisions(result, fitting(decisions, len(result.mentions), result.columns))
 
 
@@ -89,6 +93,17 @@ class Runs:
         """Which of "data", "seeds" and "decisions" are no longer as this run had them."""
         return [name for name, value in self._input().items() if value != run.arguments[name]]
 
+    @property
+    def settings(self) -> Settings:
+        """What the next run will use."""
+        saved = self._store.get(SETTINGS)
+        return Settings() if saved is None else Settings.from_json(saved)
+
+    def configure(self, settings: Settings) -> None:
+        with self._store.edit("Changed the run settings") as edit:
+            if settings != self.settings:
+                edit.set(SETTINGS, settings.to_json())
+
     def start(self, settings: Settings | None = None) -> Run:
         """Start a run in the background, on the data, seeds and decisions as they are now."""
         with self._store.locked():
@@ -99,7 +114,7 @@ class Runs:
             if problems:
                 raise InputError(problems)
             current = self.current()
-            settings = settings or Settings()
+            settings = settings or self.settings
             job = self._jobs.start(
                 perform_run,
                 warm_up=_warm_up_for(settings),
@@ -149,7 +164,7 @@ def warm_up() -> None:
     infer(pd.DataFrame({"mention": ["Ada Kell", "Kell", "Ms. Kell"], "doc_id": "1"}), settings=Settings(sweeps=4))
 
 
-def _warm_up_for(settings: Settings) -> Any:
+def _warm_up_for(settings: Settings) -> Callable[[], None] | None:
     return warm_up if settings.model.name == Settings().model.name else None
 
 
@@ -165,13 +180,11 @@ def perform_run(
     """The worker's side of a run."""
     from canon.inference.compile_state import kernels_cached
     from canon.inference.driver import stream
-    from canon.inference.store import save_result
 
     chosen = Settings.from_json(settings)
     job.report("Reading the mentions" if kernels_cached(chosen.model.name) else COMPILING)
     corpus = Data.of(Store(job.project_folder), data)
     decided = [Decision.from_json(decision) for decision in decisions]
-    checkpoint = job.folder / "checkpoint.npz"
     snapshots = stream(
         corpus.mentions,
         pd.DataFrame(seeds, dtype="str"),
@@ -179,7 +192,7 @@ def perform_run(
         settings=chosen,
         constraints=constraints_of(fitting(decided, corpus.size, list(seeds))),
         previous=None if previous is None else Run(job.folder.with_name(str(int(previous)))).result(decided),
-        checkpoint=checkpoint,
+        checkpoint=job.folder / "checkpoint.npz",
     )
     live = _LiveView(job)
     with closing(snapshots):
@@ -189,11 +202,14 @@ def perform_run(
                 break
     job.report("Saving the table", 1.0, **live.detail)
     result = snapshot.result()
-    save_result(result, job.folder / "result", overwrite=True)
+    if not (folder := job.folder / f"result-{snapshot.sweep:09}").exists():
+        save_result(result, folder)
+    for earlier in Run(job.folder).result_folders()[:-1]:
+        shutil.rmtree(earlier)
     live.describe(snapshot, result.table)
     job.report("Saved the table", snapshot.sweep / snapshot.sweeps, **live.detail)
-    if not job.stopping:
-        checkpoint.unlink(missing_ok=True)
+    if snapshot.finished:
+        job.withdraw_stop()
 
 
 class _LiveView:
@@ -225,5 +241,18 @@ class _LiveView:
             "seconds_left": left,
             "rows": len(table),
             "table": top.to_dict("list"),
+            "changed": _changed_cells(self.detail.get("table"), top),
             "trace": json.loads(trace.to_json(orient="split", index=False)),
         }
+
+
+def _changed_cells(before: Mapping[str, list[Any]] | None, after: pd.DataFrame) -> list[tuple[int, str]]:
+    if before is None:
+        return []
+    earlier = {row["entity"]: row for row in pd.DataFrame(before).to_dict("records")}
+    return [
+        (at, str(column))
+        for at, row in enumerate(after.to_dict("records"))
+        for column, cell in row.items()
+        if column not in ("entity", "mention_count") and cell != earlier.get(row["entity"], {}).get(column, "")
+    ]

@@ -97,6 +97,11 @@ class SeedTable:
                 notes.append(f"{verb} the seed “{' '.join((now or was).values())}”")
             edit.description = notes[0] if len(notes) == 1 else f"Edited {count(len(notes), 'seed')}"
 
+    def is_shown_by(self, grid: pd.DataFrame) -> bool:
+        """Whether a grid holds just what is saved, blank rows aside."""
+        saved = self.grid()
+        return list(grid.columns) == list(saved.columns) and _rows(saved) == {i: r for i, r in _rows(grid).items() if r}
+
     def add_column(self, name: str) -> None:
         with self._editing(f"Added the column “{name.strip()}”") as (table, _):
             table.columns = _checked([*table.columns, name.strip()])

@@ -153,6 +153,10 @@ class Store:
     def read_frame(self, name: str) -> "pd.DataFrame":
         return _read_parquet(self._frame_path(name)).copy(deep=False)
 
+    def discard_frame(self, name: str) -> None:
+        """Delete a table that no edit refers to."""
+        self._frame_path(name).unlink(missing_ok=True)
+
     def setting(self, key: str, default: Any = None) -> Any:
         """A value that stands outside the history, such as the project's name."""
         with self._connect() as database:

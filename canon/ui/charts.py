@@ -1,0 +1,105 @@
+"""Altair charts. Each is built once, without data, since building and checking one costs more than a click may."""
+
+from functools import cache
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from canon.ui.text import shorten
+from canon.workspace.wording import percent
+
+ACCENT, WARNING, NEUTRAL = "#2a9187", "#d9822b", "#8b8f96"
+BAR_PIXELS = 28
+TERM_LABELS = {
+    "name": "How the name is written",
+    "document": "Named in this document",
+    "popularity": "How often named elsewhere",
+    "context": "The words around it",
+    "total": "All together",
+}
+
+
+def probabilities(values: pd.DataFrame) -> None:
+    """Bars for `label` and `probability`, grey where `is_value` is false."""
+    data = values.assign(
+        label=values["label"].map(lambda label: shorten(label, 28)), text=values["probability"].map(percent)
+    )
+    _draw(_bars("probability", 1.0), data, BAR_PIXELS * len(data) + 12, "The probability of each value")
+
+
+def counts(values: pd.DataFrame) -> None:
+    """Bars for `label` and `count`."""
+    data = values.assign(text=values["count"].map("{:,}".format), is_value=True)
+    _draw(_bars("count", None), data, BAR_PIXELS * len(data) + 12, "How often each occurs")
+
+
+def waterfall(steps: pd.DataFrame) -> None:
+    data = steps.assign(
+        term=steps["term"].map(TERM_LABELS),
+        text=steps["weight"].map(lambda weight: f"{weight:+.1f}".replace("-", "−") if abs(weight) >= 0.05 else "0"),
+        edge=steps[["before", "after"]].max(axis=1),
+        sense=[
+            "total" if term == "total" else "for" if weight >= 0 else "against"
+            for term, weight in zip(steps["term"], steps["weight"], strict=True)
+        ],
+    )
+    _draw(_waterfall(), data, BAR_PIXELS * len(data) + 60, "The evidence, step by step")
+
+
+def trace(points: pd.DataFrame, field: str) -> None:
+    """A line for each `chain`, of this field against `sweep`."""
+    _draw(_trace(field), points, 185, f"{field} at each pass")
+
+
+def _draw(chart: dict[str, Any], data: pd.DataFrame, height: int, description: str) -> None:
+    st.vega_lite_chart(data, chart, height=height, width="stretch", alt=description)
+
+
+def _specification(chart: Any) -> dict[str, Any]:
+    return {key: value for key, value in chart.to_dict().items() if key not in ("data", "datasets", "config")}
+
+
+@cache
+def _bars(field: str, most: float | None) -> dict[str, Any]:
+    import altair as alt
+
+    base = alt.Chart().encode(
+        alt.Y("label:N", sort=None, title=None).axis(labelLimit=190, labelFontSize=13, labelOverlap=False),
+        alt.X(f"{field}:Q", axis=None, scale=alt.Scale(domain=[0, most]) if most else alt.Undefined),
+        tooltip=[alt.Tooltip("label:N", title="Value"), alt.Tooltip("text:N", title=field.capitalize())],
+    )
+    colour = alt.when("datum.is_value").then(alt.value(ACCENT)).otherwise(alt.value(NEUTRAL))
+    bars = base.mark_bar(size=16, cornerRadiusEnd=3).encode(color=colour)
+    return _specification(bars + base.mark_text(align="left", dx=5, color=NEUTRAL, fontSize=12).encode(text="text:N"))
+
+
+@cache
+def _waterfall() -> dict[str, Any]:
+    import altair as alt
+
+    base = alt.Chart().encode(
+        alt.Y("term:N", sort=None, title=None).axis(labelLimit=220, labelFontSize=13, labelOverlap=False),
+        tooltip=[alt.Tooltip("term:N", title="Evidence"), alt.Tooltip("text:N", title="Log odds")],
+    )
+    bars = base.mark_bar(size=16, cornerRadius=2).encode(
+        alt.X("before:Q", title="← against      for →").axis(tickCount=5),
+        alt.X2("after:Q"),
+        alt.Color("sense:N", legend=None).scale(domain=["for", "against", "total"], range=[ACCENT, WARNING, NEUTRAL]),
+    )
+    labels = base.mark_text(align="left", dx=5, color=NEUTRAL, fontSize=12).encode(x="edge:Q", text="text:N")
+    return _specification(bars + labels)
+
+
+@cache
+def _trace(field: str) -> dict[str, Any]:
+    import altair as alt
+
+    chart = alt.Chart().mark_line(strokeWidth=1.6)
+    return _specification(
+        chart.encode(
+            alt.X("sweep:Q", title="Pass").axis(tickMinStep=1, format="d", tickCount=5).scale(nice=False),
+            alt.Y(f"{field}:Q", title=None).scale(zero=False).axis(format=",.0f", tickMinStep=1, tickCount=4),
+            alt.Color("chain:N", legend=None),
+        )
+    )

@@ -1,0 +1,178 @@
+"""Uploading or pasting data, with a preview of what will be added."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from canon.io import Upload
+from canon.ui import shell, tables
+from canon.ui.text import paragraph, plain, shorten
+from canon.workspace import intake
+from canon.workspace.intake import Holds, Reading
+from canon.workspace.jobs import Job
+from canon.workspace.project import Project
+from canon.workspace.wording import count
+
+PREVIEW_ROWS = 6
+_ROUND, _READING = "data.round", "data.reading"
+_ENCODINGS = ["utf-8", "utf-16", "cp1252", "gb18030", "big5", "cp1250", "cp1251", "shift_jis", "euc_kr", "mac_roman"]
+_ROLE_LABELS = {
+    "mention": "The name",
+    "text": "The text",
+    "doc_id": "Document id",
+    "type": "Person or organisation",
+    "left": "Words before it",
+    "right": "Words after it",
+    "start": "Start offset",
+    "end": "End offset",
+}
+_FINDERS = {
+    "builtin": ("Built in", "Quick, and needs nothing more. English and Chinese."),
+    "spacy": ("spaCy", "Needs the spacy extra and a model."),
+    "transformers": ("Hugging Face", "Slow. Needs the transformers extra; may download a model."),
+    None: ("Do not look", "These are the texts of names that the project has already."),
+}
+
+
+def show(project: Project) -> None:
+    round_ = st.session_state.get(_ROUND, 0)  # A new round empties the form.
+    way = st.segmented_control(
+        "Source", ["Upload files", "Paste"], default="Upload files", required=True, label_visibility="collapsed"
+    )
+    with shell.reporting():
+        reading = _uploaded(round_) if way == "Upload files" else _pasted(round_)
+        if reading is None:
+            return
+        with st.container(border=True):
+            for note in reading.notes:
+                st.info(plain(note), icon=":material/info:")
+            if reading.table is not None:
+                reading = _map_columns(reading.table)
+            _preview(reading)
+            _confirm(project, reading, round_)
+
+
+def _uploaded(round_: int) -> Reading | None:
+    files = st.file_uploader("Documents, or a table of names", accept_multiple_files=True, key=f"files {round_}")
+    if not files:
+        grid = st.grid(3)
+        for title, formats in (
+            ("Documents", "Text files, a zip of them, or a table with a column of text. Canon finds the names."),
+            (
+                "A table of names",
+                "CSV, TSV, Excel, JSON Lines or Parquet. Upload its documents with it if you have them.",
+            ),
+            ("Annotated text", "CoNLL, brat, Label Studio, doccano, Prodigy or spaCy DocBin."),
+        ):
+            grid.caption(f"**{title}**  \n{formats}")
+        return None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        encoding = st.selectbox(
+            "Encoding",
+            _ENCODINGS,
+            None,
+            placeholder="Automatic",
+            accept_new_options=True,
+            width=200,
+            key=f"as {round_}",
+        )
+        is_workbook = any(file.name.lower().endswith((".xlsx", ".xls", ".xlsm", ".xlsb", ".ods")) for file in files)
+        sheet = st.text_input("Sheet", placeholder="Automatic", width=200).strip() if is_workbook else ""
+        reading = _remembered(
+            ([file.file_id for file in files], encoding, sheet),
+            lambda: intake.read([Upload(f.name, f.getvalue()) for f in files], encoding=encoding, sheet=sheet or None),
+        )
+        if reading.encoding:
+            st.caption(f"Read as {plain(reading.encoding)}. If letters look wrong below, choose another encoding.")
+    return reading
+
+
+def _pasted(round_: int) -> Reading | None:
+    kinds: dict[Holds, str] = {"documents": "Running text", "names": "A list of names, or cells from a spreadsheet"}
+    holds = st.radio("What are you pasting?", kinds, format_func=kinds.__getitem__, horizontal=True)
+    text = st.text_area("Paste here", height=180, key=f"pasted {round_}")
+    if not text.strip():
+        st.button("Preview")
+        return None
+    return _remembered((text, holds), lambda: intake.read_pasted(text, holds))
+
+
+def _remembered(key: Any, read: Callable[[], Reading]) -> Reading:
+    if st.session_state.get(_READING, (None,))[0] != key:
+        with st.spinner("Reading…"):
+            st.session_state[_READING] = key, read()
+    return st.session_state[_READING][1]
+
+
+def _map_columns(table: pd.DataFrame) -> Reading:
+    kinds: dict[Holds, str] = {"names": "A name", "documents": "A document"}
+    guess = list(kinds).index(intake.guess_holds(table))
+    holds = st.radio("Each row holds", kinds, guess, format_func=kinds.__getitem__, horizontal=True)
+    grid, names, chosen = st.grid(4, min_column_width=160), list(table.columns), {}
+    for at, (role, guessed) in enumerate(intake.guess_columns(table, holds).items()):
+        index = None if guessed is None else names.index(guessed)
+        if at == 0:
+            chosen[role] = grid.selectbox(_ROLE_LABELS[role], names, index)
+        else:
+            options = [None, *names]
+            chosen[role] = grid.selectbox(
+                _ROLE_LABELS[role], options, options.index(guessed), format_func=lambda name: name or "—"
+            )
+    return intake.mapped(table, holds, chosen)
+
+
+def _preview(reading: Reading) -> None:
+    frames = {"mention": reading.mentions, "document": reading.documents}
+    amounts = [count(len(frame), noun) for noun, frame in frames.items() if frame is not None]
+    paragraph(f"{' in '.join(amounts)}, from {reading.source}. The first few:")
+    first = next(frame for frame in frames.values() if frame is not None).head(PREVIEW_ROWS)
+    st.dataframe(
+        first.map(lambda cell: shorten(" ".join(str(cell)[:400].split()), 160)),
+        hide_index=True,
+        row_height=tables.ROW_PIXELS,
+    )
+
+
+def _confirm(project: Project, reading: Reading, round_: int) -> None:
+    finder, model = _choose_finder(project) if reading.mentions is None else (None, None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Find the names" if finder else "Add to the project", type="primary", icon=":material/add:")
+        replace = bool(project.data.log) and st.checkbox(
+            "Replace the project's data", help="Decisions about the old data go with it. Undo brings both back."
+        )
+    if not pressed:
+        return
+    if finder and reading.documents is not None:
+        intake.add_documents(
+            project, reading.documents, finder=finder, model=model, source=reading.source, replace=replace
+        )
+    else:
+        mentions = pd.DataFrame() if reading.mentions is None else reading.mentions
+        with st.spinner("Saving…"):
+            project.add_data(mentions, reading.documents, source=reading.source, replace=replace)
+        shell.notify(project.history(1)[0].description)
+    st.session_state[_ROUND] = round_ + 1
+    del st.session_state[_READING]
+    st.rerun()
+
+
+def _choose_finder(project: Project) -> tuple[str | None, str | None]:
+    offered = [name for name in _FINDERS if name or project.data.size]
+    finder = st.radio(
+        "How should Canon find the names?",
+        offered,
+        format_func=lambda name: _FINDERS[name][0],
+        captions=[_FINDERS[name][1] for name in offered],
+    )
+    if finder in ("builtin", None):
+        return finder, None
+    return finder, st.text_input("Model", placeholder="A name or a folder; blank for the usual one", width=420) or None
+
+
+def watch(project: Project, finding: Job) -> None:
+    """The progress of finding names, or why it failed."""
+    shell.watch(finding)
+    if finding.status.state == "failed":
+        st.button("Dismiss", on_click=shell.attempt, args=(project.jobs(intake.FINDING).delete, finding))

@@ -1,0 +1,55 @@
+"""The corpus in figures."""
+
+import pandas as pd
+import streamlit as st
+
+from canon.ui import charts, tables
+from canon.ui.text import paragraph, shorten
+from canon.workspace.data import Data
+from canon.workspace.wording import count
+
+CHARTED_SPELLINGS, MENTIONS_ON_A_PAGE = 12, 100
+_FIGURES = {
+    "documents": ("Documents", None),
+    "mentions": ("Mentions", "Each time that a name occurs."),
+    "spellings": ("Different spellings", None),
+    "name words": ("Words in names", "How many different words the names use."),
+    "context words": ("Words around names", "How many different words stand near the names."),
+}
+
+
+def show(data: Data) -> None:
+    grid = st.grid(5, min_column_width=130)
+    for name, number in data.figures.items():
+        grid.metric(_FIGURES[name][0], f"{number:,}", help=_FIGURES[name][1], border=True)
+    if not data.size:
+        st.info("No names were found. Mark some in the Documents tab, or add the text again with another finder.")
+        return
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        st.subheader("Commonest spellings", anchor=False)
+        top = data.spellings.head(CHARTED_SPELLINGS)
+        charts.counts(pd.DataFrame({"label": top["spelling"].map(shorten), "count": top["mentions"]}))
+        st.subheader("Sources", anchor=False)
+        lines = [
+            f"{part.source}: {count(part.mentions, 'mention')}"
+            + f", {count(part.documents, 'document')}" * bool(part.documents)
+            for part in data.parts
+        ]
+        paragraph("\n".join(lines), quiet=True)
+    with right:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.subheader("Mentions", anchor=False)
+            query = st.text_input(
+                "Search", type="search", placeholder="Search", label_visibility="collapsed", live=True
+            )
+        found, key = data.find(query), f"mentions {hash(query)}"
+        rows = data.mentions.iloc[found[tables.page_of(len(found), MENTIONS_ON_A_PAGE, key)]]
+        first = [column for column in ("mention", "type", "doc_id") if column in rows]
+        st.dataframe(
+            rows[[*first, *rows.columns.drop(first)]],
+            hide_index=True,
+            height=tables.height_for(len(rows), 12),
+            row_height=tables.ROW_PIXELS,
+        )
+        tables.pager(len(found), MENTIONS_ON_A_PAGE, key, "mention")

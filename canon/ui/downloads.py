@@ -1,0 +1,57 @@
+"""The Download menu."""
+
+import streamlit as st
+
+from canon import io
+from canon.ui import shell
+from canon.workspace.project import Project
+
+QUICK_ROWS = 100_000
+"""A larger file is made only when asked for, so that choosing among the formats stays quick."""
+
+_CONTENTS = {
+    "table": ("The table", "One row for each entity."),
+    "mentions": ("Linked mentions", "Your rows, each with its entity and probability."),
+    "aliases": ("Alias list", "Each spelling with its entity, for lookups."),
+    "workbook": ("Everything, as one workbook", "The table, the mentions and the aliases."),
+    "annotations": ("Annotated documents", "Each mention marked in its text, with its entity."),
+}
+_FORMATS = {
+    "xlsx": "Excel",
+    "csv": "CSV",
+    "tsv": "TSV",
+    "jsonl": "JSON Lines",
+    "parquet": "Parquet",
+    "label-studio": "Label Studio",
+    "brat": "brat",
+    "conll": "CoNLL",
+}
+
+
+def menu(project: Project) -> None:
+    if st.button("Download", icon=":material/download:", key="download"):
+        _dialog(project)
+
+
+@st.dialog("Download")
+def _dialog(project: Project) -> None:
+    offered = [what for what in _CONTENTS if what != "annotations" or project.data.documents is not None]
+    what = st.radio(
+        "What", offered, format_func=lambda what: _CONTENTS[what][0], captions=[_CONTENTS[what][1] for what in offered]
+    )
+    formats = list(io.EXPORT_FORMATS[what])
+    chosen = st.pills(
+        "Format", formats, default=formats[0], required=True, format_func=lambda name: _FORMATS.get(name, name)
+    )
+    result = project.result()
+    rows = 0 if result is None else len(result.table if what == "table" else result.mentions)
+    is_quick = rows <= (QUICK_ROWS // 30 if chosen == "xlsx" or what == "annotations" else QUICK_ROWS)
+    place, name = st.empty(), io.export_name(what, chosen)
+    st.caption("Your decisions are included.")
+    if is_quick or place.button("Prepare the file", type="primary", icon=":material/hourglass:"):
+        with place, shell.reporting():
+            with st.spinner("Preparing the file…", show_time=True):
+                data = project.export_bytes(what, chosen)
+            st.download_button(
+                f"Save {name}", data, name, on_click="ignore", type="primary", icon=":material/save_alt:"
+            )

@@ -1,0 +1,30 @@
+"""Choosing another row, however many there are."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from canon.ui.inspect.focus import Focus
+from canon.ui.text import plain
+from canon.workspace.wording import count
+
+MOST_OFFERED = 6
+
+
+def pick_row(focus: Focus, label: str, suggested: Sequence[str] = ()) -> str | None:
+    """A search box and the best matches. Before a search, it offers the `suggested` rows."""
+    text = st.text_input(label, type="search", placeholder="Type a name", live=True)
+    table = focus.explorer.table
+    if text.strip():
+        rows = table.iloc[focus.explorer.find(text)[: MOST_OFFERED + 1]]
+    else:
+        rows = table[table["entity"].isin(suggested[:MOST_OFFERED])]
+    labels = {
+        row["entity"]: f"{plain(row['display_name'])} :gray[· {count(row['mention_count'], 'mention')}]"
+        for row in rows[rows["entity"] != focus.entity].to_dict("records")
+    }
+    if not labels:
+        if text.strip():
+            st.caption("No other row has that name.")
+        return None
+    return st.radio("Matching rows", labels, format_func=labels.__getitem__, label_visibility="collapsed")

@@ -1,0 +1,150 @@
+"""The entity table: searched, sorted and paged on the server, and shaded by confidence."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from canon.inference.decisions import merge_rows
+from canon.ui import shell, tables
+from canon.ui.inspect.focus import Focus, look_at
+from canon.workspace.explore import FILTERS, Page
+from canon.workspace.explore import SURE as BY_SURENESS
+from canon.workspace.wording import count, percent
+
+PAGE_ROWS, ROWS_IN_VIEW = 50, 18
+SURE, LIKELY, WORTH_SHOWING = 0.95, 0.8, 0.25
+_ORDER = "inspect.order"
+_OWN_COLUMNS = {"display_name": "Name", "mention_count": "Mentions", BY_SURENESS: "Sure"}
+_FILTER_LABELS = {"all": "All", "seeds": "Seeds", "possible duplicates": "Look-alikes"}
+
+
+def threshold_control(focus: Focus) -> None:
+    saved = round(100 * focus.explorer.result.info["threshold"])
+    key = f"threshold {saved}"
+    with st.popover(f"Fill cells from {saved}%", icon=":material/tune:", key="threshold"):
+        st.slider(
+            "Fill a cell when Canon is at least this sure",
+            0,
+            100,
+            saved,
+            format="%d%%",
+            key=key,
+            width=340,
+            on_change=lambda: shell.attempt(focus.project.set_threshold, st.session_state[key] / 100),
+        )
+        st.caption("Higher leaves more cells blank, with fewer mistakes. Downloads follow it.", width=340)
+
+
+def show(focus: Focus) -> str | None:
+    """Draw the table. Returns its first row's entity."""
+    with st.container(horizontal=True):
+        text = st.text_input(
+            "Search",
+            type="search",
+            placeholder="Search names and spellings",
+            label_visibility="collapsed",
+            live=True,
+            key="inspect.search",
+            persist_state="session",
+        )
+        only = st.segmented_control(
+            "Show",
+            FILTERS,
+            default="all",
+            required=True,
+            format_func=_FILTER_LABELS.__getitem__,
+            label_visibility="collapsed",
+            size="large",
+        )
+    by, descending = st.session_state.get(_ORDER, ("mention_count", True))
+    if by not in (*focus.explorer.table.columns, BY_SURENESS):
+        by, descending = "mention_count", True
+    found = focus.explorer.find(text, only=only, by=by, descending=descending)
+    if not len(found):
+        st.info("No row matches. Try fewer letters, or show all rows.", icon=":material/search_off:")
+        return None
+    view = str(hash((text, only, by, descending)))
+    shown = tables.page_of(len(found), PAGE_ROWS, f"rows {view}")
+    page = focus.explorer.page(found[shown])
+    with st.container(key="entities"):
+        ticked = _grid(focus, page, by, descending, f"grid {view} {shown.start} {focus.revision}")
+    if len(ticked) > 1:
+        label = f"Merge the {count(len(ticked), 'ticked row')}"
+        st.button(label, type="primary", icon=":material/merge:", on_click=focus.decide, args=(merge_rows, ticked))
+    tables.pager(len(found), PAGE_ROWS, f"rows {view}", "row")
+    tables.legend(
+        {"95% sure or more": tables.SURE_SHADE, "80% to 95%": tables.LIKELY_SHADE, "under 80%": tables.DOUBTFUL_SHADE},
+        "? A guess, left blank in downloads",
+        "★ Seed",
+    )
+    return page.rows["entity"].iat[0]
+
+
+def _grid(focus: Focus, page: Page, by: str, descending: bool, key: str) -> list[str]:
+    """Columns are keyed by number, as the user's may have any name. Returns the entities that are ticked."""
+    columns = focus.explorer.result.columns
+    fields, labels = [*_OWN_COLUMNS, *columns], [*_OWN_COLUMNS.values(), *columns]
+    labels[fields.index(by)] += " ↓" if descending else " ↑"
+    text, styles = _cells(focus, page)
+    entities = page.rows["entity"].tolist()
+    selection = st.dataframe(
+        text.style.apply(lambda _: styles, axis=None),
+        column_config={
+            name: st.column_config.TextColumn(
+                label, width=_width(label, text[name]), alignment="right" if name in ("1", "2") else "left"
+            )
+            for name, label in zip(text.columns, labels, strict=True)
+        },
+        hide_index=True,
+        height=tables.height_for(len(text), ROWS_IN_VIEW),
+        row_height=tables.ROW_PIXELS,
+        key=key,
+        on_select=partial(_clicked, key, entities, fields, (by, descending)),
+        selection_mode=["single-cell", "multi-row", "single-column"],
+        alt="The entities. Click a cell to see why, or a heading to sort.",
+    ).selection
+    return [entities[row] for row in selection.rows]
+
+
+def _width(label: str, cells: pd.Series) -> int:
+    """Pixels for all but the longest few cells. Chinese characters count twice."""
+    letters = [sum(2 if letter >= "\u2e80" else 1 for letter in cell) for cell in cells]
+    return 20 + round(6.3 * min(max(len(label), np.quantile(letters, 0.92)), 28))
+
+
+def _cells(focus: Focus, page: Page) -> tuple[pd.DataFrame, np.ndarray]:
+    rows, sure = page.rows, np.array(page.sure)
+    text: list[object] = [
+        [("★ " if seed else "") + name for seed, name in zip(page.is_seed, rows["display_name"], strict=True)],
+        [f"{number:,}" for number in rows["mention_count"]],
+        ["" if np.isnan(probability) else percent(probability) for probability in sure],
+    ]
+    chosen = np.where(rows["entity"] == focus.entity, f"font-weight: 600; background-color: {tables.CHOSEN_SHADE}", "")
+    styles = [chosen, chosen, np.where(sure < SURE, _shades(sure), chosen)]
+    for column in focus.explorer.result.columns:
+        filled, probability = (rows[column] != "").to_numpy(), page.probabilities[column].fillna(0).to_numpy()
+        guessed = ~filled & (probability >= WORTH_SHOWING)
+        text.append(np.where(guessed, page.guesses[column].astype("str") + "?", rows[column]))
+        styles.append(np.where(filled, _shades(probability), np.where(guessed, f"color: {tables.GUESS_COLOUR}", "")))
+    return pd.DataFrame({str(at): column for at, column in enumerate(text)}), np.column_stack(styles)
+
+
+def _shades(probability: np.ndarray) -> np.ndarray:
+    choices = [
+        f"background-color: {shade}" for shade in (tables.DOUBTFUL_SHADE, tables.LIKELY_SHADE, tables.SURE_SHADE)
+    ]
+    return np.array(choices)[np.digitize(probability, [LIKELY, SURE])]
+
+
+def _clicked(key: str, entities: list[str], fields: list[str], order: tuple[str, bool]) -> None:
+    selection = st.session_state[key]["selection"]
+    if selection["columns"]:
+        by = fields[int(selection["columns"][0])]
+        st.session_state[_ORDER] = by, not order[1] if by == order[0] else by == "mention_count"
+    elif selection["cells"]:
+        row, column = selection["cells"][0]
+        look_at(entities[row], fields[int(column)] if int(column) >= len(_OWN_COLUMNS) else None)
+    elif len(selection["rows"]) == 1:
+        look_at(entities[selection["rows"][0]])

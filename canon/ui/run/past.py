@@ -1,0 +1,85 @@
+"""Earlier runs, and what differs between two of them."""
+
+import pandas as pd
+import streamlit as st
+
+from canon.ui import shell, tables
+from canon.ui.run.settings import MODEL_LABELS, summary
+from canon.workspace.compare import compare
+from canon.workspace.project import Project
+from canon.workspace.runs import Run
+from canon.workspace.wording import ago, count
+
+MOST_LINES = 1_000
+
+
+def show(project: Project) -> None:
+    runs = project.runs.all()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.subheader("All runs", anchor=False)
+        ended = {f"Run {run.number}": run for run in runs if not run.running}
+        if ended and (label := st.menu_button("Delete", list(ended), icon=":material/delete:", size="medium")):
+            _delete(project, ended[label])
+    st.dataframe(
+        pd.DataFrame(map(_line, runs)),
+        column_config={
+            name: st.column_config.NumberColumn(format="localized", width=80)
+            for name in ("Run", "Rows", "Passes", "Seeds", "Decisions")
+        },
+        hide_index=True,
+        placeholder="",
+        height=tables.height_for(len(runs), 6),
+        row_height=tables.ROW_PIXELS,
+    )
+    finished = {f"Run {run.number}": run for run in runs if run.has_result}
+    if len(finished) > 1:
+        section = st.expander("Compare two runs", icon=":material/compare_arrows:", key="compare", on_change="rerun")
+        if section.open:
+            with section, shell.reporting():
+                _comparison(finished)
+
+
+def _line(run: Run) -> dict[str, object]:
+    status, settings = run.status, run.settings
+    return {
+        "Run": run.number,
+        "Started": ago(run.started),
+        "State": status.state,
+        "Rows": status.detail.get("rows"),
+        "Passes": status.detail.get("sweep"),
+        "Seeds": len(pd.DataFrame(run.arguments["seeds"])),
+        "Decisions": len(run.arguments["decisions"]),
+        "Model": MODEL_LABELS[settings.model.name],
+        "Settings": summary(settings),
+    }
+
+
+@st.dialog("Delete the run?")
+def _delete(project: Project, run: Run) -> None:
+    st.write(f"Run {run.number} and its table will be removed for good. Your data, seeds and decisions stay.")
+    if st.button("Delete for good", type="primary"):
+        shell.attempt(project.runs.delete, run, notice=f"Deleted run {run.number}")
+        st.rerun()
+
+
+def _comparison(runs: dict[str, Run]) -> None:
+    with st.container(horizontal=True):
+        earlier = st.selectbox("From", runs, 1, width=160)
+        later = st.selectbox("To", runs, 0, width=160)
+    found = compare(runs[earlier].result(), runs[later].result())
+    st.caption(f"{count(found.moved, 'mention')} changed rows.")
+    kinds = {
+        "Merged": (found.merged, {"was": "This row", "name": "Joined"}),
+        "Split": (found.split, {"name": "This row", "was": "Broke away from"}),
+        "Changed cells": (found.changed, {"name": "Row", "column": "Column", "was": "Was", "now": "Now"}),
+        "New rows": (found.added, {"name": "Row"}),
+    }
+    tabs = st.tabs([f"{kind} ({len(lines):,})" for kind, (lines, _) in kinds.items()])
+    for tab, (lines, labels) in zip(tabs, kinds.values(), strict=True):
+        if lines.empty:
+            tab.caption("None.")
+            continue
+        labels = labels | ({"mentions": "Mentions"} if "mentions" in lines else {})
+        tab.dataframe(lines[list(labels)].head(MOST_LINES).rename(columns=labels), hide_index=True)
+        if len(lines) > MOST_LINES:
+            tab.caption(f"These are the first {MOST_LINES:,}.")

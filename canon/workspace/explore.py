@@ -1,0 +1,198 @@
+"""Looking through a result: searching and sorting its rows, and gathering what is known about one."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from canon.arrays import Ints
+from canon.inference.result import Result
+from canon.mentions.frames import as_arrow, as_text
+from canon.models.base import TERMS
+from canon.workspace.data import Data
+from canon.workspace.passages import Passage, passages
+from canon.workspace.search import TextSearch
+
+SURE = " sure"
+"""Sort by this for the mean probability of a row's mentions. No column's name begins with a space."""
+FILTERS = ("all", "seeds", "possible duplicates")
+OWN_ROW = "Someone else"
+LEAST_DUPLICATE_PROBABILITY = 0.05
+
+
+@dataclass(frozen=True)
+class Page:
+    """Some rows of the table. `guesses` and `probabilities` hold each cell's likeliest value, filled or not."""
+
+    rows: pd.DataFrame
+    guesses: pd.DataFrame
+    probabilities: pd.DataFrame
+    sure: Sequence[float]
+    is_seed: Sequence[bool]
+
+
+class Explorer:
+    """Indexes over one result, each built when it is first needed."""
+
+    _latest: list["Explorer"] = []  # noqa: RUF012
+    _lock = threading.Lock()
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self.table = result.table.reset_index(drop=True)
+
+    @classmethod
+    def of(cls, result: Result) -> "Explorer":
+        """The explorer of this result, shared between clicks and tabs."""
+        with cls._lock:
+            found = next((explorer for explorer in cls._latest if explorer.result is result), None) or cls(result)
+            cls._latest[:] = [found, *(explorer for explorer in cls._latest if explorer is not found)][:3]
+        return found
+
+    def find(self, text: str = "", *, only: str = "all", by: str = "mention_count", descending: bool = True) -> Ints:
+        """The positions of the rows that hold every word of `text` in their cells or in one spelling, in order."""
+        wanted = np.ones(len(self.table), np.bool_)
+        if text.strip():
+            wanted = self._row_texts.matching(text) | (self.table["entity"] == text.strip()).to_numpy()
+            rows = self._row_of_mention[self._spellings.matching(text)]
+            wanted[rows[rows >= 0]] = True
+        if only == "seeds":
+            wanted &= self.table["entity"].isin(self.result.seeds["entity"]).to_numpy()
+        elif only == "possible duplicates":
+            wanted &= self.table["entity"].isin(self._duplicates[["entity", "other"]].stack()).to_numpy()
+        found = np.flatnonzero(wanted)
+        if by == SURE:
+            keys = pa.array(self._sure[found], from_pandas=True)
+        elif by == "mention_count":
+            keys = pa.array(self.table[by].to_numpy()[found])
+        else:
+            words = pc.utf8_lower(as_arrow(self.table[by]).take(found))
+            keys = pc.if_else(pc.equal(words, ""), None, words)  # Blank cells go last in either order.
+        return found[pc.array_sort_indices(keys, "descending" if descending else "ascending").to_numpy()]
+
+    def page(self, positions: Ints) -> Page:
+        rows, cells = self.table.iloc[positions].reset_index(drop=True), self.result.cells
+        best = cells[cells["entity"].isin(rows["entity"])].drop_duplicates(["entity", "column"])
+        guesses, probabilities = (
+            best.pivot(index="entity", columns="column", values=field)
+            .reindex(index=rows["entity"], columns=self.result.columns)
+            .reset_index(drop=True)
+            for field in ("value", "probability")
+        )
+        is_seed = rows["entity"].isin(self.result.seeds["entity"]).tolist()
+        return Page(rows, guesses, probabilities.astype(float), self._sure[positions].tolist(), is_seed)
+
+    def row(self, entity: str) -> pd.Series | None:
+        rows = self.table[self.table["entity"] == entity]
+        return None if rows.empty else rows.iloc[0]
+
+    def name(self, entity: str) -> str:
+        row = self.row(entity)
+        return OWN_ROW if row is None else row["display_name"] or entity
+
+    def mentions(self, entity: str, *, doubtful_first: bool = False) -> Ints:
+        """The positions of a row's mentions."""
+        held = np.flatnonzero(self.result.mentions["entity"] == entity)
+        return held[np.argsort(self._probability[held], kind="stable")] if doubtful_first else held
+
+    def spellings(self, entity: str) -> pd.DataFrame:
+        """`spelling`, `mentions` and their mean probability, `sure`; the commonest first."""
+        held = self.result.mentions[["mention", "probability"]].iloc[self.mentions(entity)]
+        found = held.groupby("mention", sort=False)["probability"].agg(mentions="size", sure="mean")
+        return found.rename_axis("spelling").sort_values("mentions", ascending=False, kind="stable").reset_index()
+
+    def cell(self, entity: str, column: str, most: int = 6) -> pd.DataFrame:
+        """`label` and `probability` of the cell's likeliest values, then of all the others and of none."""
+        values = self.result.cell(entity, column).rename(columns={"value": "label"})
+        rest = [
+            ("(other values)", values["probability"].iloc[most:].sum()),
+            ("(empty)", 1 - values["probability"].sum()),
+        ]
+        rows = [(*row, True) for row in values.head(most).itertuples(index=False)]
+        rows += [(*row, False) for row in rest if row[1] >= 0.005]
+        return pd.DataFrame(rows, columns=["label", "probability", "is_value"])
+
+    def variants(self, entity: str, column: str) -> pd.DataFrame:
+        variants = self.result.variants
+        return variants.loc[(variants["entity"] == entity) & (variants["column"] == column), ["value", "mention_count"]]
+
+    def near_duplicates(self, entity: str) -> pd.DataFrame:
+        """`entity`, `name`, `mentions` and `probability` of the rows that may be this one."""
+        return self._named(_partners(self.result.near_duplicates, entity))
+
+    def links(self, entity: str) -> pd.DataFrame:
+        """The rows that this one is linked to, or that are linked to it, as in `near_duplicates`."""
+        return self._named(_partners(self.result.links, entity))
+
+    def alternatives(self, mention: int) -> pd.DataFrame:
+        """The rows that a mention may belong to, with their `name`s; the evidence is under `evidence:` + each term."""
+        options = self.result.alternatives(mention).rename(columns={term: f"evidence:{term}" for term in TERMS})
+        return self._named(options)
+
+    def passages(self, mentions: Sequence[int] | Ints, data: Data, width: int = 70) -> list[Passage]:
+        return passages(self.result.mentions, mentions, data, width)
+
+    def _named(self, frame: pd.DataFrame) -> pd.DataFrame:
+        rows = self.table[self.table["entity"].isin(frame["entity"])].set_index("entity").reindex(frame["entity"])
+        names = rows["display_name"].where(rows["display_name"] != "", rows.index).fillna(OWN_ROW)
+        counts = rows["mention_count"].fillna(0).astype(int)
+        return frame.assign(name=names.to_numpy(), mentions=counts.to_numpy()).reset_index(drop=True)
+
+    @cached_property
+    def _duplicates(self) -> pd.DataFrame:
+        pairs = self.result.near_duplicates
+        return pairs[pairs["probability"] >= LEAST_DUPLICATE_PROBABILITY]
+
+    @cached_property
+    def _row_of_mention(self) -> Ints:
+        return rows_of_mentions(self.result)
+
+    @cached_property
+    def _probability(self) -> np.ndarray:
+        return np.nan_to_num(self.result.mentions["probability"].to_numpy(np.float64))
+
+    @cached_property
+    def _sure(self) -> np.ndarray:
+        rows, size = self._row_of_mention + 1, len(self.table) + 1
+        counts = np.bincount(rows, minlength=size)
+        return (np.bincount(rows, self._probability, size) / np.where(counts, counts, np.nan))[1:]
+
+    @cached_property
+    def _row_texts(self) -> TextSearch:
+        columns = [as_arrow(self.table[column]) for column in ("display_name", *self.result.columns)]
+        return TextSearch(pc.binary_join_element_wise(*columns, pa.scalar(" ", pa.large_string())))
+
+    @cached_property
+    def _spellings(self) -> TextSearch:
+        return TextSearch(as_arrow(self.result.mentions["mention"]))
+
+
+def rows_of_mentions(result: Result) -> Ints:
+    """For each mention, the position of its row in the table, or -1."""
+    return pc.index_in(as_arrow(result.mentions["entity"]), as_arrow(result.table["entity"])).fill_null(-1).to_numpy()
+
+
+def _partners(pairs: pd.DataFrame, entity: str) -> pd.DataFrame:
+    chosen = pairs[(pairs["entity"] == entity) | (pairs["other"] == entity)]
+    partners = as_text(chosen["other"].where(chosen["entity"] == entity, chosen["entity"]))
+    found = pd.DataFrame({"entity": partners, "probability": chosen["probability"]})
+    return found.sort_values("probability", ascending=False, kind="stable").drop_duplicates("entity")
+
+
+def waterfall(option: pd.Series) -> pd.DataFrame:
+    """One of `Explorer.alternatives` as steps: `term`, `weight`, and the running total `before` and `after` it."""
+    weights = np.nan_to_num(option[[f"evidence:{term}" for term in TERMS]].to_numpy(np.float64), neginf=-99, posinf=99)
+    totals = weights.cumsum()
+    return pd.DataFrame(
+        {
+            "term": [*TERMS, "total"],
+            "weight": [*weights, totals[-1]],
+            "before": [*(totals - weights), 0.0],
+            "after": [*totals, totals[-1]],
+        }
+    )

@@ -1,0 +1,87 @@
+import pandas as pd
+import pytest
+
+from canon.errors import InputError
+from canon.io import Span, Upload
+from canon.workspace import intake
+from canon.workspace.documents import Document, find_documents
+
+TEXT = "😀 Dr. Ada Kell met Bo Voss. Kell left."
+
+
+def frames(doc_id="a", text=TEXT, names=("Ada Kell", "Bo Voss")):
+    rows = [(doc_id, text.index(name), text.index(name) + len(name), name) for name in names]
+    return pd.DataFrame(rows, columns=["doc_id", "start", "end", "mention"]), pd.DataFrame(
+        [{"doc_id": doc_id, "text": text}]
+    )
+
+
+def test_added_data_goes_at_the_end_and_is_undone_as_one(project):
+    project.add_data(*frames())
+    project.add_data(pd.DataFrame({"mention": ["NA"], "box": ["007"]}))
+    assert project.data.mentions[["mention", "box"]].to_numpy().tolist() == [
+        ["Ada Kell", ""],
+        ["Bo Voss", ""],
+        ["NA", "007"],
+    ]
+    assert project.data.figures == {"documents": 1, "mentions": 3, "spellings": 3, "name words": 5, "context words": 0}
+    project.undo()
+    assert project.data.size == 2
+
+
+def test_a_known_document_is_left_out_and_a_taken_id_is_changed(project):
+    project.add_data(*frames())
+    with pytest.raises(InputError, match="already"):
+        project.add_data(*frames())
+    both = zip(frames("b"), frames("a", "Ivo Brandt spoke.", ["Ivo Brandt"]), strict=True)
+    project.add_data(*(pd.concat(pair) for pair in both))
+    assert project.data.mentions["doc_id"].tolist() == ["a", "a", "a (2)"]
+    assert project.data.texts(["a (2)"]) == {"a (2)": "Ivo Brandt spoke."}
+    assert "left out 1 document" in project.history()[0].description
+
+
+def test_span_edits_never_move_a_mention(project):
+    project.add_data(*frames())
+    document = Document(project, "a")
+    document.save(document.section(0), [Span(2, 14, "PER"), Span(28, 32, "PER")])
+    assert project.data.mentions["mention"].tolist() == ["Dr. Ada Kell", "Bo Voss", "Kell"]
+    assert project.decisions.junk().tolist() == [1]
+    assert Document(project, "a").section(0).spans == {0: Span(2, 14, "PER"), 2: Span(28, 32, "PER")}
+    project.undo()
+    assert Document(project, "a").section(0) == document.section(0)
+    assert project.data.mentions["mention"].tolist() == ["Ada Kell", "Bo Voss"]
+
+
+def test_a_long_document_is_cut_between_mentions(project):
+    text = "Ada Kell " * 3000
+    mentions = pd.DataFrame({"doc_id": "a", "start": range(0, len(text), 9), "mention": "Ada Kell"})
+    project.add_data(mentions.assign(end=mentions["start"] + 8), pd.DataFrame({"doc_id": ["a"], "text": [text]}))
+    document = Document(project, "a")
+    sections = [document.section(number) for number in range(document.section_count)]
+    assert len(sections) > 1 and "".join(section.text for section in sections) == text
+    assert sum(len(section.spans) for section in sections) == 3000
+    assert 2999 in sections[document.section_of(2999)].spans
+    assert (len(find_documents(project.data, "KELL")), len(find_documents(project.data, "Voss"))) == (1, 0)
+
+
+def test_a_tables_columns_can_be_given_any_role():
+    table = intake.read([Upload("list.csv", "Who;Letter;Type\nRenée Ault;7;draft\n".encode("cp1252"))]).table
+    assert intake.guess_holds(table) == "names"
+    reading = intake.mapped(table, "names", {"mention": "Who", "doc_id": "Letter", "type": None})
+    assert reading.mentions.to_dict("records") == [{"mention": "Renée Ault", "doc_id": "7", "input_Type": "draft"}]
+    assert reading.encoding == "cp1252"
+    with pytest.raises(InputError, match="chosen twice"):
+        intake.mapped(table, "names", {"mention": "Who", "doc_id": "Who"})
+
+
+def test_a_mention_table_takes_the_other_files_as_its_documents():
+    files = [Upload("a.txt", TEXT.encode()), Upload("names.csv", b"doc_id,mention\na,Kell\n")]
+    reading = intake.read(files)
+    assert (reading.mentions["mention"].tolist(), reading.documents["doc_id"].tolist()) == (["Kell"], ["a"])
+
+
+def test_names_are_found_in_the_background(project):
+    reading = intake.read_pasted("Dr. Ada Kell met Mr. Owen Farrow on Monday. Kell left early.", "documents")
+    status = intake.add_documents(project, reading.documents, source=reading.source).wait()
+    assert status.state == "finished", status.error
+    assert {"Dr. Ada Kell", "Mr. Owen Farrow"} <= set(project.data.mentions["mention"])

@@ -1,0 +1,125 @@
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from canon.errors import CanonError, InputError
+from canon.inference import decisions
+from canon.inference.settings import Settings
+from canon.workspace.compare import compare
+from canon.workspace.explore import Explorer, waterfall
+
+FILES = ("table.csv", "mentions.csv", "cells.csv")
+
+
+def until(condition, run):
+    while not condition():
+        assert run.running, run.status
+        time.sleep(0.01)
+
+
+def written(run):
+    (folder,) = run.result_folders()
+    return [(folder / name).read_bytes() for name in FILES]
+
+
+def test_three_runs_at_once_and_a_stop_and_a_kill_give_one_result(workspace):
+    projects = [workspace.create_sample() for _ in range(3)]
+    unbroken, stopped, killed = (project.runs.start(Settings(sweeps=1500)) for project in projects)
+    with pytest.raises(CanonError, match="still going"):
+        projects[0].runs.start()
+    for run in stopped, killed:
+        run.stop()
+    assert stopped.wait().state == killed.wait().state == "stopped"
+    assert not projects[1].result().info["finished"]
+
+    projects[2].runs.resume()
+    until(lambda: killed.status.detail, killed)
+    killed.kill()
+    assert killed.status.state == "failed" and "killed" in killed.status.error
+    assert projects[2].result() is not None
+
+    for project in projects[1:]:
+        project.seeds.add_column("edited since")
+        project.runs.resume()
+    assert [run.wait().state for run in (unbroken, stopped, killed)] == ["finished"] * 3
+    assert written(unbroken) == written(stopped) == written(killed)
+    assert projects[2].result().info["resumed_from_sweep"] > 0
+
+
+def test_a_run_without_data_is_refused(project):
+    with pytest.raises(InputError, match="no mentions"):
+        project.runs.start()
+    assert not project.runs.all()
+
+
+def test_a_failing_job_gives_its_reason(project):
+    status = project.jobs("checks").start(Path.read_text).wait()
+    assert status.state == "failed" and "AttributeError" in status.error
+
+
+def test_decisions_show_at_once_bind_the_next_run_and_can_be_taken_back(finished):
+    before = finished.result()
+    first, second, third = before.table["entity"][:3]
+    finished.decide(decisions.merge_rows(before, [first, second]))
+    finished.decide(decisions.fix_cell(finished.result(), third, "suffix", "Esq."))
+    finished.seeds.rename_column("suffix", "ending")
+    corrected = finished.result()
+    assert len(corrected.table) == len(before.table) - 1
+    assert len(compare(before, corrected).merged) == len(compare(corrected, before).split) == 1
+    assert compare(before, corrected).changed.query("entity == @third")["now"].tolist() == ["Esq."]
+    assert b"Esq." in finished.export_bytes("table", "csv")
+    assert finished.runs.changes_since(finished.runs.current()) == ["seeds", "decisions"]
+
+    run = finished.runs.start(Settings(sweeps=20))
+    assert run.wait().state == "finished", run.status.error
+    rerun = run.result()
+    assert rerun.table.set_index("entity").at[third, "ending"] == "Esq."
+    leads = [decisions.anchors(before, decisions.mentions_of(before, entity))[0] for entity in (first, second)]
+    assert rerun.mentions["entity"].iloc[leads].nunique() == 1
+
+    finished.runs.delete(run)
+    for id_ in finished.decisions.all():
+        finished.decisions.remove(id_)
+    pd.testing.assert_frame_equal(finished.result().table, before.table)
+
+
+def test_a_table_is_shown_only_with_its_own_data(finished):
+    finished.decide(decisions.mark_junk(finished.result(), [0]))
+    finished.add_data(pd.DataFrame({"mention": ["Ivo Brandt"]}))
+    assert finished.result() is not None
+    finished.add_data(pd.DataFrame({"mention": ["Ada Kell"]}), replace=True)
+    assert finished.result() is None and not finished.decisions.all()
+    finished.undo()
+    assert finished.result().mentions["entity"].iat[0] == ""
+
+
+def test_a_promoted_row_is_a_seed_with_its_id(finished):
+    entity = finished.result().table["entity"].iat[-1]
+    for _ in range(2):
+        finished.promote(entity)
+    assert finished.seeds.frame()["entity"].tolist() == ["", "", "", entity]
+
+
+def test_the_threshold_is_saved(finished):
+    filled = (finished.result().table != "").sum().sum()
+    finished.set_threshold(0.0)
+    assert finished.result().info["threshold"] == 0 and (finished.result().table != "").sum().sum() >= filled
+
+
+def test_exploring(finished):
+    explorer = Explorer.of(finished.result())
+    row = explorer.table.iloc[explorer.find("THIBAULT renee")[0]]
+    assert row["last"] == "Thibault"
+    assert len(explorer.find(only="seeds")) == 3 and not len(explorer.find("nobody at all"))
+    firsts = explorer.table["first"].iloc[explorer.find(by="first", descending=False)].str.lower().tolist()
+    assert firsts == sorted(firsts, key=lambda first: (not first, first))
+    assert explorer.spellings(row["entity"])["mentions"].sum() == row["mention_count"]
+    assert explorer.cell(row["entity"], "last")["probability"].sum() == pytest.approx(1, abs=0.01)
+    mention = int(explorer.mentions(row["entity"])[0])
+    (passage,) = explorer.passages([mention], finished.data)
+    shown = (passage.left + passage.mention + passage.right).strip("…")
+    assert shown in finished.data.texts([passage.doc_id])[passage.doc_id]
+    steps = waterfall(explorer.alternatives(mention).iloc[0])
+    assert steps["weight"][:-1].sum() == pytest.approx(steps["after"].iat[-1])
