@@ -1,5 +1,6 @@
 """From annotated text to a mention table, and back."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -22,7 +23,7 @@ TYPES = {
 
 def mention_type(label: str) -> str:
     """PER or ORG for any usual spelling of them, and any other label as it is."""
-    return TYPES.get(label.upper(), label)
+    return TYPES.get(unicodedata.normalize("NFKC", label).upper().strip(" ."), label)
 
 
 def mention_frame(documents: Iterable[AnnotatedText]) -> pd.DataFrame:

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from canon.errors import InputError
 from canon.io import frames, limits
 from canon.io.headers import LIST_HEADINGS, filled, header_key, likely_header, named_header, usual_width
-from canon.io.sources import Source, is_utf8, name_of, open_source, read_bytes, read_text, size_of
+from canon.io.sources import Source, Upload, is_utf8, name_of, open_source, read_bytes, read_text, size_of, unfenced
 
 SEPARATORS = "\t,;|"
 NO_SEPARATOR = "\x1f"  # a file with one column: its commas are text
@@ -92,13 +92,19 @@ def read_delimited(source: Source, encoding: str | None, expected: Collection[st
         frame = _read_regular(source, find_layout(head.decode("utf-8-sig", "ignore"), expected))
         if frame is not None:
             return frame
-    text, encoding = read_text(source, encoding)
-    text = text.removesuffix("\x1a")  # the end-of-file mark of old Windows programs
+    text, read_as = read_text(source, encoding)
+    tried, encoding = encoding is None and read_as == "utf-8", read_as
+    text = unfenced(text).removesuffix("\x1a")  # the end-of-file mark of old Windows programs
     layout = find_layout(text, expected)
+    if len(text) > HEAD_BYTES and not tried:
+        frame = _read_regular(Upload(name, text.encode()), layout)
+        if frame is not None:
+            frame.attrs["encoding"] = encoding
+            return frame
     rows = _parse(name, text, layout)
     del text
     skipped, width = len(layout.above) + 1, len(layout.header)
-    frames.check_width(name, width)
+    frames.check_size(name, width, len(rows))
     kept, numbers, short, repeats, problems = [], [], [], [], []
     for number, row in enumerate(islice(rows, skipped, None), skipped + 1):
         if len(row) != width:
@@ -149,7 +155,7 @@ def _read_regular(source: Source, layout: Layout) -> pd.DataFrame | None:
     from pyarrow import csv as arrow_csv
 
     name, skipped = name_of(source), len(layout.above) + 1
-    frames.check_width(name, len(layout.header))
+    frames.check_size(name, len(layout.header))
     if (
         layout.spaced
         or not layout.header

@@ -40,9 +40,7 @@ def read_excel(source: Source, expected: Collection[str], sheet: str | None = No
         for title in visible if sheet is None else [sheet]:
             sheets[title] = workbook.get_sheet_by_name(title)
             last_row, last_column = sheets[title].end or (0, 0)
-            frames.check_width(name, last_column + 1)
-            if (last_row + 1) * (last_column + 1) > limits.MOST_SHEET_CELLS:
-                raise InputError(f"{name}, sheet {title} has over {limits.MOST_SHEET_CELLS:,} cells. Save it as CSV.")
+            frames.check_size(name, last_column + 1, last_row + 1)
             if any(map(filled, head := _rows(sheets[title], limits.MOST_TITLE_ROWS + 1))):
                 heads[title] = head
     except CalamineError as error:

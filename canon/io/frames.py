@@ -57,10 +57,15 @@ def some_rows(numbers: Sequence[int]) -> str:
     return f"{'row' if len(numbers) == 1 else 'rows'} {', '.join(map(str, numbers[:5]))}{more}"
 
 
-def check_width(name: str, width: int) -> None:
+def check_size(name: str, width: int, height: int = 1) -> None:
     if width > limits.MOST_COLUMNS:
         raise InputError(
             f"{name} has {width:,} columns, and the limit is {limits.MOST_COLUMNS:,}. Keep the ones that you need."
+        )
+    if width * height > limits.MOST_CELLS:
+        raise InputError(
+            f"{name} has {height:,} rows of {width:,} columns, and the limit is {limits.MOST_CELLS:,} cells. "
+            "Keep the columns that you need, or split the file."
         )
 
 
@@ -78,7 +83,7 @@ def frame_from_columns(
     name: str, header: Sequence[str], columns: Sequence[Column], numbers: Sequence[int] | np.ndarray
 ) -> pd.DataFrame:
     """Assemble text columns, leaving out empty rows and columns that have neither a name nor a value."""
-    check_width(name, len(header))
+    check_size(name, len(header))
     named = [
         (" ".join(heading.split()) or f"column_{position}", column)
         for position, (heading, column) in enumerate(zip(header, columns, strict=True), 1)
@@ -103,7 +108,7 @@ def frame_from_rows(
     name: str, header: Sequence[str], rows: Sequence[Sequence[str]], numbers: Sequence[int]
 ) -> pd.DataFrame:
     """Assemble rows of text that are as wide as the header."""
-    check_width(name, len(header))
+    check_size(name, len(header))
     try:
         columns = [pa.array([row[at] for row in rows], TEXT) for at in range(len(header))]
         "".join(header).encode()

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from canon.errors import InputError
 from canon.io import frames
-from canon.io.sources import Source, name_of, read_text
+from canon.io.sources import Source, name_of, read_text, unfenced
 
 MOST_FAULTY_LINES = 100
 
@@ -32,13 +32,16 @@ def read_records(source: Source, encoding: str | None = None) -> Records:
     """Read one object from each line, or the objects of a file that is one JSON value."""
     name = name_of(source)
     text, encoding = read_text(source, encoding)
+    text = unfenced(text)
     unit, problems = "line", []
     values: dict[int, Any] = {}
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError) as error:
         if isinstance(error, json.JSONDecodeError) and error.msg != "Extra data" and _is_indented(text):
-            raise InputError(f"{name}, line {error.lineno}: not valid JSON ({error.msg}). Mend that line.") from None
+            raise InputError(
+                f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}). Mend it."
+            ) from None
         for number, line in enumerate(io.StringIO(text, newline=None), 1):
             if line := line.strip().removeprefix("\ufeff"):
                 try:
@@ -68,7 +71,7 @@ def _is_indented(text: str) -> bool:
 
 def records_frame(records: Records) -> pd.DataFrame:
     header = list(dict.fromkeys(key for item in records.items.values() for key in item))
-    frames.check_width(records.name, len(header))
+    frames.check_size(records.name, len(header), len(records.items))
     rows = [[frames.cell_text(item.get(key)) for key in header] for item in records.items.values()]
     frame = frames.frame_from_rows(records.name, header, rows, list(records.items))
     return frames.describe(frame, records.name, records.encoding)

@@ -46,7 +46,11 @@ def _as_list(frame: pd.DataFrame) -> pd.DataFrame:
     if header_key(first) in LIST_HEADINGS or "header_row" not in frame.attrs:
         return frame.rename(columns={first: "mention"})
     # There is no header: what was read as one is the first name.
-    names = pd.concat([pd.Series([first], [frame.attrs["header_row"]], dtype="str"), frame[first]]).to_frame("mention")
+    names = (
+        pd.concat([pd.Series([first], [frame.attrs["header_row"]], dtype="str"), frame[first]])
+        .str.strip()
+        .to_frame("mention")
+    )
     note = f"{frame.attrs['source']} has no mention header, so every row is read as a name, from {first[:60]!r} on."
     names.attrs = {**frame.attrs, "notes": [*frame.attrs["notes"], note]}
     return names

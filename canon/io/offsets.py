@@ -1,6 +1,7 @@
 """Turning a tool's offsets into code points, and checking spans against the text that they quote."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -64,12 +65,16 @@ def _countings(text: str) -> Iterator[Counting]:
         yield Counting(text, doubled="|".join(filter(None, (doubled, astral))), skipped=skipped, shift=shift)
 
 
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", _SPACE.sub("", text).replace("&amp;", "&"))
+
+
 def _placed(text: str, claim: Claim, counting: Counting) -> Span | None:
     span = counting.convert(claim.span)
     if span is None or claim.quoted is None or (found := text[span.start : span.end]) == claim.quoted:
         return span
     # Space at the edges must agree too, or a span that is off by one would pass.
-    loose = _SPACE.sub("", found).replace("&amp;", "&") == _SPACE.sub("", claim.quoted).replace("&amp;", "&")
+    loose = _plain(found) == _plain(claim.quoted)
     return span if loose and not (found[0].isspace() and not _SPACE.match(claim.quoted)) else None
 
 

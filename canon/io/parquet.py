@@ -4,6 +4,7 @@ from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from canon.errors import InputError
@@ -18,15 +19,12 @@ def read_parquet(source: Source) -> pd.DataFrame:
         with open_source(source) as file:
             parquet = pq.ParquetFile(file)
             meta = parquet.metadata
-            frames.check_width(name, meta.num_columns)
+            frames.check_size(name, meta.num_columns)
             stored = sum(meta.row_group(group).total_byte_size for group in range(meta.num_row_groups))
             check_expansion(name, max(stored, 8 * meta.num_rows * meta.num_columns))
-            # Repeated values are stored once, so only reading tells their real size.
-            batches, size = [], 0
-            for batch in parquet.iter_batches(1 << 13):
-                batches.append(batch)
-                check_expansion(name, size := size + batch.nbytes)
-            table = pa.Table.from_batches(batches, parquet.schema_arrow)
+            # Repeated values are stored once, and stay so until their real size is known.
+            table = pq.ParquetFile(file, read_dictionary=parquet.schema_arrow.names).read()
+        check_expansion(name, sum(_expanded_size(chunk) for column in table.columns for chunk in column.chunks))
         table = table.drop_columns([column for column in table.column_names if column.startswith("__index_level_")])
         columns = [frames.text_column(column) for column in table.columns]
     except (pa.ArrowException, OSError) as error:
@@ -34,6 +32,12 @@ def read_parquet(source: Source) -> pd.DataFrame:
     return frames.describe(
         frames.frame_from_columns(name, table.column_names, columns, range(1, len(table) + 1)), name, None
     )
+
+
+def _expanded_size(array: pa.Array) -> int:
+    if isinstance(array, pa.DictionaryArray) and not pa.types.is_primitive(array.type.value_type):
+        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    return array.nbytes
 
 
 def write_parquet(table: pa.Table, file: BinaryIO) -> None:

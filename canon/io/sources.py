@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import BinaryIO, NamedTuple, Self
@@ -10,7 +11,8 @@ from canon.errors import InputError
 from canon.io import limits
 
 # Left to choose among every encoding, the detector misreads short files.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "big5"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5hkscs"]
+UTF8_ACCENT = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x90-\xa6]")
 NAME_THE_ENCODING = "Save it as UTF-8, or name its encoding (--encoding)."
 
 
@@ -88,7 +90,7 @@ def decode(data: bytes, encoding: str | None = None, *, name: str = "The file") 
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}, line {line}: this is not {encoding} text. {NAME_THE_ENCODING}") from None
-    if "\0" in text[:4096]:
+    if _is_binary(text[:4096]):
         raise InputError(f"{name} is not a text file, or not {encoding} text. {NAME_THE_ENCODING}")
     return Decoded(text.removeprefix("\ufeff"), codecs.lookup(encoding).name)
 
@@ -103,15 +105,29 @@ def is_utf8(data: bytes, *, whole: bool = True) -> bool:
         codecs.utf_8_decode(data, "strict", whole)
     except UnicodeDecodeError:
         return False
-    return b"\0" not in data[:4096]
+    return not _is_binary(data[:4096].decode("latin-1"))
+
+
+def _is_binary(start: str) -> bool:
+    return start.count("\0") > max(1, len(start) // 10)
 
 
 def _detect(data: bytes, name: str) -> str:
     if is_utf8(data):
         return "utf-8"
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    encoding = chardet.detect(
+        data, max_bytes=len(data), include_encodings=ENCODINGS, compat_names=False, no_match_encoding=None
+    )["encoding"]
+    if encoding is None:
         raise InputError(f"{name} is not text in UTF-8, UTF-16, Windows-1252, GB18030 or Big5. {NAME_THE_ENCODING}")
-    return match.encoding
+    # UTF-8 with a few foreign bytes in it must be refused at those bytes, not garbled throughout.
+    return "utf-8" if encoding == "cp1252" and UTF8_ACCENT.search(data) else encoding
+
+
+def unfenced(text: str) -> str:
+    """Without the code fence that comes along when a table is copied from a chat. Lines keep their numbers."""
+    if text[:200].lstrip().startswith("```") and text[-200:].rstrip().endswith("```"):
+        return re.sub(r"\A(\s*)```[^\r\n]*|```\s*\Z", lambda match: match[1] or "", text)
+    return text

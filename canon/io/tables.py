@@ -34,7 +34,9 @@ def container_of(source: Source) -> str:
         return "parquet"
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return "excel"
-    if suffix in JSON_SUFFIXES or re.match(rb'\s*(\[\s*)?\{\s*"', start.translate(None, b"\0\xef\xbb\xbf\xff\xfe")):
+    if suffix in JSON_SUFFIXES or re.match(
+        rb'\s*(```\w*\s*)?(\[\s*)?\{\s*"', start.translate(None, b"\0\xef\xbb\xbf\xff\xfe")
+    ):
         return "json"
     return "text"
 

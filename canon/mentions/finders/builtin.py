@@ -41,7 +41,7 @@ def _collect(cut: Iterable[Cut]) -> Evidence:
     evidence = Evidence()
     for text, english, chinese in cut:
         evidence.observe(text, english)
-        evidence.chinese.update(found.name for found in chinese if found.sure and len(found.name) == 2)
+        evidence.chinese.update(found.name for found in chinese if found.sure and len(found.name) > 1)
     return evidence
 
 

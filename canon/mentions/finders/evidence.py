@@ -72,7 +72,7 @@ class Evidence:
         if self.seen[word] < 2 or self.definite[word] < 0.6 * self.seen[word] or word in cues.THING_HEADS:
             return False
         family = word.endswith("s") and (self.family[word[:-1]] or self.family[word.removesuffix("es")])
-        return not family and self.corporate[word] >= 2 * self.seen[word]
+        return not family and self.corporate[word] >= (1 if word.endswith("s") else 2) * self.seen[word]
 
     def is_place(self, key: str) -> bool:
         """Things are often "in" it, or a team is named after it."""
