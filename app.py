@@ -19,6 +19,10 @@ PAGES = {
         ("inspect", "Inspect", "table_view"),
         ("review", "Review", "rule"),
     ],
+    "Measure": [
+        ("evaluate", "Evaluate", "speed"),
+        ("errors", "Error analysis", "troubleshoot"),
+    ],
 }
 ROUTES: list[BaseRoute] = []
 

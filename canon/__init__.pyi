@@ -1,8 +1,16 @@
 from .errors import CanonError as CanonError
 from .errors import InputError as InputError
+from .evaluation.experiment import Experiment as Experiment
+from .evaluation.experiment import Plan as Plan
+from .evaluation.experiment import run_experiment as run_experiment
+from .evaluation.report import report_html as report_html
+from .evaluation.scoring import Evaluation as Evaluation
+from .evaluation.scoring import evaluate as evaluate
+from .inference.corrections import apply_decisions as apply_decisions
 from .inference.driver import infer as infer
 from .inference.driver import stream as stream
 from .inference.result import Result as Result
+from .inference.review import review_queue as review_queue
 from .inference.settings import Settings as Settings
 from .inference.snapshot import Snapshot as Snapshot
 from .inference.store import load_result as load_result
@@ -15,5 +23,6 @@ from .models.constraints import NotEntity as NotEntity
 from .models.constraints import Same as Same
 from .models.document.settings import DocumentSettings as DocumentSettings
 from .models.paper.settings import PaperSettings as PaperSettings
+from .workspace.evaluation import Scoring as Scoring
 from .workspace.project import Project as Project
 from .workspace.workspace import Workspace as Workspace

@@ -34,7 +34,7 @@ def _model_options(pairs: list[str]) -> dict[str, Any]:
     return options
 
 
-def _read(
+def read_inputs(
     source: Path, seeds: Path | None, documents: Path | None, encoding: str | None
 ) -> tuple["pd.DataFrame", "pd.DataFrame | None", "pd.DataFrame | None"]:
     """The mentions, seeds and documents. One error lists the faults of all three files."""
@@ -112,7 +112,7 @@ def run(
     earlier = read_run_info(out)["input"] if resume and (out / "run.json").exists() else None
     if not overwrite and not earlier:
         check_no_run(out)
-    mentions, seed_table, texts = _read(source, seeds, documents, encoding)
+    mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding)
     if checkpoint.exists() and not resume:
         if not overwrite:
             raise InputError(f"{out} holds an unfinished run. Add --resume to go on, or --overwrite to start again.")

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Floats, Ints, best_by, lookup, pair_keys, sum_by_pair
+from canon.arrays import Floats, Ints, best_by, pair_keys, sum_by_pair
 from canon.inference.reassign import Assignment, places_in
 from canon.inference.result import Result
 

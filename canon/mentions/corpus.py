@@ -19,7 +19,7 @@ from canon.mentions.words import fold, folded, number, split_running_text
 CONTEXT_WIDTH = 5
 USUAL_GAP = 150
 """Characters between two mentions, assumed where the input has no offsets."""
-_TYPE_NAMES = {"PERSON": "PER", "PERS": "PER", "PEOPLE": "PER", "ORGANIZATION": "ORG", "ORGANISATION": "ORG"}
+TYPE_NAMES = {"PERSON": "PER", "PERS": "PER", "PEOPLE": "PER", "ORGANIZATION": "ORG", "ORGANISATION": "ORG"}
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
     text_code, texts = _encode(_column(mentions, "mention"))
     raw_type, raw_types = _encode(_column(mentions, "type"))
     type_names = [name.strip().upper() for name in raw_types.to_pylist()]
-    type_code, types = number([_TYPE_NAMES.get(name, name) for name in type_names])
+    type_code, types = number([TYPE_NAMES.get(name, name) for name in type_names])
     spelling, keys = pd.factorize(pair_keys(text_code, type_code[raw_type]))
     spelling_type = (keys & 0xFFFFFFFF).astype(np.int32)
     spellings = texts.take(keys >> 32)

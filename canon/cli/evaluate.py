@@ -1,0 +1,144 @@
+"""`canon evaluate` and `canon experiment`."""
+
+import json
+import signal
+import sys
+from pathlib import Path
+from threading import Event
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import canon
+from canon.cli.run import STOPPED, read_inputs
+from canon.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ERRORS_SHOWN = 5
+
+Reference = Annotated[Path | None, typer.Option(help="A table with a row for each true entity.")]
+Gold = Annotated[Path | None, typer.Option(help="The mentions with a gold_entity column. By default, the input's.")]
+Report = Annotated[Path | None, typer.Option(help="Write the whole report as one HTML file.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Encoding = Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier report.")]
+
+
+def _answers(
+    reference: Path | None, gold: Path | None, mentions: "pd.DataFrame", encoding: str | None
+) -> tuple["pd.DataFrame | None", "pd.DataFrame | None"]:
+    from canon import io
+    from canon.evaluation.clusters import has_gold
+    from canon.evaluation.files import read_gold
+
+    table = io.read_seeds(reference, encoding=encoding) if reference else None
+    ids = read_gold(gold, encoding=encoding) if gold else None
+    for note in (note for frame in (table, ids) if frame is not None for note in frame.attrs["notes"]):
+        print(note, file=sys.stderr)
+    if ids is None and has_gold(mentions):
+        ids = mentions
+    if table is None and ids is None:
+        raise InputError("There is nothing to score against. Give --reference, --gold or both.")
+    return table, ids
+
+
+def _show(frame: "pd.DataFrame") -> None:
+    first = frame.columns[0]
+    pad = f"{{:<{frame[first].str.len().max()}}}".format
+    print(frame.assign(**{first: frame[first].map(pad)}).rename(columns={first: pad(first)}).to_string(index=False))
+
+
+def evaluate(
+    folder: Annotated[Path, typer.Argument(metavar="RUN_DIR", help="A folder with table.csv and mentions.csv.")],
+    reference: Reference = None,
+    gold: Gold = None,
+    solver: Annotated[str, typer.Option(help="scipy or lapjv.")] = "scipy",
+    report: Report = None,
+    as_json: AsJson = False,
+    encoding: Encoding = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Score a run against a reference table or gold ids."""
+    from canon import io
+    from canon.evaluation.files import read_output
+
+    if report:
+        io.check_free(report, overwrite=overwrite)
+    output = read_output(folder, table=reference is not None, mentions=gold is not None)
+    evaluation = canon.evaluate(output, *_answers(reference, gold, output.mentions, encoding), solver=solver)
+    if report:
+        title = f"Evaluation of {folder.resolve().name}"
+        io.write_text(report, canon.report_html(evaluation, title=title), overwrite=overwrite)
+    if as_json:
+        print(json.dumps(evaluation.to_json(), indent=2))
+        return
+    _show(evaluation.summary())
+    print(f"\n{evaluation.coverage()}")
+    if len(errors := evaluation.errors):
+        print(f"\nThe costliest of {len(errors):,} errors, in points out of 100:")
+        for error in errors.head(ERRORS_SHOWN).itertuples():
+            print(f"{error.cost:6.2f}  {error.kind}: {error.description}")
+
+
+def experiment(
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A table of mentions, annotated text or documents.")],
+    seeds: Annotated[Path | None, typer.Option(help="The table's columns, and a few known rows.")] = None,
+    documents: Annotated[Path | None, typer.Option(help="The texts that the mentions come from.")] = None,
+    reference: Reference = None,
+    gold: Gold = None,
+    systems: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--system",
+            help="document, paper, no-features, no-context, no-noise, no-transitions, eisenstein, linkage-edit, "
+            "linkage-context or fingerprint. Repeatable. By default, all.",
+        ),
+    ] = None,
+    runs: Annotated[int, typer.Option(help="Runs of each sampled system.")] = 3,
+    seed: Annotated[int, typer.Option(help="The seed number of the first run.")] = 0,
+    sweeps: Annotated[int | None, typer.Option(help="The length of each run.")] = None,
+    min_count: Annotated[int, typer.Option(help="Give no row to spellings seen fewer times. The paper has 5.")] = 1,
+    published: Annotated[str | None, typer.Option(help="Use the paper's settings for politics or sports.")] = None,
+    points: Annotated[int, typer.Option(help="How many merges of a single-linkage curve to score.")] = 100,
+    report: Report = None,
+    as_json: AsJson = False,
+    encoding: Encoding = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Compare the models, their ablations and the baselines."""
+    from tqdm import tqdm
+
+    from canon import io
+
+    plan = canon.Plan(systems or canon.Plan.systems, runs, seed, sweeps, min_count, published, points)
+    if report:
+        io.check_free(report, overwrite=overwrite)
+    mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding)
+    table, ids = _answers(reference, gold, mentions, encoding)
+    stop = Event()
+    before = signal.signal(signal.SIGINT, lambda *_: stop.set())
+    with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", leave=False, disable=None) as bar:
+
+        def progress(so_far: canon.Experiment) -> bool:
+            bar.update(so_far.done - bar.n)
+            return not stop.is_set()
+
+        found = canon.run_experiment(
+            mentions, seed_table, reference=table, gold=ids, documents=texts, plan=plan, progress=progress
+        )
+    signal.signal(signal.SIGINT, before)
+    for note in found.notes:
+        print(f"Left out: {note}", file=sys.stderr)
+    if as_json:
+        print(json.dumps(found.to_json(), indent=2))
+    elif len(found.scores):
+        _show(found.summary_text())
+    if report:
+        io.write_text(
+            report, canon.report_html(experiment=found, title=f"Experiment on {source.name}"), overwrite=overwrite
+        )
+    if found.done < 1:
+        print("Stopped. Only the runs that had finished are shown.", file=sys.stderr)
+        raise typer.Exit(STOPPED)

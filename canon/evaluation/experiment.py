@@ -1,0 +1,199 @@
+"""The comparisons of §4 of the paper, as one experiment."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from functools import partial
+from threading import Event
+from typing import Any
+
+import pandas as pd
+
+from canon.errors import InputError
+from canon.evaluation.clusters import gold_ids
+from canon.evaluation.tables import reference_problems
+from canon.evaluation.trials import BASELINES, CURVES, MENTION_SCORES, SYSTEMS, Data, Trial, run_trial
+from canon.mentions.corpus import encode
+from canon.mentions.frames import as_text
+
+FORMAT = 1
+MOST_RUNS = 100
+TABLE_SCORES = ("row_res", "row_ref", "column_res", "column_ref")
+_INPUT_COLUMNS = ["mention", "doc_id", "type", "left", "right", "start", "end"]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to compare.
+
+    Attributes:
+        systems: Names from `SYSTEMS`.
+        runs: Runs of each sampled system, with seed numbers counting from `seed`. A baseline runs once.
+        sweeps: The length of a run. By default each model decides.
+        min_count: Spellings seen fewer times get no row. The paper has 5.
+        preset: "politics" or "sports", for the paper's published settings.
+        points: How many evenly spaced merges of a single-linkage curve are scored.
+    """
+
+    systems: Sequence[str] = tuple(SYSTEMS)
+    runs: int = 3
+    seed: int = 0
+    sweeps: int | None = None
+    min_count: int = 1
+    preset: str | None = None
+    points: int = 100
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "systems", tuple(dict.fromkeys(self.systems)))
+        choices = ", ".join(SYSTEMS)
+        problems = [
+            f"There is no system “{name}”. Choose from: {choices}." for name in self.systems if name not in SYSTEMS
+        ]
+        if not self.systems:
+            problems.append(f"Choose at least one system: {choices}.")
+        if not 1 <= self.runs <= MOST_RUNS:
+            problems.append(f"runs is {self.runs}, but must be from 1 to {MOST_RUNS}.")
+        if self.points < 2:
+            problems.append(f"points is {self.points}, but must be 2 or more.")
+        if problems:
+            raise InputError(problems)
+        for trial in self.trials():
+            trial.settings()
+
+    def trials(self) -> list[Trial]:
+        """Every system's first run comes before any second one, so that a stopped experiment still compares."""
+        return [
+            Trial(system, run + 1, self.seed + run, self.sweeps, self.min_count, self.preset, self.points)
+            for run in range(self.runs)
+            for system in self.systems
+            if not run or system not in BASELINES
+        ]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """An experiment, or as much of it as is done.
+
+    Attributes:
+        scores: `system`, `run`, `merges` (on a curve), `rows`, the scores and `seconds`, for each run or point.
+        notes: Why a system is left out.
+        done: From 0 to 1.
+    """
+
+    plan: Plan
+    scores: pd.DataFrame
+    notes: tuple[str, ...]
+    done: float
+
+    def summary(self) -> pd.DataFrame:
+        """Each system's mean scores, with their standard deviations over runs in the columns ending in `_sd`.
+
+        A curve is shown at its best point, which only the answers can pick: by the harmonic mean of the row scores,
+        or without a reference by B-cubed.
+        """
+        scores = self.scores
+        if scores.empty:
+            return pd.DataFrame(columns=["system", "runs"])
+        merit = 1 / (1 / scores["row_res"] + 1 / scores["row_ref"]) if "row_res" in scores else scores["b3_f1"]
+        best = scores.loc[merit.groupby([scores["system"], scores["run"]], sort=False).idxmax()]
+        names = [name for name in (*TABLE_SCORES, *MENTION_SCORES) if name in scores]
+        by_system = best.groupby("system", sort=False)
+        frame = by_system[["rows", *names, "seconds"]].mean().join(by_system[names].std(), rsuffix="_sd")
+        frame.insert(0, "runs", by_system.size())
+        return frame.reset_index()
+
+    def summary_text(self) -> pd.DataFrame:
+        """The summary, as it is shown."""
+        summary = self.summary()
+        shown = pd.DataFrame({"System": [SYSTEMS[s] + " (best point)" * (s in CURVES) for s in summary["system"]]})
+        if "rows" in summary:
+            shown["Rows"] = [f"{rows:,.0f}" for rows in summary["rows"]]
+        for name, heading in HEADINGS.items():
+            if name in summary:
+                spreads = ["" if pd.isna(sd) else f" ± {sd:.3f}" for sd in summary[f"{name}_sd"]]
+                shown[heading] = [f"{mean:.3f}{spread}" for mean, spread in zip(summary[name], spreads, strict=True)]
+        return shown
+
+    def to_json(self) -> dict[str, Any]:
+        records = self.scores.astype(object).where(self.scores.notna(), None).to_dict("records")
+        return {"format": FORMAT, "plan": asdict(self.plan), "scores": records, "notes": self.notes, "done": self.done}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Experiment":
+        if data["format"] > FORMAT:
+            raise InputError("This experiment was saved by a newer version of Canon. Update Canon to open it.")
+        return cls(Plan(**data["plan"]), pd.DataFrame(data["scores"]), tuple(data["notes"]), data["done"])
+
+
+HEADINGS = {
+    "row_res": "Row S_res",
+    "row_ref": "Row S_ref",
+    "column_res": "Column S_res",
+    "column_ref": "Column S_ref",
+    "b3_f1": "B-cubed F1",
+}
+
+
+def run_experiment(
+    mentions: pd.DataFrame,
+    seeds: pd.DataFrame | None = None,
+    *,
+    reference: pd.DataFrame | None = None,
+    gold: pd.DataFrame | pd.Series | None = None,
+    documents: pd.DataFrame | None = None,
+    plan: Plan | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[Experiment], bool | None] | None = None,
+) -> Experiment:
+    """Run and score each system. The first five arguments are those of `infer` and `evaluate`.
+
+    Args:
+        plan: By default every system, three runs each.
+        executor: Where the trials run. By default, a thread for each core.
+        progress: Called a few times a second with the experiment so far. Return False to stop and keep that.
+    """
+    plan = plan or Plan()
+    if reference is None and gold is None:
+        raise InputError("There is nothing to score against. Give a reference table, gold ids or both.")
+    encode(mentions, seeds, documents)
+    if reference is not None and (problems := reference_problems(reference)):
+        raise InputError(problems)
+    ids = None if gold is None else gold_ids(gold, mentions)
+    data = Data(mentions[mentions.columns.intersection(_INPUT_COLUMNS)], seeds, documents, reference, ids)
+    trials, notes = plan.trials(), []
+    if not any((as_text(mentions[side]) != "").any() for side in ("left", "right") if side in mentions):
+        if "linkage-context" in plan.systems:
+            notes.append(f"{SYSTEMS['linkage-context']}: the mentions have no left or right context.")
+        trials = [trial for trial in trials if trial.system != "linkage-context"]
+
+    shares, stop = dict.fromkeys(trials, 0.0), Event()
+    records: dict[Trial, list[dict[str, Any]]] = {}
+
+    def watch(trial: Trial, share: float) -> bool:
+        shares[trial] = share
+        return not stop.is_set()
+
+    def so_far() -> Experiment:
+        order = sorted(records, key=lambda trial: (plan.systems.index(trial.system), trial.run))
+        scores = pd.DataFrame([record for trial in order for record in records[trial]])
+        done = 1.0 if len(records) == len(trials) else min(sum(shares.values()) / len(trials), 0.99)
+        return Experiment(plan, scores, tuple(dict.fromkeys(notes)), done)
+
+    with nullcontext(executor) if executor else ThreadPoolExecutor(os.cpu_count()) as pool:
+        pending = {pool.submit(run_trial, data, t, None if executor else partial(watch, t)): t for t in trials}
+        try:
+            while pending and not (progress and progress(so_far()) is False):
+                for future in wait(pending, 0.3, FIRST_COMPLETED).done:
+                    trial = pending.pop(future)
+                    shares[trial], records[trial] = 1.0, []
+                    try:
+                        records[trial] = future.result()
+                    except InputError as error:
+                        notes.append(f"{SYSTEMS[trial.system]}: {error}")
+        finally:
+            stop.set()
+            for future in pending:
+                future.cancel()
+    return so_far()

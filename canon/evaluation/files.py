@@ -1,0 +1,31 @@
+"""Reading what is to be scored, and its gold ids."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from canon import io
+from canon.errors import InputError
+from canon.evaluation.clusters import GOLD_COLUMN
+from canon.evaluation.scoring import Output
+from canon.io.mention_tables import rename_known
+
+
+def read_output(folder: str | Path, *, table: bool = True, mentions: bool = True) -> Output:
+    """Read table.csv and mentions.csv as they stand, whichever tool wrote them. The flags say which must be there."""
+    frames = []
+    for name, needed in ("table.csv", table), ("mentions.csv", mentions):
+        path = Path(folder) / name
+        if not path.is_file() and (needed or not Path(folder).is_dir()):
+            raise InputError(f"There is no {path}. Name the folder that `canon run --out` wrote.")
+        frames.append(io.read_table(path, expected=["entity"]) if path.is_file() else pd.DataFrame())
+    return Output(*frames)
+
+
+def read_gold(source: io.Source, *, encoding: str | None = None) -> pd.DataFrame:
+    """Read a table with a `gold_entity` column. If that is its only column, an empty row is an unknown id."""
+    known = GOLD_COLUMN, "mention"
+    frame = rename_known(io.read_table(source, encoding=encoding, expected=known), known)
+    if len(frame.columns) == 1 and len(frame):
+        frame = frame.reindex(range(frame.attrs.get("header_row", 0) + 1, frame.index[-1] + 1), fill_value="")
+    return frame

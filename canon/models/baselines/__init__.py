@@ -1,0 +1,1 @@
+"""Clustering baselines. They have no posterior: each puts spellings in clusters, and rules make the columns."""

@@ -1,0 +1,127 @@
+"""Starting the paper's comparisons, and showing them."""
+
+from typing import Any
+
+import streamlit as st
+
+from canon.evaluation import charts
+from canon.evaluation.experiment import MOST_RUNS, Experiment, Plan
+from canon.evaluation.trials import SYSTEMS
+from canon.models.paper.settings import PRESET_COLUMNS
+from canon.ui import shell, tables
+from canon.ui.evaluation import common
+from canon.ui.text import plain
+from canon.workspace.evaluation import Scoring
+from canon.workspace.jobs import Job
+from canon.workspace.project import Project
+from canon.workspace.wording import ago, count
+
+
+def show(project: Project, scoring: Scoring) -> Job | None:
+    """Returns the experiment that is shown."""
+    jobs = scoring.experiments()
+    running = bool(jobs) and jobs[0].running
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(gap="xxsmall"):
+            st.subheader("The paper's comparisons", anchor=False)
+            st.caption("Both models, the paper's ablations and the baselines, on your data and without your decisions.")
+        with st.popover("Options", icon=":material/tune:"):
+            options = _options(project)
+        st.button(
+            "Run the comparisons",
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=running or not scoring.ready,
+            on_click=shell.attempt,
+            args=(lambda: scoring.start_experiment(Plan(**options)),),
+        )
+    if not jobs:
+        st.caption("None have been run yet. They run in the background, so you can leave this page.")
+        return None
+    numbered = {job.number: job for job in jobs}
+    job = numbered.get(st.session_state.get(f"experiment {jobs[0].number}"), jobs[0])
+    shell.watch(jobs[0] if running else job)
+    if job.running:
+        _live(scoring, job)
+    else:
+        _outcome(scoring.experiment(job), finished=True)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            labels = {n: f"Experiment {n}, {ago(past.started)}" for n, past in numbered.items()}
+            key = f"experiment {jobs[0].number}"
+            st.selectbox(
+                "Experiment",
+                list(labels),
+                format_func=labels.__getitem__,
+                key=key,
+                label_visibility="collapsed",
+                width=280,
+            )
+            st.caption(_describe(Plan(**job.arguments["plan"])))
+            with st.popover("Delete", icon=":material/delete:"):
+                st.button(
+                    f"Delete experiment {job.number} for good",
+                    on_click=shell.attempt,
+                    args=(scoring.delete_experiment, job),
+                )
+    return job
+
+
+def _options(project: Project) -> dict[str, Any]:
+    columns = tuple(project.seeds.columns)
+    preset = next((name for name, published in PRESET_COLUMNS.items() if published == columns), None)
+    systems = st.pills(
+        "Systems",
+        list(SYSTEMS),
+        selection_mode="multi",
+        default=list(SYSTEMS),
+        format_func=SYSTEMS.__getitem__,
+        width=460,
+    )
+    with st.container(horizontal=True, width=460):
+        runs = st.number_input("Runs of each", 1, MOST_RUNS, Plan.runs)
+        sweeps = st.number_input("Passes", 1, value=None, placeholder="Automatic")
+        min_count = st.number_input("Fewest uses", 1, help="Spellings seen fewer times get no row. The paper has 5.")
+    published = preset and st.toggle(f"Use the settings that the paper gives for {preset}")
+    return {
+        "systems": systems,
+        "runs": runs,
+        "sweeps": sweeps,
+        "min_count": min_count,
+        "preset": preset if published else None,
+    }
+
+
+def _describe(plan: Plan) -> str:
+    parts = [f"{count(plan.runs, 'run')} of each model"]
+    parts += [count(plan.sweeps, "pass", "passes")] if plan.sweeps else []
+    parts += [f"spellings seen {plan.min_count} times or more"] if plan.min_count > 1 else []
+    parts += [f"the paper's settings for {plan.preset}"] if plan.preset else []
+    return plain(", ".join(parts))
+
+
+@st.fragment(run_every=2)
+def _live(scoring: Scoring, job: Job) -> None:
+    _outcome(scoring.experiment(job), finished=False)
+
+
+def _outcome(experiment: Experiment | None, *, finished: bool) -> None:
+    if experiment is None:
+        return
+    for note in experiment.notes:
+        st.info(plain(f"Left out: {note}"), icon=":material/info:")
+    if finished and experiment.done < 1:
+        st.info("This experiment ended early. Only the runs that had finished are shown.", icon=":material/info:")
+    if experiment.scores.empty:
+        return
+    if "row_res" in experiment.scores:
+        for column, what in zip(st.columns(2, border=True), ("row", "column"), strict=True):
+            with column:
+                st.markdown(f"**{what.capitalize()}s**")
+                common.draw(charts.comparison(experiment, what))
+        st.caption(
+            "Up and to the right is better. A point is a run, and a curve follows the merges of single linkage. "
+            "Click a name to pick it out; hold Ctrl and scroll to zoom."
+        )
+    summary = experiment.summary_text()
+    height = tables.height_for(len(summary), len(SYSTEMS))
+    st.dataframe(summary, hide_index=True, height=height, row_height=tables.ROW_PIXELS, key="comparisons")
