@@ -126,7 +126,7 @@ def conll_bytes(documents: Sequence[AnnotatedText], *, bmes: bool = False) -> by
         for span in [*spans, Span(len(text), len(text), "")]:
             for token in re.findall(pattern, text[at : span.start]):
                 lines.append("" if token == "\n" and not by_character else f"{_escaped(token)}\tO")
-            inside = [t for t in re.findall(pattern, text[span.start : span.end]) if by_character or t != "\n"]
+            inside = list(text[span.start : span.end]) if by_character else text[span.start : span.end].split()
             label = "_".join(joined_label(span).split())
             roles = _roles(len(inside), bmes)
             lines += [f"{_escaped(token)}\t{role}-{label}" for token, role in zip(inside, roles, strict=False)]

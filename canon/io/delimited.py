@@ -70,7 +70,8 @@ def _unnamed_layout(samples: dict[str, list[list[str]]], lines: list[list[str]])
         rows = [row for row in samples[separator] if filled(row)]
         split = [row for row in rows if len(row) > 1]
         width, count = usual_width(split)
-        return 2 * len(split) >= len(rows) and width > 1, len(split) + count, width
+        heading = bool(rows) and len(rows[0]) > 1 and all(cell.isidentifier() for cell in rows[0])
+        return heading or (2 * len(split) >= len(rows) and width > 1), len(split) + count, width
 
     separator = max(samples, key=regularity)
     rows = samples[separator]

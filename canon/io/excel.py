@@ -16,8 +16,8 @@ from canon.io.sources import Source, name_of, open_source, read_bytes
 
 MOST_ROWS = 1_048_575
 MOST_CELL_CHARACTERS = 32_767
-# What XML cannot hold, and text that would be taken for the format's own _x0000_ escape.
-UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+# What XML cannot hold, what readers would trim, and what would be taken for the format's own _x0000_ escape.
+UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})|^[ \t\n](?=\\s*$)|(?<=\\s)[ \t\n]\\Z")
 # The fill of a cell whose probability is below each bound.
 DOUBT_FILLS = ((0.5, "F8CBAD"), (0.9, "FFF2CC"))
 
@@ -38,7 +38,7 @@ def read_excel(source: Source, expected: Collection[str], sheet: str | None = No
             raise InputError(f"{name} has no sheet called {sheet!r}. It has: {', '.join(workbook.sheet_names)}.")
         visible = [meta.name for meta in workbook.sheets_metadata if meta.visible == SheetVisibleEnum.Visible]
         for title in visible if sheet is None else [sheet]:
-            sheets[title] = workbook.get_sheet_by_name(title)
+            sheets[title] = workbook.get_sheet_by_name(title, load_merged_cells=False)
             last_row, last_column = sheets[title].end or (0, 0)
             frames.check_size(name, last_column + 1, last_row + 1)
             if any(map(filled, head := _rows(sheets[title], limits.MOST_TITLE_ROWS + 1))):

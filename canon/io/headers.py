@@ -56,7 +56,8 @@ def likely_header(rows: Sequence[Sequence[str]]) -> int:
     for place, at in enumerate(used[:-1]):
         count, fullest = counts[place], max(counts[place + 1 :])
         lone = count == 1 and fullest > 1
-        narrow = len(rows[at]) < width and 2 * count <= fullest
+        padded = len(rows[at]) == width and counts[place + 1] == fullest
+        narrow = (len(rows[at]) < width or padded) and 2 * count <= fullest
         # A block of short rows, an empty row, and then a full one.
         gap = next((later for later in range(place + 1, len(used)) if used[later] > used[later - 1] + 1), None)
         set_apart = gap is not None and max(counts[place:gap]) < counts[gap] == fullest and gap < len(used) - 1

@@ -81,4 +81,8 @@ def read_seeds(source: Source, *, encoding: str | None = None, sheet: str | None
     frame = rename_known(read_table(source, encoding=encoding, sheet=sheet), RESULT_COLUMNS)
     for column in frame.columns:
         frame[column] = frame[column].str.strip()
+    first = frame.columns[0]
+    if first in ("column_1", "Unnamed: 0") and len(frame.columns) > 1 and frame[first].str.isdigit().all():
+        frame.attrs["notes"].append(f"{frame.attrs['source']}: left out the unnamed column of row numbers.")
+        return frame.drop(columns=first)
     return frame

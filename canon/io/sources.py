@@ -10,8 +10,9 @@ from typing import BinaryIO, NamedTuple, Self
 from canon.errors import InputError
 from canon.io import limits
 
-# Left to choose among every encoding, the detector misreads short files.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5hkscs"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+CHINESE_RUN = re.compile(rb"([\xb0-\xfe])(?!\1)[\xa1-\xfe]{3}")  # no Western word has four accents in a row
+CHINESE_WORD = re.compile(rb"[\xa1-\xfe](?<![A-Za-z].)(?:[\xa1-\xfe]|[\x40-\xa0][\x81-\xfe][\x40-\xfe])(?![a-z])")
 UTF8_ACCENT = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x90-\xa6]")
 NAME_THE_ENCODING = "Save it as UTF-8, or name its encoding (--encoding)."
 
@@ -117,8 +118,11 @@ def _detect(data: bytes, name: str) -> str:
         return "utf-8"
     import chardet
 
+    # An accent and the letter after it also spell a Chinese character, which fools the detector on lists of names.
+    legacy = [] if CHINESE_RUN.search(data) else ["cp1252"]
+    legacy += ["gb18030", "big5hkscs"] if not legacy or CHINESE_WORD.search(data) else []
     encoding = chardet.detect(
-        data, max_bytes=len(data), include_encodings=ENCODINGS, compat_names=False, no_match_encoding=None
+        data, max_bytes=len(data), include_encodings=UNICODE + legacy, compat_names=False, no_match_encoding=None
     )["encoding"]
     if encoding is None:
         raise InputError(f"{name} is not text in UTF-8, UTF-16, Windows-1252, GB18030 or Big5. {NAME_THE_ENCODING}")

@@ -119,7 +119,9 @@ def _divide(tokens: list[re.Match[str]], opens_sentence: bool) -> list[Name]:
     if words[0].key in cues.NUMBERS and tokens[0].start() == 0 and opens_sentence:
         return _divide(tokens[1:], False)
     if words[-1].key in cues.ORGANISATION_HEADS or words[-1].key in cues.THING_HEADS:
-        addressed = words[-2].key in cues.ABBREVIATIONS - {"st"} or (words[-2].title and words[-1].surname == 1)
+        addressed = words[-2].key in cues.ABBREVIATIONS - {"st"} or (
+            words[-2].title and words[-1].surname == 1 and words[-1].key != "street"
+        )
         if not addressed:
             return [_name(tokens, words, 0)]
     for at in range(len(words) - 2, -1, -1):

@@ -155,7 +155,13 @@ def is_thing(name: Name) -> bool:
 
 def _is_plain_name(words: tuple[Word, ...]) -> bool:
     """Grace Park and Ada Church are people."""
-    return len(words) < 4 and words[0].given == 1 and not words[0].place and words[-1].surname > 0.5
+    return (
+        len(words) < 4
+        and words[0].given == 1
+        and not words[0].place
+        and words[-1].surname > 0.5
+        and words[-1].key != "street"
+    )
 
 
 @lru_cache(maxsize=1 << 18)
