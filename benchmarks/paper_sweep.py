@@ -20,6 +20,7 @@ from canon.arrays import Floats, Ints, Ragged
 from canon.mentions.corpus import encode
 from canon.models.constraints import bundle_constraints
 from canon.models.paper.arrays import Contexts, Names, Table, Weights
+from canon.models.paper.kernels import LEAN
 from canon.models.paper.model import PaperModel, table_of, weights_of
 from canon.models.paper.settings import PaperSettings
 
@@ -27,7 +28,7 @@ BURN_IN = 60
 CUTOFF = 1e-12
 
 
-@njit(error_model="numpy", _nrt=False)
+@njit(**LEAN)
 def count(n: Names, x: Contexts, t: Table, around: Ints, m: int, step: int) -> None:
     row = t.row[m]
     t.size[row] += step

@@ -96,7 +96,7 @@ class _Weigher:
         total = (self.context_size[rows] - own * self.group_context_size[groups])[i]
         above = count + x.before[self.around.places(mentions)] + x.pseudo
         below = total + np.arange(len(i)) - around.starts[i] + x.pseudo_total
-        return np.bincount(i, np.log(above / below), len(mentions))
+        return np.bincount(i, np.log(above / below), len(mentions)).astype(np.float64)
 
 
 def evidence(names: Names, contexts: Contexts, group: Ints, table: Sample, groups: Ints, rows: Ints) -> Floats:

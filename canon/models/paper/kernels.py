@@ -13,8 +13,8 @@ from canon.models.paper.arrays import Contexts, Names, Table, Weights, Work
 
 # These kernels allocate nothing. Counting references to their arrays would cost more than their work.
 LEAN: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-helper = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **LEAN)
-inlined = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **LEAN)
+INNER = LEAN | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+helper, inlined = njit(**INNER), njit(forceinline=True, **INNER)
 
 POOR_FIT = 1e-7
 """A mention that is placed for the first time with an importance weight below this opens a row instead."""
@@ -164,9 +164,9 @@ def _bound(n: Names, t: Table, p: Weights, w: Work, m: int, row: int) -> float:
     """An upper bound on a row's weight without its context: every transition counts as 1."""
     bound = float(t.size[row])
     for k in range(n.starts[m], n.starts[m + 1]):
-        total = n.noise[k]
+        total, word, pattern, i = n.noise[k], n.word[k], n.pattern[k], k - n.starts[m]
         for c in range(len(n.alpha)):
-            total += _from_cell(t.cell[row, c], n.word[k], p.choice[n.pattern[k], c], w.fresh[k - n.starts[m], c])
+            total += _from_cell(t.cell[row, c], word, p.choice[pattern, c], w.fresh[i, c])
         bound *= total
     return bound
 
@@ -185,10 +185,14 @@ def _candidates(n: Names, t: Table, p: Weights, w: Work, m: int) -> int:
             row = cell // len(n.alpha)
             if not w.seen[row] and _allowed(n, t, n.bundle[m], row):
                 w.seen[row] = True
-                w.rows[found], w.weights[found] = row, _bound(n, t, p, w, m, row)
-                best = max(best, w.weights[found])
+                w.rows[found] = row
                 found += 1
             cell = w.links[cell, 0]
+    if found < 2:
+        return found
+    for i in range(found):
+        w.weights[i] = _bound(n, t, p, w, m, w.rows[i])
+        best = max(best, w.weights[i])
     kept = 0
     for i in range(found):
         if w.weights[i] > best * n.negligible:
@@ -211,20 +215,22 @@ def _backward(n: Names, t: Table, p: Weights, w: Work, m: int, row: int) -> floa
         w.back[last, c] = 1.0
     total = 0.0
     for i in range(last, -1, -1):
-        k, total = first + i, 0.0
+        word, pattern, noise, total = n.word[first + i], n.pattern[first + i], n.noise[first + i], 0.0
         for c in range(columns):
-            choice = p.choice[n.pattern[k], c]
-            own = _from_cell(t.cell[row, c], n.word[k], choice, w.fresh[i, c])
-            w.options[c] = (own + choice * n.noise[k]) * w.back[i, c]
-            total += w.options[c]
-        for before in range(columns if i else 0):
-            kept = w.options[before]
-            if t.cell[row, before] < 0 and n.word[k] != n.word[k - 1]:
-                w.options[before] = p.choice[n.pattern[k], before] * n.noise[k] * w.back[i, before]
+            choice = p.choice[pattern, c]
+            option = (_from_cell(t.cell[row, c], word, choice, w.fresh[i, c]) + choice * noise) * w.back[i, c]
+            w.options[c] = option
+            total += option
+        if i == 0:
+            break
+        differs = word != n.word[first + i - 1]
+        for before in range(columns):
+            clash = differs & (t.cell[row, before] < 0)
+            stay = p.choice[pattern, before] * noise * w.back[i, before] if clash else w.options[before]
             onward = 0.0
             for c in range(columns):
-                onward += p.transition[before, c] * w.options[c]
-            w.back[i - 1, before], w.options[before] = onward, kept
+                onward += p.transition[before, c] * (stay if c == before else w.options[c])
+            w.back[i - 1, before] = onward
     return total
 
 
@@ -238,14 +244,15 @@ def _walk(n: Names, t: Table, p: Weights, w: Work, m: int, row: int, draws: Floa
     weight, before = 1.0, 0
     for i in range(n.starts[m + 1] - first):
         k, total = first + i, 0.0
+        word, pattern, noise = n.word[k], n.pattern[k], n.noise[k]
         for c in range(columns):
-            choice = p.choice[n.pattern[k], c]
+            choice = p.choice[pattern, c]
             around = w.back[i, c] * (p.transition[before, c] if i else 1.0)
-            w.options[2 * c] = around * _from_cell(w.cells[c], n.word[k], choice, w.fresh[i, c])
-            w.options[2 * c + 1] = around * choice * n.noise[k]
-            total += w.options[2 * c] + w.options[2 * c + 1]
+            clean, noisy = around * _from_cell(w.cells[c], word, choice, w.fresh[i, c]), around * choice * noise
+            w.options[2 * c], w.options[2 * c + 1] = clean, noisy
+            total += clean + noisy
         if not replay:
-            w.path[i] = _pick(w.options, 2 * columns, draws[k] * total)
+            w.path[i] = _pick(w.options, 2 * columns, draws[k] * total) if total > 0 else 1
         if total == 0:
             weight = 0.0
         elif i and weight > 0:
@@ -304,8 +311,9 @@ def move_mentions(n: Names, x: Contexts, t: Table, p: Weights, w: Work, order: I
         if old >= 0:
             _seat(n, t, w, m, old, -1)
         for i in range(length):
+            word, pattern = n.word[first + i], n.pattern[first + i]
             for c in range(len(n.alpha)):
-                w.fresh[i, c] = p.choice[n.pattern[first + i], c] * _new_cell(n, t, n.word[first + i], c)
+                w.fresh[i, c] = p.choice[pattern, c] * _new_cell(n, t, word, c)
         locked = bundle >= 0 and t.bundle_row[bundle] >= 0
         row = t.bundle_row[bundle] if locked else _propose_row(n, x, t, p, w, m, u[m, 0], u[m, 1])
         weight, accepted = 0.0, True

@@ -1,6 +1,7 @@
 """The paper's model, bound to a corpus."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from canon.models.paper.settings import PaperSettings
 
 DEFAULT_PENALTY = 1.0
 DEFAULT_COMMON_CONTEXT = 0.5
+FIRST_SHARPNESS = 2
+"""The first table is built with p(c | f) raised to this power. The first use of a spelling decides where all its
+other uses go, so a column that suits it badly would cost the table many times over."""
 SMALLEST = 1e-100
 """A floor under drawn probabilities, which keeps their logarithms finite."""
 
@@ -31,17 +35,18 @@ class PaperModel:
         self.settings = settings
         self.seed_columns = len(corpus.seeds.columns)
         vocabulary = read_vocabulary(corpus)
-        self.values = vocabulary.values
+        self.values: Sequence[str] = vocabulary.values
         active = np.flatnonzero(~bundles.excluded & (vocabulary.tokens.lengths[corpus.spelling] > 0))
+        active = active[np.argsort(corpus.spelling[active], kind="stable")]  # Alike work in a row runs faster.
         self.spelling = corpus.spelling[active]
         counts = np.bincount(self.spelling, minlength=vocabulary.tokens.size)
         self.priors = derive_priors(settings, vocabulary, corpus.seeds.columns, counts)
 
         bundle = bundles.bundle[active].astype(np.int32)
         self.members = Ragged.from_pairs(bundle[bundle >= 0], np.flatnonzero(bundle >= 0), bundles.size)
-        keys = np.where(bundle >= 0, len(active) + bundle, np.arange(len(active)))
+        keys = np.where(bundle >= 0, len(corpus.spelling) + bundle, active)
         _, self.leader, self.mention_group = np.unique(keys, return_index=True, return_inverse=True)
-        self.group = np.full(len(corpus.spelling), -1, np.int32)
+        self.group: Ints = np.full(len(corpus.spelling), -1, np.int32)
         self.group[active] = self.mention_group
 
         tokens = vocabulary.tokens.take(self.spelling)
@@ -93,7 +98,9 @@ class PaperModel:
             state["choice"][:] = _sticks(np.full(columns, 0.5))
         counts = np.bincount(self.spelling)
         rank = (counts * rng.uniform(1, 2, len(counts)))[self.spelling]
-        self._move(state, rng, np.lexsort((-rank, np.diff(names.starts) == 1)))
+        order = np.lexsort((-rank, np.diff(names.starts) == 1))
+        sharp = (state["choice"] / state["choice"].max(axis=1, keepdims=True)) ** FIRST_SHARPNESS
+        self._move(state | {"choice": sharp.clip(1e-15)}, rng, order)
         return state
 
     def sweep(self, state: State, rng: np.random.Generator, number: int, schedule: Schedule) -> tuple[float, int]:

@@ -8,6 +8,8 @@ import numpy as np
 
 from canon.arrays import Floats, Ints, sum_by_pair
 from canon.errors import InputError
+from canon.mentions.lexicon import column_hint
+from canon.mentions.names import is_han
 from canon.models.paper import features
 from canon.models.paper.data import Vocabulary
 from canon.models.paper.features import CAPITAL, FIRST, LAST
@@ -24,15 +26,17 @@ CLOSED_ALPHA = 0.01
 TRANSITION_COUNT = 10.0
 """The prior count of a transition that the seeds show, which is the usual one among the published counts."""
 
-_INITIAL = features.shape("A.")
+_INITIAL, _ALONE = features.shape("A."), FIRST | LAST
 _TYPICAL = {
-    "title": (features.shape("Mr.") | FIRST, features.shape("Miss") | FIRST, _INITIAL | FIRST),
-    "first": (CAPITAL | FIRST,),
+    "salutation": (features.shape("Mr.") | FIRST, features.shape("Miss") | FIRST, _INITIAL | FIRST),
+    "office": (_INITIAL | FIRST, CAPITAL | FIRST),
+    "given": (CAPITAL | FIRST,),
     "middle": (CAPITAL, _INITIAL),
-    "last": (CAPITAL | LAST, CAPITAL | FIRST | LAST),
+    "family": (CAPITAL | LAST, CAPITAL | _ALONE),
     "suffix": (features.shape("Jr.") | LAST, features.shape("III") | LAST),
 }
-"""What a word looks like in each column of the preset for people, for columns that no mention illustrates."""
+"""What a word looks like under a heading that names a part of a name, for columns that no mention illustrates."""
+_TYPICAL_CHINESE = {"family": (FIRST,), "given": (0, LAST, _ALONE), "salutation": (LAST,), "office": (LAST,)}
 
 
 @dataclass(frozen=True)
@@ -73,15 +77,15 @@ def _examples(
         for i, column in enumerate(path)
         if column >= 0
     ]
-    types, tallies = np.unique(bits & (features.PERSON | features.ORGANISATION), return_counts=True)
-    usual_type = int(types[tallies.argmax()]) if len(types) else 0
+    usual = int(np.bincount(bits & (features.PERSON | features.ORGANISATION), minlength=1).argmax())
+    chinese = 2 * sum(map(is_han, vocabulary.values)) > len(vocabulary.values)
     for column in sorted(set(range(len(columns))) - {column for _, column, _ in examples}):
-        shown = bits[np.isin(tokens.values, vocabulary.seed_cells[:, column])].tolist()
-        if columns[column].casefold() in _TYPICAL:
-            shown = [typical | usual_type for typical in _TYPICAL[columns[column].casefold()]]
-        elif not shown:  # Take the header to be in reading order.
-            shown = [CAPITAL | usual_type | FIRST * (column == 0) | LAST * (column == len(columns) - 1)]
-            shown += [CAPITAL | usual_type | FIRST | LAST] * (column == 0)
+        typical = (_TYPICAL_CHINESE if chinese else _TYPICAL).get(column_hint(columns[column]), ())
+        shown = [pattern | usual for pattern in typical]
+        shown = shown or bits[np.isin(tokens.values, vocabulary.seed_cells[:, column])].tolist()
+        if not shown:  # Take the header to be in reading order. A lone word may be either end of a name.
+            place = FIRST * (column == 0) | LAST * (column == len(columns) - 1)
+            shown = [CAPITAL * (not chinese) | usual | ends for ends in (place, _ALONE * bool(place))]
         examples += [(pattern, column, 2 / len(shown)) for pattern in shown]
     return examples
 

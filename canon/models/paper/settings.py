@@ -140,8 +140,8 @@ class PaperSettings:
 
     def resolved(self) -> "PaperSettings":
         """These settings with the preset's values filled in, and the switches that `infer_columns` implies."""
-        changes = {name: value for name, value in PRESETS.get(self.preset or "", {}).items()}
-        changes = {name: value for name, value in changes.items() if getattr(self, name) is None}
+        published = PRESETS.get(self.preset or "", {})
+        changes = {name: value for name, value in published.items() if getattr(self, name) is None}
         if self.infer_columns:
             changes |= dict.fromkeys(SWITCHES, False)
         return replace(self, **changes)
