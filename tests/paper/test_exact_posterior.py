@@ -96,7 +96,7 @@ def cell_density(case, rows, paths):
     vocabulary = len(set(" ".join([*case.mentions, *case.seed]).split()))
     density = 1.0
     for column in range(case.columns):
-        alpha = ALPHA[column] if column < len(case.seed) else 1.0
+        alpha = ALPHA[column] if column < len(case.seed) else priors.CLOSED_ALPHA
         words = [word for (_, c), word in cells.items() if c == column]
         density *= polya(words, lambda _, share=alpha / vocabulary: share, alpha)
     return density
@@ -184,6 +184,7 @@ CASES = {
 @pytest.fixture(autouse=True)
 def one_spare_column(monkeypatch):
     monkeypatch.setattr(priors, "SPARE_COLUMNS", 1)
+    monkeypatch.setattr(priors, "CLOSED_ALPHA", 0.9)
 
 
 @pytest.mark.parametrize("name", CASES)

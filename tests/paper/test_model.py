@@ -138,6 +138,6 @@ def test_settings_that_do_not_fit_the_seeds_are_refused_together(build):
     assert [problem.split()[0] for problem in error.value.problems] == ["alpha", "transition_counts"]
 
 
-def test_chinese_names_start_with_the_surname():
+def test_chinese_names_need_no_capitals():
     table = run(["陈明远", "陈先生", "林静怡"] * 6, preset("chinese")).table
     assert {("陈", "明远"), ("林", "静怡")} <= set(zip(table["surname"], table["given name"], strict=True))

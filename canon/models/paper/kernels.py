@@ -13,7 +13,7 @@ from canon.models.paper.arrays import Contexts, Names, Table, Weights, Work
 
 # These kernels allocate nothing. Counting references to their arrays would cost more than their work.
 LEAN: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-INNER = LEAN | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+INNER: dict[str, Any] = LEAN | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 helper, inlined = njit(**INNER), njit(forceinline=True, **INNER)
 
 POOR_FIT = 1e-7

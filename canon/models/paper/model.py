@@ -76,6 +76,9 @@ class PaperModel:
         )
         common = DEFAULT_COMMON_CONTEXT if settings.common_context is None else settings.common_context
         self.contexts = read_contexts(corpus.context[active, : None if settings.context else 0], settings.lam, common)
+        # With neither features nor transitions, a name fits almost any columns. Chains that tried them all would
+        # agree on no cell, so they start from one table and do not swap cells.
+        self._alike_columns = not (settings.features or settings.transitions)
         self._in_order = np.arange(len(active))
         self._log_clean = np.count_nonzero(noise) * math.log1p(-settings.epsilon)
 
@@ -96,6 +99,8 @@ class PaperModel:
             state["transition"][:] = 1
         if self.settings.infer_columns:
             state["choice"][:] = _sticks(np.full(columns, 0.5))
+        if self._alike_columns:
+            rng = np.random.default_rng(0)
         counts = np.bincount(self.spelling)
         rank = (counts * rng.uniform(1, 2, len(counts)))[self.spelling]
         order = np.lexsort((-rank, np.diff(names.starts) == 1))
@@ -106,9 +111,10 @@ class PaperModel:
     def sweep(self, state: State, rng: np.random.Generator, number: int, schedule: Schedule) -> tuple[float, int]:
         self._move(state, rng, self._in_order)
         table, weights = table_of(state), weights_of(state)
-        pairs = rng.integers(len(self.priors.alpha), size=(table.marks[1], 2))
-        log_choice, log_transition = np.log(weights.choice), np.log(weights.transition)
-        table_kernels.swap_cells(self.names, table, log_choice, log_transition, pairs, rng.random(len(pairs)))
+        if not self._alike_columns:
+            pairs = rng.integers(len(self.priors.alpha), size=(table.marks[1], 2))
+            log_choice, log_transition = np.log(weights.choice), np.log(weights.transition)
+            table_kernels.swap_cells(self.names, table, log_choice, log_transition, pairs, rng.random(len(pairs)))
 
         choices, steps = np.zeros_like(weights.choice), np.zeros_like(weights.transition)
         log = table_kernels.tally(self.names, table, weights, choices, steps) + self._log_clean

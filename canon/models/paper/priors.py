@@ -9,7 +9,6 @@ import numpy as np
 from canon.arrays import Floats, Ints, sum_by_pair
 from canon.errors import InputError
 from canon.mentions.lexicon import column_hint
-from canon.mentions.names import is_han
 from canon.models.paper import features
 from canon.models.paper.data import Vocabulary
 from canon.models.paper.features import CAPITAL, FIRST, LAST
@@ -34,9 +33,11 @@ _TYPICAL = {
     "middle": (CAPITAL, _INITIAL),
     "family": (CAPITAL | LAST, CAPITAL | _ALONE),
     "suffix": (features.shape("Jr.") | LAST, features.shape("III") | LAST),
+    "city": (CAPITAL | FIRST, CAPITAL),
+    "team": (CAPITAL | LAST, CAPITAL | _ALONE),
+    "legal": (CAPITAL | LAST, _INITIAL | LAST),
 }
 """What a word looks like under a heading that names a part of a name, for columns that no mention illustrates."""
-_TYPICAL_CHINESE = {"family": (FIRST,), "given": (0, LAST, _ALONE), "salutation": (LAST,), "office": (LAST,)}
 
 
 @dataclass(frozen=True)
@@ -78,15 +79,17 @@ def _examples(
         if column >= 0
     ]
     usual = int(np.bincount(bits & (features.PERSON | features.ORGANISATION), minlength=1).argmax())
-    chinese = 2 * sum(map(is_han, vocabulary.values)) > len(vocabulary.values)
+    present = int(np.bitwise_or.reduce(bits))
+    missing = CAPITAL & ~present  # Some scripts and some corpora have no capitals.
     for column in sorted(set(range(len(columns))) - {column for _, column, _ in examples}):
-        typical = (_TYPICAL_CHINESE if chinese else _TYPICAL).get(column_hint(columns[column]), ())
-        shown = [pattern | usual for pattern in typical]
+        hint = column_hint(columns[column])
+        kind = (features.ORGANISATION if hint in ("city", "team", "legal") else features.PERSON) & present
+        shown = [pattern | (kind or usual) for pattern in _TYPICAL.get(hint, ())]
         shown = shown or bits[np.isin(tokens.values, vocabulary.seed_cells[:, column])].tolist()
         if not shown:  # Take the header to be in reading order. A lone word may be either end of a name.
             place = FIRST * (column == 0) | LAST * (column == len(columns) - 1)
-            shown = [CAPITAL * (not chinese) | usual | ends for ends in (place, _ALONE * bool(place))]
-        examples += [(pattern, column, 2 / len(shown)) for pattern in shown]
+            shown = [CAPITAL | usual | ends for ends in (place, _ALONE * bool(place))]
+        examples += [(pattern & ~missing, column, 2 / len(shown)) for pattern in shown]
     return examples
 
 
@@ -140,7 +143,7 @@ def derive_priors(settings: PaperSettings, vocabulary: Vocabulary, columns: tupl
     _check(settings, columns)
     size = len(columns) + SPARE_COLUMNS * settings.infer_columns
     paths = explained(vocabulary, counts)
-    alpha = np.ones(size)
+    alpha = np.full(size, CLOSED_ALPHA)
     seed_beta = _starting_beta(_examples(vocabulary, columns, counts, paths), len(columns))
     alpha[: len(columns)] = settings.alpha or _alpha(vocabulary, seed_beta, paths)
     beta = np.zeros((size, len(features.FEATURES)))
