@@ -17,3 +17,5 @@ with actions:
 seeds.toolbar(project)
 seeds.grid(project)
 seeds.suggestions(project)
+if project.data.size:
+    project.runs.get_ready()

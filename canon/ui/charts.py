@@ -52,12 +52,26 @@ def trace(points: pd.DataFrame, field: str) -> None:
     _draw(_trace(field), points, 185, f"{field} at each pass")
 
 
+def prepare() -> None:
+    """Build every chart now, which takes a second the first time."""
+    _bars("count", None)
+    _bars("probability", 1.0)
+    _waterfall()
+    _trace("log_probability")
+    _trace("rows")
+
+
 def _draw(chart: dict[str, Any], data: pd.DataFrame, height: int, description: str) -> None:
     st.vega_lite_chart(data, chart, height=height, width="stretch", alt=description)
 
 
 def _specification(chart: Any) -> dict[str, Any]:
-    return {key: value for key, value in chart.to_dict().items() if key not in ("data", "datasets", "config")}
+    """The chart without Altair's stand-in for data."""
+    specification = chart.to_dict()
+    for part in specification, *specification.get("layer", ()):
+        for key in "data", "datasets", "config":
+            part.pop(key, None)
+    return specification
 
 
 @cache
@@ -71,7 +85,8 @@ def _bars(field: str, most: float | None) -> dict[str, Any]:
     )
     colour = alt.when("datum.is_value").then(alt.value(ACCENT)).otherwise(alt.value(NEUTRAL))
     bars = base.mark_bar(size=16, cornerRadiusEnd=3).encode(color=colour)
-    return _specification(bars + base.mark_text(align="left", dx=5, color=NEUTRAL, fontSize=12).encode(text="text:N"))
+    labels = base.mark_text(align="left", dx=5, color=NEUTRAL, fontSize=12).encode(text="text:N")
+    return _specification((bars + labels).properties(padding={"right": 16}))
 
 
 @cache
@@ -83,12 +98,12 @@ def _waterfall() -> dict[str, Any]:
         tooltip=[alt.Tooltip("term:N", title="Evidence"), alt.Tooltip("text:N", title="Log odds")],
     )
     bars = base.mark_bar(size=16, cornerRadius=2).encode(
-        alt.X("before:Q", title="← against      for →").axis(tickCount=5),
+        alt.X("before:Q", title="← against · for →").axis(tickCount=5),
         alt.X2("after:Q"),
         alt.Color("sense:N", legend=None).scale(domain=["for", "against", "total"], range=[ACCENT, WARNING, NEUTRAL]),
     )
     labels = base.mark_text(align="left", dx=5, color=NEUTRAL, fontSize=12).encode(x="edge:Q", text="text:N")
-    return _specification(bars + labels)
+    return _specification((bars + labels).properties(padding={"right": 16}))
 
 
 @cache

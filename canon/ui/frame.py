@@ -1,13 +1,16 @@
 """What surrounds every page: the theme's extras, the choice of project, and the history."""
 
+import threading
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
 
 from canon.errors import CanonError
-from canon.ui import shell
+from canon.ui import charts, shell
 from canon.ui.text import paragraph, plain, shorten
+from canon.workspace.preload import preload
 from canon.workspace.project import Project
 from canon.workspace.store import Step
 from canon.workspace.wording import ago
@@ -29,8 +32,17 @@ def show(page: st.Page) -> None:
         if project := shell.open_project():
             _project_menu(project, listings)
             _history_buttons(project)
+            preload(project)
         shell.show_notices()
-    page.run()
+    try:
+        page.run()
+    finally:
+        _prepare_charts()
+
+
+@cache
+def _prepare_charts() -> None:
+    threading.Thread(target=charts.prepare, daemon=True).start()
 
 
 def handle_error(error: Exception) -> bool:

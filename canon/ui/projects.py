@@ -8,7 +8,6 @@ import streamlit as st
 
 from canon.ui import shell
 from canon.ui.text import heading, paragraph, plain
-from canon.workspace import runs
 from canon.workspace.project import MOST_NAME_CHARACTERS, Project
 from canon.workspace.samples import SAMPLES
 from canon.workspace.wording import ago, count
@@ -42,7 +41,7 @@ def overview(project: Project) -> None:
             elif current:
                 _step_button("Open the table", "inspect")
             else:
-                runs.get_ready()
+                project.runs.get_ready()
                 if st.button("Build the table", type="primary", icon=":material/play_arrow:"):
                     project.runs.start()
                     shell.go_to("run")

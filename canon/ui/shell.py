@@ -124,8 +124,11 @@ def reporting() -> Iterator[None]:
         show_error(error)
 
 
-def attempt(action: Callable[..., object], *arguments: Any, notice: str = "") -> bool:
-    """Do something from a callback or before a rerun. Its error shows under the next header; success, as `notice`."""
+def attempt(action: Callable[..., object], *arguments: Any, notice: str = "") -> Any:
+    """Do something from a callback or before a rerun. Its error shows under the next header; success, as `notice`.
+
+    Returns whether it worked. That is typed `Any` because Streamlit's types ask callbacks to return None.
+    """
     try:
         action(*arguments)
     except (CanonError, OSError) as error:

@@ -27,11 +27,10 @@ LEAST_DUPLICATE_PROBABILITY = 0.05
 
 @dataclass(frozen=True)
 class Page:
-    """Some rows of the table. `guesses` and `probabilities` hold each cell's likeliest value, filled or not."""
+    """Some rows of the table. `likeliest` holds each cell's best value and its probability, filled or not."""
 
     rows: pd.DataFrame
-    guesses: pd.DataFrame
-    probabilities: pd.DataFrame
+    likeliest: dict[str, list[tuple[str, float]]]
     sure: Sequence[float]
     is_seed: Sequence[bool]
 
@@ -77,15 +76,12 @@ class Explorer:
 
     def page(self, positions: Ints) -> Page:
         rows, cells = self.table.iloc[positions].reset_index(drop=True), self.result.cells
-        best = cells[cells["entity"].isin(rows["entity"])].drop_duplicates(["entity", "column"])
-        guesses, probabilities = (
-            best.pivot(index="entity", columns="column", values=field)
-            .reindex(index=rows["entity"], columns=self.result.columns)
-            .reset_index(drop=True)
-            for field in ("value", "probability")
-        )
+        theirs = cells.loc[cells["entity"].isin(rows["entity"]), ["entity", "column", "value", "probability"]]
+        best = {(e, c): (value, p) for e, c, value, p in theirs.iloc[::-1].to_numpy().tolist()}
+        entities = rows["entity"].tolist()
+        likeliest = {c: [best.get((entity, c), ("", 0.0)) for entity in entities] for c in self.result.columns}
         is_seed = rows["entity"].isin(self.result.seeds["entity"]).tolist()
-        return Page(rows, guesses, probabilities.astype(float), self._sure[positions].tolist(), is_seed)
+        return Page(rows, likeliest, self._sure[positions].tolist(), is_seed)
 
     def row(self, entity: str) -> pd.Series | None:
         rows = self.table[self.table["entity"] == entity]

@@ -22,6 +22,9 @@ from canon.errors import CanonError
 from canon.workspace import disk
 
 State = Literal["running", "finished", "stopped", "failed"]
+WarmUp = tuple[Callable[[str], object], str]
+"""A module-level function that loads what some work needs, and its argument."""
+
 PROCESS = "process.json"
 SECONDS_BETWEEN_REPORTS = 0.2
 
@@ -111,7 +114,7 @@ class Job:
         disk.write_json(self.folder / "status.json", {**self._report, "state": state, "error": error})
         self._reported = time.monotonic()
 
-    def launch(self, work: Callable[..., object], warm_up: Callable[[], object] | None = None) -> None:
+    def launch(self, work: Callable[..., object], warm_up: WarmUp | None = None) -> None:
         """Hand the job to a worker: the one that `keep_ready(warm_up)` started, or else a new one."""
         worker = _take_spare(warm_up) or _Worker.start()
         try:
@@ -155,9 +158,7 @@ class Jobs:
     def latest(self) -> Job | None:
         return next(iter(self.all()), None)
 
-    def start(
-        self, work: Callable[..., object], *, warm_up: Callable[[], object] | None = None, **arguments: Any
-    ) -> Job:
+    def start(self, work: Callable[..., object], *, warm_up: WarmUp | None = None, **arguments: Any) -> Job:
         """Call `work(job, **arguments)` in the background. It is a module-level function; the arguments are JSON.
 
         The work keeps its output in `job.folder`. A `CanonError` that it raises becomes the status's `error`.
@@ -229,21 +230,21 @@ class _Worker:
                 self.process.stdin.close()
 
 
-_spares: dict[str, _Worker] = {}
+_spares: dict[WarmUp, _Worker] = {}
 _spares_lock = threading.Lock()
 
 
-def keep_ready(warm_up: Callable[[], object]) -> None:
+def keep_ready(warm_up: WarmUp) -> None:
     """Have a worker call `warm_up` and wait, so that the next job with the same `warm_up` starts at once."""
     with _spares_lock:
-        if _name(warm_up) not in _spares:
-            _spares[_name(warm_up)] = worker = _Worker.start()
-            worker.send({"work": _name(warm_up)})
+        if warm_up not in _spares:
+            _spares[warm_up] = worker = _Worker.start()
+            worker.send({"work": _name(warm_up[0]), "argument": warm_up[1]})
 
 
-def _take_spare(warm_up: Callable[[], object] | None) -> _Worker | None:
+def _take_spare(warm_up: WarmUp | None) -> _Worker | None:
     with _spares_lock:
-        worker = _spares.pop(_name(warm_up), None) if warm_up else None
+        worker = _spares.pop(warm_up, None) if warm_up else None
     return worker if worker and worker.process.poll() is None else None
 
 

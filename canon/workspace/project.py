@@ -10,12 +10,13 @@ from canon.errors import CanonError, InputError
 from canon.inference.corrections import check_decision
 from canon.inference.decisions import Decision
 from canon.inference.result import Result
-from canon.inference.review import Question, review_queue
+from canon.inference.review import Question
 from canon.io.atomic import atomic_file
 from canon.workspace import data, decisions
 from canon.workspace.archive import write_archive
 from canon.workspace.jobs import Jobs
-from canon.workspace.runs import Runs
+from canon.workspace.questions import open_questions
+from canon.workspace.runs import Run, Runs
 from canon.workspace.seeds import SeedTable
 from canon.workspace.store import Store
 
@@ -73,9 +74,7 @@ class Project(Store):
 
     def result(self) -> Result | None:
         """The current run's result, with every decision and the chosen threshold. None before the first run."""
-        if (run := self.runs.current()) is None:
-            return None
-        return run.result(self.decisions.all().values(), self.get(_THRESHOLD))
+        return None if self.runs.current() is None else self._required_result()
 
     def set_threshold(self, threshold: float) -> None:
         """Fill a cell only if its likeliest value has at least this probability."""
@@ -88,13 +87,16 @@ class Project(Store):
         """Save a decision that was made about `result()`. It shows there at once, and binds every later run."""
         with self.edit(decision.description) as edit:
             result = self._required_result()
-            check_decision(result, self._decisions_about(result), decision)
+            earlier = decisions.fitting(self.decisions.all().values(), len(result.mentions), result.columns)
+            check_decision(result, earlier, decision)
             edit.add(decisions.KEY, decision.to_json())
 
     def questions(self) -> list[Question]:
         """The doubtful cases, those that settle the most mentions first. `review.answer` makes a decision of one."""
-        result = self._required_result()
-        return review_queue(result, self._decisions_about(result), limit=5, skipped=self.decisions.skipped())
+        run, made = self._required_run(), list(self.decisions.all().values())
+        result = run.result(made)
+        made = decisions.fitting(made, len(result.mentions), result.columns)
+        return open_questions(run.result_folders()[-1], result, made, self.decisions.skipped())
 
     def promote(self, entity: str) -> None:
         """Make a row of the result a seed. It keeps its id."""
@@ -119,10 +121,10 @@ class Project(Store):
             with atomic_file(target, overwrite=overwrite) as file:
                 write_archive(self, file)
 
-    def _decisions_about(self, result: Result) -> list[Decision]:
-        return decisions.fitting(self.decisions.all().values(), len(result.mentions), result.columns)
+    def _required_run(self) -> Run:
+        if (run := self.runs.current()) is None:
+            raise CanonError("The project has no table yet. Start a run first.")
+        return run
 
     def _required_result(self) -> Result:
-        if (result := self.result()) is None:
-            raise CanonError("The project has no table yet. Start a run first.")
-        return result
+        return self._required_run().result(self.decisions.all().values(), self.get(_THRESHOLD))

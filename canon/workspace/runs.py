@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import threading
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,11 +17,11 @@ from canon.errors import CanonError, InputError
 from canon.inference.corrections import apply_decisions
 from canon.inference.decisions import Decision, constraints_of
 from canon.inference.result import Result
-from canon.inference.settings import Settings
+from canon.inference.settings import Settings, model_settings
 from canon.inference.store import load_result, save_result
 from canon.workspace.data import Data
 from canon.workspace.decisions import Decisions, fitting
-from canon.workspace.jobs import Job, Jobs, keep_ready
+from canon.workspace.jobs import Job, Jobs, Status, keep_ready
 from canon.workspace.seeds import SeedTable
 from canon.workspace.store import Store
 
@@ -30,6 +32,7 @@ SETTINGS = "run settings"
 LIVE_ROWS = 25
 TRACE_POINTS = 120
 SECONDS_BETWEEN_TABLES = 0.3
+SECONDS_OF_A_QUICK_START = 2.5
 COMPILING = "Compiling the sampler. This happens once, and can take a minute"
 
 
@@ -47,6 +50,17 @@ class Run(Job):
         return Settings.from_json(self.arguments["settings"])
 
     @property
+    def status(self) -> Status:
+        status = super().status
+        # A worker that is still warming up cannot report. Asking numba is slow, so a quick start is spared that.
+        if status.state == "running" and not status.detail and time.time() - self.started > SECONDS_OF_A_QUICK_START:
+            from canon.inference.compile_state import kernels_cached
+
+            if not kernels_cached(self.settings.model.name):
+                return replace(status, message=COMPILING)
+        return status
+
+    @property
     def has_result(self) -> bool:
         return bool(self.result_folders())
 
@@ -58,9 +72,11 @@ class Run(Job):
         """What the run found, with those of these decisions that concern it."""
         if not (folders := self.result_folders()):
             raise CanonError(f"Run {self.number} has no result.")
-        return _corrected(folders[-1], tuple(decisions), threshold)
+        with _loading.setdefault(self.folder, threading.Lock()):  # Two tabs that ask at once share the work.
+            return _corrected(folders[-1], tuple(decisions), threshold)
 
 
+_loading: dict[Path, threading.Lock] = {}
 _loaded = lru_cache(maxsize=3)(load_result)
 
 
@@ -117,12 +133,16 @@ class Runs:
             settings = settings or self.settings
             job = self._jobs.start(
                 perform_run,
-                warm_up=_warm_up_for(settings),
+                warm_up=(warm_up, settings.model.name),
                 settings=settings.to_json(),
                 previous=current and current.number,
                 **self._input(),
             )
         return Run(job.folder)
+
+    def get_ready(self) -> None:
+        """Have a worker load the model now, so that the next run starts without delay."""
+        keep_ready((warm_up, self.settings.model.name))
 
     def resume(self) -> Run:
         """Continue the latest run from its checkpoint. The result is that of an unbroken run."""
@@ -131,7 +151,7 @@ class Runs:
             run = self.latest()
             if run is None or run.status.state == "finished":
                 raise CanonError("There is no unfinished run to resume.")
-            run.launch(perform_run, _warm_up_for(run.settings))
+            run.launch(perform_run, (warm_up, run.settings.model.name))
         return run
 
     def delete(self, run: Run) -> None:
@@ -153,19 +173,11 @@ class Runs:
             raise CanonError(f"Run {run.number} is still going. Wait for it, or stop it first.")
 
 
-def get_ready() -> None:
-    """Have a worker load the default model now, so that the next run starts without delay."""
-    keep_ready(warm_up)
-
-
-def warm_up() -> None:
+def warm_up(model: str) -> None:
     from canon.inference.driver import infer
 
-    infer(pd.DataFrame({"mention": ["Ada Kell", "Kell", "Ms. Kell"], "doc_id": "1"}), settings=Settings(sweeps=4))
-
-
-def _warm_up_for(settings: Settings) -> Callable[[], None] | None:
-    return warm_up if settings.model.name == Settings().model.name else None
+    mentions = pd.DataFrame({"mention": ["Ada Kell", "Kell", "Ms. Kell"], "doc_id": "1"})
+    infer(mentions, settings=Settings(model_settings(model), sweeps=4))
 
 
 def perform_run(
@@ -178,11 +190,10 @@ def perform_run(
     previous: int | None,
 ) -> None:
     """The worker's side of a run."""
-    from canon.inference.compile_state import kernels_cached
     from canon.inference.driver import stream
 
     chosen = Settings.from_json(settings)
-    job.report("Reading the mentions" if kernels_cached(chosen.model.name) else COMPILING)
+    job.report("Reading the mentions")
     corpus = Data.of(Store(job.project_folder), data)
     decided = [Decision.from_json(decision) for decision in decisions]
     snapshots = stream(

@@ -41,7 +41,7 @@ def main() -> None:
         else:
             # Whatever spoils a warm-up spoils the job too, which has somewhere to report it.
             with suppress(Exception):
-                pkgutil.resolve_name(order["work"])()
+                pkgutil.resolve_name(order["work"])(order["argument"])
 
 
 if __name__ == "__main__":

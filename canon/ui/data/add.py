@@ -15,14 +15,14 @@ from canon.workspace.jobs import Job
 from canon.workspace.project import Project
 from canon.workspace.wording import count
 
-PREVIEW_ROWS = 6
+PREVIEW_ROWS = 5
 _ROUND, _READING = "data.round", "data.reading"
 _ENCODINGS = ["utf-8", "utf-16", "cp1252", "gb18030", "big5", "cp1250", "cp1251", "shift_jis", "euc_kr", "mac_roman"]
 _ROLE_LABELS = {
     "mention": "The name",
     "text": "The text",
     "doc_id": "Document id",
-    "type": "Person or organisation",
+    "type": "Type (PER, ORG)",
     "left": "Words before it",
     "right": "Words after it",
     "start": "Start offset",
@@ -110,7 +110,7 @@ def _map_columns(table: pd.DataFrame) -> Reading:
     kinds: dict[Holds, str] = {"names": "A name", "documents": "A document"}
     guess = list(kinds).index(intake.guess_holds(table))
     holds = st.radio("Each row holds", kinds, guess, format_func=kinds.__getitem__, horizontal=True)
-    grid, names, chosen = st.grid(4, min_column_width=160), list(table.columns), {}
+    grid, names, chosen = st.grid(7, min_column_width=125, gap="xsmall"), list(table.columns), {}
     for at, (role, guessed) in enumerate(intake.guess_columns(table, holds).items()):
         index = None if guessed is None else names.index(guessed)
         if at == 0:

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from canon.ui import tables
-from canon.ui.text import heading, paragraph, plain, shorten
+from canon.ui import shell, tables
+from canon.ui.span_editor import span_editor
+from canon.ui.text import heading, plain, shorten
 from canon.workspace.documents import Document, find_documents
 from canon.workspace.project import Project
 from canon.workspace.wording import count
 
-DOCUMENTS_ON_A_PAGE = 12
-LABELS = ("PER", "ORG")
+DOCUMENTS_ON_A_PAGE = 10
+LABELS = {"PER": "Person", "ORG": "Organisation"}
 
 
 def show(project: Project) -> None:
@@ -22,24 +23,25 @@ def show(project: Project) -> None:
         found, key = find_documents(project.data, query), f"documents {hash(query)}"
         ids = documents["doc_id"].iloc[found[tables.page_of(len(found), DOCUMENTS_ON_A_PAGE, key)]].tolist()
         chosen = st.query_params.get("document", "")
-        if not project.data.texts([chosen]):
+        if chosen not in (texts := project.data.texts([chosen, *ids])):
             chosen = ids[0] if ids else ""
         with st.container(gap="xxsmall", key="document-list"):
             for doc_id in ids:
+                opening = shorten(" ".join(texts[doc_id][:200].split()), 36)
                 st.button(
-                    plain(shorten(doc_id, 40)),
+                    f"{plain(shorten(doc_id, 30))}  \n:gray[:small[{plain(opening)}]]",
                     key=f"document {doc_id}",
                     type="secondary" if doc_id == chosen else "tertiary",
                     size="medium",
                     width="stretch",
-                    wrap=False,
+                    wrap=True,
                     on_click=_open,
                     args=(doc_id,),
                 )
         tables.pager(len(found), DOCUMENTS_ON_A_PAGE, key, "document")
     if chosen:
         with right.container(border=True):
-            _document(Document(project, chosen), project)
+            _document(Document(project, chosen))
 
 
 def _open(doc_id: str) -> None:
@@ -47,7 +49,7 @@ def _open(doc_id: str) -> None:
     st.query_params.pop("at", None)
 
 
-def _document(document: Document, project: Project) -> None:
+def _document(document: Document) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(document.doc_id)
         st.caption(count(document.mention_count, "mention"), width="content")
@@ -57,4 +59,12 @@ def _document(document: Document, project: Project) -> None:
             first = document.section_of(int(at)) if at.isdecimal() else 0
             number = st.pagination(document.section_count, default=first + 1, key=f"sections {document.doc_id}") - 1
     section = document.section(number)
-    paragraph(section.text)
+    labels = LABELS | {span.label: span.label for span in section.spans.values() if span.label not in LABELS}
+    span_editor(
+        section.text,
+        list(section.spans.values()),
+        labels,
+        key=f"editor-{hash((document.doc_id, number))}",
+        on_change=lambda spans: shell.attempt(document.save, section, spans),
+        snap_to_words=True,
+    )

@@ -18,7 +18,11 @@ from canon.workspace.wording import count, percent
 MOST_ALTERNATIVES = 5
 
 
-@st.dialog("Who is this?", width="large", on_dismiss=lambda: st.query_params.pop("mention", None))
+def _close() -> None:
+    st.query_params.pop("mention", None)
+
+
+@st.dialog("Who is this?", width="large", on_dismiss=_close)
 def show(focus: Focus, mention: int) -> None:
     explorer = focus.explorer
     (shown,) = explorer.passages([mention], focus.project.data, 320)

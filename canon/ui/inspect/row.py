@@ -41,10 +41,10 @@ def show(focus: Focus, entity: str) -> None:
 
 def _actions(focus: Focus, entity: str, is_seed: bool) -> None:
     with st.container(horizontal=True, gap="xsmall"):
-        if st.button("Merge with…", icon=":material/merge:", size="medium"):
+        if st.button("Merge…", icon=":material/merge:", size="medium"):
             _merge(focus, entity)
         st.button(
-            "Update the seed" if is_seed else "Make a seed",
+            "Update seed" if is_seed else "Make a seed",
             icon=":material/star:",
             size="medium",
             on_click=partial(

@@ -124,9 +124,13 @@ def _cells(focus: Focus, page: Page) -> tuple[pd.DataFrame, np.ndarray]:
     chosen = np.where(rows["entity"] == focus.entity, f"font-weight: 600; background-color: {tables.CHOSEN_SHADE}", "")
     styles = [chosen, chosen, np.where(sure < SURE, _shades(sure), chosen)]
     for column in focus.explorer.result.columns:
-        filled, probability = (rows[column] != "").to_numpy(), page.probabilities[column].fillna(0).to_numpy()
+        cells, (guesses, probability) = (
+            rows[column].to_numpy(),
+            map(np.array, zip(*page.likeliest[column], strict=True)),
+        )
+        filled = cells != ""
         guessed = ~filled & (probability >= WORTH_SHOWING)
-        text.append(np.where(guessed, page.guesses[column].astype("str") + "?", rows[column]))
+        text.append(np.where(guessed, guesses + "?", cells))
         styles.append(np.where(filled, _shades(probability), np.where(guessed, f"color: {tables.GUESS_COLOUR}", "")))
     return pd.DataFrame({str(at): column for at, column in enumerate(text)}), np.column_stack(styles)
 

@@ -11,7 +11,7 @@ from canon.ui import charts, downloads, shell, tables
 from canon.ui.text import plain
 from canon.workspace.jobs import Status
 from canon.workspace.project import Project
-from canon.workspace.runs import Run, get_ready
+from canon.workspace.runs import Run
 from canon.workspace.wording import ago, count, duration
 
 ROWS_IN_VIEW = 12
@@ -20,7 +20,7 @@ ROWS_IN_VIEW = 12
 def start_button(project: Project, run: Run | None) -> None:
     if run and run.running:
         return
-    get_ready()
+    project.runs.get_ready()
     unfinished = run is not None and run.status.state != "finished"
     if unfinished:
         st.button("Resume", icon=":material/resume:", on_click=shell.attempt, args=(project.runs.resume,))

@@ -1,0 +1,57 @@
+import pytest
+
+from canon.inference.settings import Settings
+from canon.ui.tables import ROW_PIXELS
+
+GUTTER_PIXELS = 32
+
+
+class Grid:
+    """A Streamlit table, which is drawn on a canvas. Its cells can be read through its accessibility tree."""
+
+    def __init__(self, page, key):
+        self.page = page
+        self.element = page.locator(f".st-key-{key}")
+
+    def cell(self, text):
+        return self.element.locator("[role=gridcell]").get_by_text(text, exact=True).first
+
+    def click(self, row, x):
+        """Click `x` pixels from the left in this row. The header is row -1."""
+        canvas = self.element.locator("canvas").first
+        position = {"x": x, "y": (row + 1.5) * ROW_PIXELS}
+        canvas.hover(position=position, force=True)
+        self.page.wait_for_timeout(100)
+        canvas.click(position=position, force=True, delay=30)
+
+    def type(self, row, column, columns, text):
+        """Type into a cell of an editor whose columns are equally wide."""
+        width = self.element.locator("canvas").first.bounding_box()["width"] - GUTTER_PIXELS
+        self.click(row, GUTTER_PIXELS + (column + 0.5) * width / columns)
+        field = self.page.locator("#portal textarea")
+        self.page.wait_for_timeout(300)
+        if not field.count():
+            self.page.keyboard.press("Enter")
+        field.fill(text)
+        self.page.wait_for_timeout(200)
+        field.press("Enter")
+        field.wait_for(state="detached")
+
+
+@pytest.fixture
+def grid():
+    return Grid
+
+
+@pytest.fixture(scope="session")
+def sample_with_run(server, tmp_path_factory):
+    project = server.workspace.create_sample()
+    status = project.runs.start(Settings(sweeps=40)).wait()
+    assert status.state == "finished", status.error
+    project.export(path := tmp_path_factory.mktemp("archive") / "sample.zip")
+    return path
+
+
+@pytest.fixture
+def finished(server, sample_with_run):
+    return server.workspace.import_archive(sample_with_run)
