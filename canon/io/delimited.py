@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ class Layout:
     spaced: bool = False  # typed as "a, b, c"
 
     def rows(self, lines: Iterable[str], *, quoted: bool = True) -> Iterator[list[str]]:
-        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+        quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         return csv.reader(lines, delimiter=self.separator, strict=True, skipinitialspace=self.spaced, quoting=quoting)
 
 

@@ -44,7 +44,8 @@ def documents_of(
             raise InputError(f"There are no documents in {name}. Canon reads .txt and .md files, and tables of text.")
         check_total_size(name, list(files.values()))
     ids = file_ids(files)
-    documents, encodings, problems = [], [], []
+    documents: list[tuple[str, str]] = []
+    encodings, problems = [], []
     for path, file in files.items():
         try:
             if column or suffix_of(file) in TABLE_SUFFIXES or container_of(file) != "text":

@@ -4,7 +4,7 @@ import datetime
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from canon.io import limits
 from canon.io.headers import filled
 
 TEXT = pa.large_string()
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 def cell_text(value: Any) -> str:

@@ -24,6 +24,7 @@ def names(texts, kind="PER"):
         ('Margaret "Peggy" Voss met J.R. Kell and A. Kell.', ['Margaret "Peggy" Voss', "J.R. Kell", "A. Kell"]),
         ("Yesterday Ohio Gov. Lena Farrow met Vice President Ault.", ["Gov. Lena Farrow", "Vice President Ault"]),
         ("Niamh O’Varra and Rene\u0301e Ault agreed.", ["Niamh O’Varra", "Rene\u0301e Ault"]),
+        ("They met Secretary of State Owen Farrow.", ["Secretary of State Owen Farrow"]),
         ("PETRA HALLORAN: Thank you.", ["PETRA HALLORAN"]),
         ("Will you go to New York in May? The General Assembly meets on King Street.", []),
         ("Mr. Hill spoke. They met on the Hill. Hill agreed.", ["Mr. Hill", "Hill"]),

@@ -8,7 +8,7 @@ from canon.io.conversion import mention_type
 from canon.io.spans import Span, in_order
 from canon.mentions import lexicon
 from canon.mentions.finders import cues
-from canon.mentions.finders.candidates import SUFFIX
+from canon.mentions.finders.candidates import LONG_OFFICE, SUFFIX
 from canon.mentions.words import fold
 
 LONGEST_NAME = 200
@@ -41,6 +41,8 @@ def tidy(text: str, spans: Iterable[Span]) -> list[Span]:
 
 
 def _with_titles(text: str, start: int, floor: int) -> int:
+    if office := LONG_OFFICE.search(text, max(floor, start - 50), start):
+        return office.start()
     titled = False
     while (match := _PRECEDING.search(text, max(floor, start - 30), start)) and match[1][0].isupper():
         key = fold(match[1])

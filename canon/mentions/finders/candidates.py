@@ -26,6 +26,9 @@ _RUN = re.compile(
     rf"(?=[^\W_b-ce-z]|e)(?<!{_LETTER})(?<![@#/])"
     rf"({_WORD}(?:(?!{SUFFIX}|{_LEGAL})(?:{_GAP}{_BETWEEN}|(?<=\.)){_WORD}){{0,{LONGEST_RUN}}}(?:{_LEGAL})?)({SUFFIX})?"
 )
+LONG_OFFICE = re.compile(
+    r"\b(?:Secretary|Minister|Speaker|Chief) of (?:the )?[A-Z][a-z]+ \Z"
+)  # ends where a name starts
 _TOKEN = re.compile(rf"{_WORD}|[a-z]+|&")
 _AFTER = re.compile(r"( ?['’][sS]\b|(?<=s)['’](?= ))?[ \u00a0]*(,?) ?(\w+|\S?)")
 _WRAP = re.compile(r"(?<=[^\n]{50}[\w.])\r?\n(?=\w)")

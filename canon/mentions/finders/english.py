@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from math import sqrt
 
 from canon.io.spans import Span
 from canon.mentions.finders import cues
-from canon.mentions.finders.candidates import Candidate, Name
+from canon.mentions.finders.candidates import LONG_OFFICE, Candidate, Name
 from canon.mentions.finders.evidence import (
     Evidence,
     by_key,
@@ -22,7 +23,19 @@ _LINK = re.compile(r" (?:of|for|on)(?: the)? ")
 _PARTICLES = re.compile(rf"\b(?:(?:{'|'.join(sorted(cues.PARTICLES - {'y'}))}) ){{1,2}}\Z")
 
 
-def english_spans(text: str, found: list[Candidate], evidence: Evidence) -> Iterator[Span]:
+def english_spans(text: str, found: list[Candidate], evidence: Evidence) -> list[Span]:
+    spans: list[Span] = []
+    for span in _decide(text, found, evidence):
+        office = span.label == "PER" and " of " in text[max(0, span.start - 25) : span.start]
+        if office and (match := LONG_OFFICE.search(text, max(0, span.start - 50), span.start)):
+            while spans and spans[-1].end > match.start():
+                spans.pop()
+            span = replace(span, start=match.start())
+        spans.append(span)
+    return spans
+
+
+def _decide(text: str, found: list[Candidate], evidence: Evidence) -> Iterator[Span]:
     scores = {key: _person_score(text, uses, evidence) for key, uses in by_key(found).items()}
     # The words of the document's full and titled names also stand for those people alone.
     known: set[str] = set()
@@ -57,6 +70,9 @@ def _person_score(text: str, uses: list[Candidate], evidence: Evidence) -> float
         own = evidence.seen[name.key]
         score += 1.5 * (evidence.family[last.key] > own or (evidence.family[last.key] > 0 and score < 0.5))
         score += 1.0 * (evidence.given[first.key] > own and first.given < 1)
+        # An ordinary word that acts like a person when it stands alone is a surname.
+        ordinary = last.common and not last.title and first.given > 0 and not first.place
+        score += 2.0 * (ordinary and evidence.pooled(evidence.personal, last.key) > 0.5)
         return score - 4 * (evidence.short_forms[name.key] > 0 or _is_team(name, evidence))
     if first.common and not evidence.capitalised[name.key]:
         return -9.0  # only ever capitalised because a sentence starts with it

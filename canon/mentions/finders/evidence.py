@@ -68,11 +68,16 @@ class Evidence:
                 self.short_forms[key.rpartition(" ")[0]] += 1
 
     def is_group(self, word: str) -> bool:
-        """A team or a band: nearly always "the", often acting, and no family ("the Tarrows")."""
-        if self.seen[word] < 2 or self.definite[word] < 0.6 * self.seen[word] or word in cues.THING_HEADS:
+        """A team or a band: often after "the", often acting, and no family ("the Tarrows")."""
+        plural = word.endswith("s")
+        if (
+            self.seen[word] < 2
+            or self.definite[word] < (0.45 if plural else 0.6) * self.seen[word]
+            or word in cues.THING_HEADS
+        ):
             return False
-        family = word.endswith("s") and (self.family[word[:-1]] or self.family[word.removesuffix("es")])
-        return not family and self.corporate[word] >= (1 if word.endswith("s") else 2) * self.seen[word]
+        family = plural and (self.family[word[:-1]] or self.family[word.removesuffix("es")])
+        return not family and self.corporate[word] >= (1 if plural else 2) * self.seen[word]
 
     def is_place(self, key: str) -> bool:
         """Things are often "in" it, or a team is named after it."""
