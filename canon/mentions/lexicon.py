@@ -119,14 +119,13 @@ def legal_forms() -> frozenset[str]:
 
 @cache
 def nicknames() -> dict[str, set[str]]:
-    """Each given name's nicknames, and each nickname's given names."""
+    """Each given name's nicknames."""
     from nicknames import name_triplets
 
     related = defaultdict(set)
     for name, relationship, nickname in name_triplets():
         if relationship == "has_nickname":
             related[name].add(nickname)
-            related[nickname].add(name)
     return dict(related)
 
 

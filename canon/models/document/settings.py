@@ -8,9 +8,9 @@ from canon.mentions.corpus import Corpus
 from canon.models.base import Model, Schedule
 from canon.models.constraints import Bundles
 
-MOST_SWEEPS = 120
-BURN_IN_SHARE = 1 / 6
-MOST_SAMPLES = 100
+MOST_SWEEPS = 160
+BURN_IN_SHARE = 1 / 20
+MOST_SAMPLES = 160
 
 
 @dataclass(frozen=True)

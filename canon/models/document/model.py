@@ -1,0 +1,193 @@
+"""The document model, bound to a corpus."""
+
+import numpy as np
+
+from canon.arrays import Floats, Ints, Ragged, best_by, first_by, lookup, sum_by_pair
+from canon.mentions.corpus import Corpus
+from canon.mentions.words import fold
+from canon.models.base import Parts, Sample, Schedule, State
+from canon.models.constraints import Bundles
+from canon.models.document import kernels
+from canon.models.document.background import read_background
+from canon.models.document.estimates import Estimates
+from canon.models.document.groups import make_groups
+from canon.models.document.index import build_index, units_of
+from canon.models.document.links import Neighbours, draw_links
+from canon.models.document.readings import read_names
+from canon.models.document.records import Seating
+from canon.models.document.schema import HIDDEN, Role, infer_schema
+from canon.models.document.settings import DocumentSettings
+from canon.models.document.terms import build_terms
+from canon.models.document.topics import LEVELS, find_topics
+from canon.models.document.variants import find_variants
+
+ALWAYS_VISITED = 2_000
+"""A sweep visits about this many of the groups that are in no doubt, and at least `LEAST_VISIT_RATE` of them."""
+LEAST_VISIT_RATE = 1 / 64
+LINK_DRAWS = 16
+STRONGEST_EVIDENCE = 50.0
+
+
+class DocumentModel:
+    def __init__(self, corpus: Corpus, bundles: Bundles, settings: DocumentSettings) -> None:
+        seeds, spellings = len(corpus.seeds.rows), len(corpus.spellings)
+        self.schema = schema = infer_schema(corpus)
+        background = read_background(corpus)
+        witnesses = background.witnesses[: None if schema.slots[0].role == Role.OFFICE else 0]
+        pairs, witness = np.unique(witnesses[:, 1:], axis=0, return_inverse=True)
+        self.readings = readings = read_names(corpus, schema, pairs, background.common)
+        seed_names = spellings + len(pairs) + np.arange(seeds)
+        groups = make_groups(corpus, bundles, witnesses[:, 0], spellings + witness, seed_names)
+
+        named = np.flatnonzero(groups.document >= 0)
+        document, name, _ = sum_by_pair(groups.document[named], readings.full_name[readings.best[groups.name[named]]])
+        several = np.bincount(document)[document] > 1  # a name says nothing of its own context
+        bags = [(document[several], name[several]), *background.bags] if settings.context else []
+        topics = find_topics(bags, int(corpus.document.max()) + 1)
+        self.groups = groups = groups.in_order_of(topics)
+        group_topics = np.column_stack([lookup(level, groups.document) for level in topics.T])
+
+        estimates = Estimates(readings, groups, group_topics)
+        variants = find_variants(readings, Ragged.from_lengths(np.bincount(groups.passage), estimates.reading))
+        unit = units_of(groups, bundles, seeds)
+        self.seeded = first_by(groups.name, len(readings.best))[seed_names].astype(np.int32)
+        self.terms, texts = build_terms(estimates, variants, unit, self.seeded, settings.namesakes)
+        self.index = build_index(readings, variants, groups, unit, bundles)
+        self.least_rate = min(1.0, max(LEAST_VISIT_RATE, ALWAYS_VISITED / groups.size))
+        self._set_anchor_rates(unit)
+
+        mentioned = np.bincount(groups.of_mention + 1, minlength=groups.size + 1)[1:] > 0
+        self.shown = np.flatnonzero(mentioned).astype(np.int32)
+        self.group = lookup((np.cumsum(mentioned) - 1).astype(np.int32), groups.of_mention)
+        cells = np.array(corpus.seeds.rows, object).reshape(seeds, len(corpus.seeds.columns))
+        self.values = [*texts, *cells.ravel()]
+        self.seed_cells = np.where(cells != "", len(texts) + np.arange(cells.size).reshape(cells.shape), -1)
+
+        self.linked_columns = schema.columns_of(schema.linked_layout)
+        if self.linked_columns:
+            slot_layout = np.array([slot.layout for slot in schema.slots])
+            layout = slot_layout[(readings.value[estimates.reading] >= 0).argmax(axis=1)]
+            kinds = layout == 0, layout == schema.linked_layout
+            self.neighbours = Neighbours.find(groups.of_mention, corpus.position, groups.passage, *kinds)
+
+    def _set_anchor_rates(self, unit: Ints) -> None:
+        """A split or merge costs as much as its rows hold, so the groups of a common name share their attempts."""
+        sources = Ragged(self.index.source_starts, self.index.sources)
+        reach = np.bincount(sources.owners, np.diff(self.index.list_starts)[sources.values], sources.size)
+        rate = self.least_rate / np.maximum(reach[self.groups.name], 2)
+        # A bundle or a seed changes rows in no other way.
+        self.terms.groups["anchor_rate"] = np.where(
+            unit >= 0, np.maximum(rate, 0.1 / np.bincount(unit + 1)[unit + 1]), rate
+        )
+
+    @staticmethod
+    def _seating(state: State) -> Seating:
+        return Seating(*(state[name] for name in Seating._fields))
+
+    def start(self, rng: np.random.Generator) -> State:
+        """Seat the seeds and bundles, then the full names, then the rest: each from a random place, either way round."""
+        seating = Seating.empty(self.terms, LEVELS)
+        seating.totals["random"] = rng.integers(1 << 63)
+        order = np.roll(np.arange(self.groups.size, dtype=np.int32), rng.integers(self.groups.size))
+        order = order[:: rng.choice([1, -1])]
+        groups = self.terms.groups
+        turn = np.where(groups["unit"] >= 0, 1 - groups["seed"], 2 + (groups["fullness"] < 2)).astype(np.int8)
+        order = order[np.argsort(turn[order], kind="stable")]
+        followers = groups["unit"][order] >= 0
+        followers[followers] = ~np.isin(order[followers], self.index.unit_groups[self.index.unit_starts[:-1]])
+        kernels.sweep(self.terms, self.index, seating, order[~followers], self.least_rate, True, False)
+        state = seating._asdict()
+        if self.linked_columns:
+            state["links"] = self._draw_links(seating, rng)
+            state["sweep"] = np.zeros(1, np.int64)
+        return state
+
+    def sweep(self, state: State, rng: np.random.Generator, number: int, schedule: Schedule) -> tuple[float, int]:
+        seating = self._seating(state)
+        order = np.arange(self.groups.size, dtype=np.int32)
+        kernels.sweep(self.terms, self.index, seating, order, self.least_rate, number <= schedule.burn_in, True)
+        if self.linked_columns:
+            state["sweep"][0] = since = max(number - schedule.burn_in - 1, 0) % LINK_DRAWS
+            if since == 0:
+                state["links"] = self._draw_links(seating, rng)
+        return float(seating.totals["log"][0]), int(seating.totals["rows"][0])
+
+    def _draw_links(self, seating: Seating, rng: np.random.Generator) -> Ints:
+        """(LINK_DRAWS, shown groups) a group of the linked row, which stays valid while rows are renumbered."""
+        every = np.arange(self.groups.size, dtype=np.int32)
+        row, cells = kernels.read_cells(self.terms, seating, self.seeded, every, self.seed_cells.shape[1])
+        found = self.neighbours.distribution(row, self._seeded_links(cells))
+        links = draw_links(*found, len(cells), rng.random((LINK_DRAWS, len(cells))))
+        return lookup(first_by(row[self.shown], len(cells)).astype(np.int32), links)[:, row[self.shown]]
+
+    def _seeded_links(self, cells: Ints) -> tuple[Ints, Ints]:
+        """Pairs of a seed's row and a linked row that shows one of the seed's linked cells."""
+        holders: dict[tuple[int, str], list[int]] = {}
+        for column in self.linked_columns:
+            for row in np.flatnonzero(cells[:, column] >= 0).tolist():
+                holders.setdefault((column, fold(self.values[cells[row, column]])), []).append(row)
+        pairs = [
+            (seed, row)
+            for seed, own in enumerate(self.seed_cells.tolist())
+            for column in [c for c in self.linked_columns if own[c] >= 0][-1:]
+            for row in holders.get((column, fold(self.values[own[column]])), ())
+        ]
+        seed, row = np.array(pairs, np.int32).reshape(-1, 2).T
+        return seed, row
+
+    def sample(self, state: State) -> Sample:
+        row, cells = kernels.read_cells(
+            self.terms, self._seating(state), self.seeded, self.shown, self.seed_cells.shape[1]
+        )
+        link = None
+        if self.linked_columns:
+            drawn = lookup(state["links"][state["sweep"][0]], first_by(row, len(cells)))
+            link = lookup(row, drawn)
+            own = np.flatnonzero(link >= 0)
+            cells[np.ix_(own, self.linked_columns)] = cells[np.ix_(link[own], self.linked_columns)]
+        np.copyto(cells[: len(self.seed_cells)], self.seed_cells, where=self.seed_cells >= 0)
+        return Sample(row, cells, link)
+
+    def _readings_in(self, table: Sample) -> Ints:
+        """For each shown group, the reading whose values the first readings in its row have most."""
+        readings, name = self.readings, self.groups.name[self.shown]
+        chosen = readings.best[name]
+        open_ = np.flatnonzero(np.diff(readings.starts)[name] > 1)
+        if not len(open_):
+            return chosen
+        whole = (readings.fullness[chosen] > 1) & (np.bincount(table.row[open_], minlength=len(table.cells)) > 0)[
+            table.row
+        ]
+        group, slot = np.nonzero(readings.value[chosen[whole]] >= 0)
+        held = np.unique(table.row[whole][group].astype(np.int64) << 32 | readings.value[chosen[whole][group], slot])
+        options = Ragged(readings.starts, np.arange(len(readings.value))).take(name[open_])
+        values = readings.value[options.values]
+        keys = table.row[open_][options.owners].astype(np.int64)[:, None] << 32 | values
+        missing = ((values >= 0) & ~np.isin(keys, held)).sum(axis=1) + readings.strays[options.values] / 2
+        chosen[open_] = options.values[best_by(options.owners, -missing, len(open_))]
+        return chosen
+
+    def evidence(self, table: Sample, groups: Ints, rows: Ints) -> Floats:
+        seating = Seating.empty(self.terms, LEVELS)
+        seating.seats["reading"][self.shown] = self._readings_in(table)
+        row = np.full(self.groups.size, -1, np.int32)
+        row[self.shown], row[self.seeded] = table.row, np.arange(len(self.seeded))
+        # A witness sits with the first mention in its passage that shares a word with it.
+        hidden = np.flatnonzero(row < 0)
+        for g in hidden.tolist():
+            first, end = self.terms.groups[["passage_first", "passage_end"]][g].item()
+            core = self.readings.core[seating.seats["reading"][first:end]]
+            fits = ((core == core[g - first]) | (core < 0)).all(axis=1) & (row[first:end] >= 0)
+            row[g] = row[first + fits.argmax()] if fits.any() else -1
+        starts, order = Ragged.from_pairs(self.shown[groups], np.arange(len(groups)), self.groups.size)
+        terms = np.empty((len(groups), 4))
+        terms[order] = kernels.weigh(self.terms, seating, row, starts, rows[order])
+        return np.clip(terms, -STRONGEST_EVIDENCE, STRONGEST_EVIDENCE)
+
+    def parts(self, table: Sample) -> Parts:
+        slots = self.schema.slots
+        columns = np.array([slots[s - (slot.role == Role.ALIAS)].column for s, slot in enumerate(slots)])
+        own = np.flatnonzero(columns != HIDDEN)
+        values = self.readings.value[:, own][self._readings_in(table)]
+        group, slot = np.nonzero(values >= 0)
+        return Parts(group, columns[own][slot], values[group, slot])

@@ -1,0 +1,196 @@
+"""Reading each distinct name into slots. Lexicons start it off, and seeds and the corpus's own names correct it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from canon.arrays import Flags, Floats, Ints, Ragged, first_by
+from canon.mentions import lexicon
+from canon.mentions.corpus import Corpus
+from canon.mentions.names import is_alias, is_han, is_initials
+from canon.models.document.parse_kernel import STRAY, best_readings
+from canon.models.document.schema import CORE_ROLES, Role, Schema
+
+NEVER = 1e-30
+SEED_WEIGHT = 30.0
+LEARNING_PASSES = 2
+MOST_READINGS = 3
+MARGIN = float(np.log(300))
+
+_STRAY = len(Role)
+_KINDS: dict[str, dict[int, float]] = {
+    "salutation": {Role.SALUTATION: 1, Role.OFFICE: 1e-3, Role.GIVEN: 1e-5, Role.FAMILY: 1e-5},
+    "title": {Role.OFFICE: 1, Role.SALUTATION: 1e-3, Role.GIVEN: 1e-3, Role.MIDDLE: 1e-3, Role.FAMILY: 1e-2},
+    "title or name": {Role.OFFICE: 0.5, Role.SALUTATION: 1e-3, Role.GIVEN: 0.1, Role.MIDDLE: 0.1, Role.FAMILY: 0.5},
+    "modifier": {Role.OFFICE: 0.3, Role.GIVEN: 0.05, Role.MIDDLE: 0.02, Role.FAMILY: 0.1, _STRAY: 0.01},
+    "abbreviation": {Role.OFFICE: 1, Role.GIVEN: 0.05, Role.MIDDLE: 0.05, Role.FAMILY: 0.5},
+    "initials": {Role.GIVEN: 0.5, Role.MIDDLE: 5, Role.FAMILY: 0.02},
+    "numeral": {Role.SUFFIX: 1, Role.GIVEN: 0.5, Role.MIDDLE: 5, Role.FAMILY: 0.02},
+    "generation": {Role.SUFFIX: 5, Role.GIVEN: 1e-2, Role.FAMILY: 1e-2},
+    "credential": {_STRAY: 1, Role.GIVEN: 0.5, Role.MIDDLE: 0.05, Role.FAMILY: 0.05},
+    "alias": {Role.ALIAS: 1},
+    "number": {_STRAY: 0.1, Role.FAMILY: 1e-3},
+    "joiner": {_STRAY: 0.01, Role.OFFICE: 0.3, Role.MIDDLE: 0.3, Role.FAMILY: 0.3},
+    "given name": {Role.GIVEN: 1, Role.MIDDLE: 0.5, Role.FAMILY: 0.1},
+    "surname": {Role.GIVEN: 0.1, Role.MIDDLE: 0.3, Role.FAMILY: 1},
+    "common word": {Role.GIVEN: 0.2, Role.MIDDLE: 0.1, Role.FAMILY: 0.3, Role.OFFICE: 0.01, _STRAY: 0.01},
+    "chinese surname": {Role.GIVEN: 0.05, Role.FAMILY: 1},
+    "chinese": {Role.GIVEN: 1, Role.MIDDLE: 0.3, Role.FAMILY: 0.1},
+    "unknown": {Role.GIVEN: 0.4, Role.MIDDLE: 0.3, Role.FAMILY: 0.6},
+}
+"""How well each kind of word suits each part of a person's name."""
+_JOINERS = frozenset(["of", "the", "for", "and", "a", "y", "e"])
+
+_PERSON_STEPS: dict[int, dict[int, float]] = {
+    -1: {Role.OFFICE: 0.3, Role.SALUTATION: 0.3, Role.GIVEN: 0.5, Role.FAMILY: 0.4, Role.MIDDLE: 0.01},
+    Role.OFFICE: {Role.OFFICE: 0.3, Role.SALUTATION: 0.05, Role.GIVEN: 0.5, Role.FAMILY: 0.5, Role.MIDDLE: 0.01},
+    Role.SALUTATION: {Role.OFFICE: 0.05, Role.SALUTATION: 0.01, Role.GIVEN: 0.3, Role.FAMILY: 0.7, Role.MIDDLE: 0.01},
+    Role.GIVEN: {Role.FAMILY: 0.8, Role.MIDDLE: 0.2, Role.ALIAS: 1, Role.SUFFIX: 0.05, -1: 0.3},
+    Role.ALIAS: {Role.FAMILY: 0.8, Role.MIDDLE: 0.2},
+    Role.MIDDLE: {Role.FAMILY: 1, Role.MIDDLE: 0.1, Role.ALIAS: 1},
+    Role.FAMILY: {Role.FAMILY: 0.002, Role.SUFFIX: 0.1, -1: 1},
+    Role.SUFFIX: {-1: 1},
+}
+"""Weights from one part of a person's name to the next, with -1 for the start and the end."""
+
+
+class Names(NamedTuple):
+    """The token sequences to read: the corpus's spellings, then witnesses, then seeds."""
+
+    forms: Ragged
+    layout: Ints
+    allowed: Ints  # for each token, a bit for each slot that it may take
+
+
+class Parses(NamedTuple):
+    """Readings in the order of their names, each name's best first."""
+
+    name: Ints
+    weight: Floats  # in log odds against the best
+    words: Ragged
+    slot: Ints  # for each of `words.values`
+
+
+def _kind(form: str, word: str, common: bool) -> str:
+    counts = lexicon.name_frequencies().get(word)
+    if is_alias(form):
+        return "alias"
+    if is_initials(form):
+        return "numeral" if form in ("I", "V", "X") else "initials"
+    if word in lexicon.generations():
+        return "generation" if not counts or word in ("jr", "sr") else "unknown"
+    if word in lexicon.salutations() and not counts:
+        return "salutation"
+    if word in lexicon.titles():
+        if word in lexicon.title_modifiers():
+            return "modifier"
+        return "title or name" if counts and not form.endswith(".") else "title"
+    if form.isupper() and word in lexicon.credentials() and not counts:
+        return "credential"
+    if form in _JOINERS:
+        return "joiner"
+    if counts:
+        given = counts.female + counts.male
+        return "given name" if given > 4 * counts.surname else "surname" if counts.surname > given else "unknown"
+    if not word.isascii() and is_han(word):
+        return "chinese surname" if word in lexicon.chinese_surnames() else "chinese"
+    if word[:1].isdigit():
+        return "number"
+    if form.endswith(".") and len(word) <= 5:
+        return "abbreviation"
+    return "common word" if common else "unknown"
+
+
+def _lexical_fit(corpus: Corpus, schema: Schema, common: Flags) -> Floats:
+    """(forms, slots + 1) weights, the last for a stray token."""
+    words = [corpus.words[w] for w in corpus.form_word.tolist()]
+    order = {kind: i for i, kind in enumerate(_KINDS)}
+    kinds = [order[kind] for kind in map(_kind, corpus.forms, words, common[corpus.form_word].tolist())]
+    table = np.array([[weights.get(role, 1e-7) for role in range(_STRAY + 1)] for weights in _KINDS.values()])
+    table[:, Role.TAG] = NEVER
+    fit = table[:, [*(slot.role for slot in schema.slots), _STRAY]][kinds]
+    if len(things := schema.where(Role.NAME)):
+        legal, article = (np.array([word in known for word in words]) for known in (lexicon.legal_forms(), {"the"}))
+        fit[:, things] = np.where(article, 1e-3, np.where(legal, 0.05, 1))[:, None]
+        fit[:, schema.where(Role.LEGAL)] = np.where(legal, 1, np.where(np.equal(kinds, order["joiner"]), 0.3, 1e-7))[
+            :, None
+        ]
+        fit[article, -1] = 0.1
+    return fit
+
+
+def _steps(schema: Schema) -> Floats:
+    size = len(schema.slots)
+    step = np.full((size + 1, size + 1), NEVER)
+    for s, (layout, role, _) in enumerate(schema.slots):
+        for t, (other_layout, other, _) in enumerate(schema.slots):
+            if layout != other_layout:
+                continue
+            if role == Role.TAG or other == Role.TAG:
+                step[s, t] = 0.1
+            elif role in _PERSON_STEPS:
+                step[s, t] = _PERSON_STEPS[role].get(other, NEVER)
+            elif t >= s:
+                step[s, t] = 0.2 if t == s else 0.5 if t == s + 1 else 0.3
+        if role in _PERSON_STEPS:
+            step[-1, s], step[s, -1] = _PERSON_STEPS[-1].get(role, NEVER), _PERSON_STEPS[role].get(-1, NEVER)
+        else:
+            opens = s == 0 or schema.slots[s - 1].layout != layout
+            closes = role != Role.NAME or schema.slots[s + 1].role != Role.NAME
+            step[-1, s], step[s, -1] = 1 if opens else 0.1, 1 if closes else 0.05
+    return np.log(step)
+
+
+def _short_name_evidence(corpus: Corpus, schema: Schema, names: Names, evidence: Floats) -> None:
+    """Where a thing's name ends in another of its names, as Port Ansel Herons does in Herons, that is its last part."""
+    for layout in {schema.slots[s].layout for s in schema.where(Role.NAME)}:
+        slots = [s for s in schema.where(Role.NAME) if schema.slots[s].layout == layout]
+        if len(slots) < 2:
+            continue
+        own = [tuple(corpus.form_word[names.forms.at(i)].tolist()) for i in np.flatnonzero(names.layout == layout)]
+        whole = set(own)
+        for name in whole:
+            if cut := next((i for i in range(1, len(name)) if name[i:] in whole), 0):
+                evidence[list(name[cut:]), slots[-1]] += SEED_WEIGHT / 3
+                evidence[np.ix_(name[:cut], slots[:-1])] += 1
+
+
+def parse_names(corpus: Corpus, schema: Schema, names: Names, common: Flags, seeded: Floats) -> Parses:
+    """`seeded` is (words, slots): whether a seed has the word in the slot's column."""
+    lexical, step = _lexical_fit(corpus, schema, common), _steps(schema)
+    word_of, slots = corpus.form_word, len(schema.slots)
+    shared = np.array([sum(o.column == slot.column for o in schema.slots) > 1 for slot in schema.slots])
+    lexical[:, :-1] = np.maximum(lexical[:, :-1], (seeded * ~shared)[word_of])
+    titled = schema.where(Role.OFFICE)
+    lexical[:, titled] = np.maximum(lexical[:, titled], seeded[:, titled][word_of] / 2)
+    known = SEED_WEIGHT * seeded * ~shared
+    _short_name_evidence(corpus, schema, names, known)
+    core = sum(1 << int(s) for s in schema.where(*CORE_ROLES))
+
+    def read(evidence: Floats, most: int) -> Parses:
+        fit = np.log(lexical)
+        fit[:, :-1] += np.log((1 + 2 * evidence) / (1 + 2 * evidence.max(axis=1, keepdims=True)))[word_of] / 2
+        name, weight, slot = best_readings(*names.forms, names.allowed, fit, step, core, most, MARGIN)
+        forms = names.forms.take(name)
+        return Parses(name, weight, Ragged(forms.starts, word_of[forms.values]), slot)
+
+    evidence, counts = known, known
+    for _ in range(LEARNING_PASSES):
+        best = read(evidence, 1)
+        is_core = np.isin(best.slot, schema.where(*CORE_ROLES, Role.MIDDLE))
+        whole = (np.bincount(best.words.owners, is_core, best.words.size) > 1)[best.words.owners]
+        telling = (whole | ~is_core) & (best.slot != STRAY)
+        cells = best.words.values[telling].astype(np.int64) * slots + best.slot[telling]
+        counts = np.bincount(cells, minlength=len(corpus.words) * slots).reshape(-1, slots)
+        evidence = known + counts
+    return _attested(read(evidence, MOST_READINGS), evidence)
+
+
+def _attested(parses: Parses, evidence: Floats) -> Parses:
+    """Keep a second reading only if some other name has each of its words in that slot."""
+    owners = parses.words.owners
+    unheard = (parses.slot != STRAY) & (evidence[parses.words.values, parses.slot] == 0)
+    wanted = np.bincount(owners, unheard, parses.words.size) == 0
+    wanted[first_by(parses.name, int(parses.name[-1]) + 1)] = True
+    words = parses.words.take(np.flatnonzero(wanted))
+    return Parses(parses.name[wanted], parses.weight[wanted], words, parses.slot[wanted[owners]])

@@ -1,0 +1,144 @@
+"""Assembling the terms of the density from the readings and the estimates."""
+
+import numpy as np
+import pandas as pd
+
+from canon.arrays import Ints, Ragged
+from canon.mentions.words import number
+from canon.models.document.estimates import Estimates
+from canon.models.document.readings import ADDRESSES, Readings
+from canon.models.document.records import (
+    CONNECTS,
+    DESCRIBES,
+    GROUP,
+    IDENTIFIES,
+    READING,
+    SHOWS,
+    TOPIC,
+    VALUE,
+    VARIANT,
+    Records,
+    Terms,
+)
+from canon.models.document.schema import HIDDEN, Role
+from canon.models.document.variants import Kind
+
+CONFLICT = 1e-9
+"""The weight of each use of a value that contradicts its cell."""
+SEX_CONFLICT = 1e-7
+ADDRESS_CONFLICT = 1e-5
+STRAY_WORD = 1e-5
+VARIANT_WEIGHTS = {Kind.NICKNAME: (0.2, 1), Kind.PART: (0.03, 1), Kind.SHORT: (0.2, 1), Kind.TYPO: (0.02, 0.1)}
+"""Paid once by a cell that shows the variant, and again for each use."""
+RANK_AND_MR = (0.1, 0.5)
+SHORT_APPEAL = 0.1
+SURE_NAMESAKES = 0.02
+_DOES = dict.fromkeys((Role.OFFICE, Role.SALUTATION, Role.TAG, Role.LEGAL), DESCRIBES) | {Role.ALIAS: SHOWS}
+
+
+def _whole_names(readings: Readings) -> tuple[Ints, list[str], int]:
+    """Where one column takes people's whole names: each reading's whole name, their texts, and the column."""
+    own = [
+        s for s, slot in enumerate(readings.schema.slots) if slot.layout == 0 and Role.GIVEN <= slot.role <= Role.FAMILY
+    ]
+    columns = [readings.schema.slots[s].column for s in own]
+    if not own or columns[0] != columns[-1] or columns[0] == HIDDEN:
+        return np.full(len(readings.value), -1), [], HIDDEN
+    parts = readings.value[:, [s for s, column in zip(own, columns, strict=True) if column != HIDDEN]]
+    code, texts = number([" ".join(readings.shown[v] for v in row if v >= 0) for row in parts.tolist()])
+    return np.where((parts >= 0).any(axis=1), code, -1), texts, columns[0]
+
+
+def _cell(size: int, does: int, prior: float = 1, conflict: float = 1) -> Records:
+    values = np.zeros(size, VALUE)
+    values["does"], values["column"] = does, HIDDEN
+    values["log_prior"], values["log_conflict"] = np.log(prior), np.log(conflict)
+    return values
+
+
+def _values(estimates: Estimates, variants: Ints) -> tuple[Records, Ints, list[str], int]:
+    """The records of all values, each reading's values, the texts, and the first address's number.
+
+    After the readings' own values come whole names, sexes, addresses and shapes, each in a cell of its own.
+    """
+    readings, slots = estimates.readings, estimates.readings.schema.slots
+    whole, whole_texts, whole_column = _whole_names(readings)
+    own = _cell(len(readings.slot), IDENTIFIES, conflict=CONFLICT)
+    own["cell"], own["log_prior"] = readings.slot, estimates.log_priors()
+    own["does"] = np.array([_DOES.get(slot.role, IDENTIFIES) for slot in slots])[readings.slot]
+    own["log_prior"][own["does"] == SHOWS] = 0
+    own["column"] = np.array([HIDDEN if slot.column == whole_column else slot.column for slot in slots])[readings.slot]
+    own["initial"] = [ord(words[0]) for words in readings.words]
+    lengths = np.array([len(words) for words in readings.words])
+    own["letters"] = np.minimum(lengths, 9) * readings.initials
+    own["appeal"] = np.where(readings.initials, SHORT_APPEAL, 1) * (1 + lengths / 1e3)
+    own["appeal"][variants[variants[:, 2] == Kind.SHORT, 1]] *= SHORT_APPEAL
+
+    wholes = _cell(len(whole_texts), SHOWS)
+    wholes["column"], wholes["appeal"] = whole_column, [1 if " " in text else 1e-6 for text in whole_texts]
+    shape, masks = pd.factorize((readings.core >= 0) @ (1 << np.arange(readings.core.shape[1])))
+    shapes = _cell(len(masks), CONNECTS)
+    shapes["mask"] = masks
+    sexes, addresses = _cell(2, IDENTIFIES, 0.5, SEX_CONFLICT), _cell(len(ADDRESSES), IDENTIFIES, 1, ADDRESS_CONFLICT)
+
+    blocks, table = [own], [readings.value]
+    for block, codes in (wholes, whole), (sexes, readings.sex), (addresses, readings.address), (shapes, shape):
+        block["cell"] = len(slots) + len(blocks)
+        table.append(np.where(codes >= 0, codes.astype(np.int32) + sum(map(len, blocks)), -1)[:, None])
+        blocks.append(block)
+    texts = [*readings.shown, *whole_texts]
+    return np.concatenate(blocks, dtype=VALUE), np.hstack(table), texts, len(texts) + len(sexes)
+
+
+def _variants(values: Records, found: Ints, first_address: int) -> Records:
+    """The variant records. Sets each value's range of them."""
+    rank = first_address + ADDRESSES.index("rank")
+    ranked = [(rank, first_address + ADDRESSES.index(title)) for title in ("mr", "sir", "lord")]
+    weights = np.log([*(VARIANT_WEIGHTS[kind] for kind in Kind), RANK_AND_MR])
+    pairs = np.vstack([found, [(a, b, len(Kind)) for pair in ranked for a, b in (pair, pair[::-1])]])
+    starts, order = Ragged.from_pairs(pairs[:, 0], np.arange(len(pairs)), len(values))
+    values["variant_first"], values["variant_end"] = starts[:-1], starts[1:]
+    variants = np.zeros(len(pairs), VARIANT)
+    variants["value"] = pairs[order, 1]
+    variants["log_once"], variants["log_each"] = weights[pairs[order, 2]].T
+    return variants
+
+
+def build_terms(
+    estimates: Estimates, found: Ints, unit: Ints, seeded: Ints, namesakes: float
+) -> tuple[Terms, list[str]]:
+    """The terms, and the text of each value that a cell can show. `seeded` lists the seeds' groups."""
+    readings, groups = estimates.readings, estimates.groups
+    values, table, texts, first_address = _values(estimates, found)
+    variants = _variants(values, found, first_address)
+    shown = Ragged.from_lengths((table >= 0).sum(axis=1), table[table >= 0])
+
+    reading = np.zeros(len(table), READING)
+    reading["first"], reading["end"] = shown.starts[:-1], shown.starts[1:]
+    lexical = readings.strays * np.log(STRAY_WORD) + np.where(readings.fullness > 1, readings.weight / 2, 0)
+    reading["log_first"], reading["log_later"] = (lexical + form for form in estimates.forms())
+    has_surname = (readings.value[:, readings.schema.where(Role.FAMILY)] >= 0).any(axis=1)
+    reading["bare"] = has_surname & ((readings.value >= 0).sum(axis=1) == 1)
+
+    group = np.zeros(groups.size, GROUP)
+    passages = Ragged.from_lengths(np.bincount(groups.passage), groups.passage).starts
+    group["passage_first"], group["passage_end"] = passages[groups.passage], passages[groups.passage + 1]
+    group["reading_first"], group["reading_end"] = readings.starts[groups.name], readings.starts[groups.name + 1]
+    group["name"], group["weight"], group["unit"], group["topic"] = (
+        groups.name,
+        groups.weight,
+        unit,
+        estimates.topics[:, -1],
+    )
+    group["fullness"] = readings.fullness[estimates.reading]
+    group["log_tables"], group["log_pull"] = estimates.log_tables(), estimates.log_pull()
+    group["seed"][seeded] = 1
+
+    concentration = estimates.concentration()
+    log_name = np.append(values["log_prior"], 0)[readings.core].sum(axis=1)[estimates.reading]
+    parent, share = estimates.topic_shares()
+    spreads = estimates.spreads(share, log_name + np.log(concentration) < np.log(SURE_NAMESAKES))
+    topic = np.zeros(len(parent), TOPIC)
+    topic["parent"], topic["share"], topic["spread"] = parent, share, np.resize(spreads, len(parent))
+    log_new, log_total = float(np.log(concentration * namesakes)), float(np.log(estimates.tables + concentration))
+    return Terms(group, reading, shown.values, values, variants, topic, log_new, log_total), texts

@@ -1,0 +1,156 @@
+"""Which values may stand for which: nicknames, short forms, acronyms and typos."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import permutations
+
+import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cpdist
+
+from canon.arrays import Ints, Ragged, sum_by_pair
+from canon.mentions import lexicon
+from canon.models.document.readings import Readings
+from canon.models.document.schema import Role
+
+SHORTEST_MISTYPED = 4
+LONGEST_MISTYPED = 32
+MOST_ALIKE = 6
+MOST_COMPARED = 60
+FEWEST_ALIAS_DOCUMENTS = 3
+_BREAKS = re.compile(r"[ -]")
+_SMALL_WORDS = frozenset(["of", "the", "and", "for", "de", "du", "der"])
+
+
+class Kind(IntEnum):
+    NICKNAME = 0
+    PART = 1  # Varenne for de Varenne, Steph for Stephen
+    SHORT = 2  # of a thing: Herons for Port Ansel Herons, an acronym or a clipped form
+    TYPO = 3
+
+
+Variant = tuple[int, int, Kind]
+"""A value, a value that may stand for it, and how."""
+
+
+def _typos(readings: Readings, values: Ints) -> Iterator[Variant]:
+    """Two words one edit apart share a word with one letter less, which a sum of letter hashes finds."""
+    words, known = readings.words, lexicon.name_frequencies()
+    values = values[[SHORTEST_MISTYPED <= len(words[v]) <= LONGEST_MISTYPED for v in values.tolist()]]
+    if len(values) < 2:
+        return
+    texts = np.array([words[v] for v in values.tolist()])
+    letters = texts.view(np.uint32).reshape(len(texts), -1).astype(np.uint64)
+    factors = np.random.default_rng(0).integers(1 << 63, size=letters.shape[1] + 2, dtype=np.uint64)
+    in_place, shifted = np.cumsum(letters * factors[2:], axis=1), np.cumsum(letters * factors[1:-1], axis=1)
+    without = in_place - letters * factors[2:] + shifted[:, -1:] - shifted
+    owner, place = np.nonzero(letters)
+    keys = np.append(without[owner, place], in_place[:, -1])
+    owner = np.append(owner, np.arange(len(texts)))
+    keys += readings.slot[values[owner]].astype(np.uint64) * factors[0]
+    order = np.argsort(keys)
+    keys, owner = keys[order], owner[order]
+    meetings = [(np.flatnonzero(keys[gap:] == keys[:-gap]), gap) for gap in range(1, MOST_ALIKE)]
+    one, other = (np.concatenate([owner[at + gap * side] for at, gap in meetings]) for side in (0, 1))
+    one, other, _ = sum_by_pair(np.minimum(one, other), np.maximum(one, other))
+    distance = cpdist(texts[one].tolist(), texts[other].tolist(), scorer=OSA.distance)
+    near = (distance == 1) | ((distance == 2) & (np.char.str_len(texts[one]) >= 9))
+    for a, b in zip(values[one[near]].tolist(), values[other[near]].tolist(), strict=True):
+        alike = all(c.isalpha() or c in " '-" for c in words[a] + words[b]) and words[a][0] < "\u2e80"
+        if alike and not (words[a] in known and words[b] in known and not _sound_alike(words[a], words[b])):
+            yield from ((a, b, Kind.TYPO), (b, a, Kind.TYPO))
+
+
+def _sound_alike(one: str, other: str) -> bool:
+    """Two real names are one mistyped only if their consonants agree: Bryan and Brian, but not Mark and Mary."""
+    return len({re.sub(r"(?<!^)[aeiouyh]|(.)(?=\1)", "", word) for word in (one, other)}) == 1
+
+
+def _parts(readings: Readings, values: Ints, index: dict[tuple[int, str], int], kind: Kind) -> Iterator[Variant]:
+    for v in values.tolist():
+        if readings.words[v].isalnum() or len(words := _BREAKS.split(readings.words[v])) < 2:
+            continue
+        shorter = {" ".join(part) for i in range(1, len(words)) for part in (words[:i], words[i:])}
+        if kind == Kind.SHORT:
+            shorter |= {"".join(word[:1] for word in words if word not in skip) for skip in (_SMALL_WORDS, ())}
+            shorter |= {"".join(words[0][:1]) + words[-1]}
+        for text in sorted(shorter):
+            if (w := index.get((readings.slot[v], text))) is not None:
+                yield v, w, kind
+
+
+def _given_names(readings: Readings, index: dict[tuple[int, str], int]) -> Iterator[Variant]:
+    schema, words = readings.schema, readings.words
+    for given in schema.where(Role.GIVEN).tolist():
+        for v in np.flatnonzero(readings.slot == given).tolist():
+            for text in sorted(lexicon.nicknames().get(words[v], ())):
+                if (w := index.get((given, text))) is not None:
+                    yield v, w, Kind.NICKNAME
+            for size in range(3, len(words[v]) - 1):
+                if (w := index.get((given, words[v][:size]))) is not None:
+                    yield v, w, Kind.PART
+        quoted = readings.value[:, given : given + 2]
+        for v, alias in quoted[(quoted >= 0).all(axis=1)].tolist():
+            if (w := index.get((given, words[alias]))) is not None:
+                yield v, w, Kind.NICKNAME
+
+
+def _is_clipped(short: str, long: str) -> bool:
+    """Cavs for Cavaliers, Wolves for Timberwolves, Intl for International."""
+    stem = short.removesuffix("s") if long.endswith("s") else short
+    ending = re.split("['-]", short)[-1]
+    if len(stem) < 3 or len(long) < len(short) + 2 or any(map(str.isdigit, long)):
+        return False
+    return long.startswith(stem) or (len(ending) >= 4 and long.endswith(ending))
+
+
+def _used_together(readings: Readings, passages: Ragged) -> Iterator[Variant]:
+    """Short names for things, found among the values that share a passage. `passages` lists readings."""
+    slots = readings.schema.where(Role.NAME)
+    passages = passages.keep((readings.value[passages.values][:, slots] >= 0).any(axis=1))
+    values = readings.value[:, slots]
+    beside: dict[int, set[int]] = defaultdict(set)
+    for row in np.unique(values[(values >= 0).sum(axis=1) > 1], axis=0).tolist():
+        for v, other in permutations([v for v in row if v >= 0], 2):
+            beside[v].add(other)
+    unintroduced: dict[int, int] = defaultdict(int)
+    meetings: dict[tuple[int, int], int] = defaultdict(int)
+    for p in np.flatnonzero(passages.lengths).tolist():
+        rows = [[v for v in row if v >= 0] for row in values[passages.at(p)[:MOST_COMPARED]].tolist()]
+        in_full = {v for row in rows if len(row) > 1 for v in row}
+        alone = {row[0] for row in rows if len(row) == 1} - in_full
+        for short in alone:
+            unintroduced[short] += 1
+            for long in in_full | alone:
+                meetings[long, short] += 1
+    for (long, short), count in sorted(meetings.items()):
+        if long != short and readings.slot[long] == readings.slot[short]:
+            # Sixers stands alone wherever Philadelphia 76ers is named, and it follows Philadelphia elsewhere.
+            usual = count >= FEWEST_ALIAS_DOCUMENTS and 4 * count > 3 * unintroduced[short]
+            if (usual and beside[long] & beside[short]) or _is_clipped(readings.words[short], readings.words[long]):
+                yield long, short, Kind.SHORT
+
+
+def find_variants(readings: Readings, passages: Ragged) -> Ints:
+    """(variants, 3) in order, with the likeliest kind for each pair of values."""
+    schema = readings.schema
+
+    def values_of(*roles: Role) -> Ints:
+        return np.flatnonzero(np.isin(readings.slot, schema.where(*roles)) & ~readings.initials)
+
+    personal, things = values_of(Role.GIVEN, Role.MIDDLE, Role.FAMILY), values_of(Role.NAME)
+    index = {key: v for v, key in enumerate(zip(readings.slot.tolist(), readings.words, strict=True))}
+    index |= {(slot, re.sub("['-]", "", text)): v for (slot, text), v in index.items() if not text.isalnum()}
+    found = [
+        *_given_names(readings, index),
+        *_parts(readings, personal, index, Kind.PART),
+        *_parts(readings, things, index, Kind.SHORT),
+        *_used_together(readings, passages),
+        *_typos(readings, np.append(personal, things)),
+    ]
+    variants = np.unique(np.array(found, np.int32).reshape(-1, 3), axis=0)
+    repeated = np.zeros(len(variants), np.bool_)
+    repeated[1:] = (variants[1:, :2] == variants[:-1, :2]).all(axis=1)
+    return variants[~repeated & (variants[:, 0] != variants[:, 1])]
