@@ -14,6 +14,7 @@ import pytest
 
 SECONDS_TO_START = 90
 MILLISECONDS_TO_WAIT = 60_000
+NO_OTHER_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 
 
 @dataclass
@@ -70,7 +71,7 @@ def browser():
 
     expect.set_options(timeout=MILLISECONDS_TO_WAIT)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium)
+        launched = playwright.chromium.launch(executable_path=chromium, args=[NO_OTHER_HOSTS])
         yield launched
         launched.close()
 
@@ -94,11 +95,11 @@ def visit(browser, server):
     context.set_default_timeout(MILLISECONDS_TO_WAIT)
     foreign = []
 
-    def refuse(route):
-        foreign.append(route.request.url)
-        route.abort()
+    def note(request):
+        if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:")):
+            foreign.append(request.url)
 
-    context.route(lambda url: not url.startswith(("http://127.0.0.1:", "blob:", "data:")), refuse)
+    context.on("request", note)
 
     def open_tab(path="", project=None, *, at=server, **query):
         page = context.new_page()

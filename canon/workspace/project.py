@@ -101,11 +101,10 @@ class Project(Store):
     def promote(self, entity: str) -> None:
         """Make a row of the result a seed. It keeps its id."""
         result = self._required_result()
-        columns = [column for column in result.columns if column in self.seeds.columns]
-        row = result.table.loc[result.table["entity"] == entity, ["entity", *columns]]
-        if not (row[columns] != "").any(axis=None):
-            raise InputError("This row has no filled cell, so it cannot be a seed. Fix one of its cells first.")
-        self.seeds.add_rows(row)
+        row, seed = (frame[frame["entity"] == entity].to_dict("records") for frame in (result.table, result.seeds))
+        if not row:
+            raise InputError(f"The table has no row “{entity}”. It may have been merged into another.")
+        self.seeds.put(entity, row[0], seed[0] if seed else {})
 
     def export_bytes(self, what: str, format: str) -> bytes:
         """The corrected result as a file's contents. `canon.io.EXPORT_FORMATS` lists what and how."""

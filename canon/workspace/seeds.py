@@ -74,9 +74,15 @@ class SeedTable:
                 if row not in table.rows.values():
                     table.rows[by_entity.get(row.get("entity", ""), uuid.uuid4().hex)] = row
 
-    def remove_row(self, row_id: str) -> None:
-        with self._editing("Removed a seed") as (table, _):
-            table.rows.pop(row_id, None)
+    def put(self, entity: str, cells: Mapping[str, str], earlier: Mapping[str, str]) -> None:
+        """Make this the entity's seed, in place of the one with its id or with the `earlier` cells, if there is one."""
+        with self._editing("") as (table, edit):
+            new, old = ({c: row[c] for c in table.columns if row.get(c)} for row in (cells, earlier))
+            if not new:
+                raise InputError("This row has no filled cell, so it cannot be a seed. Fix one of its cells first.")
+            same = (id_ for id_, row in table.rows.items() if row.get("entity") == entity or row == old)
+            table.rows[next(same, uuid.uuid4().hex)] = {**new, "entity": entity}
+            edit.description = f"Made “{' '.join(new.values())}” a seed"
 
     def save_grid(self, before: pd.DataFrame, after: pd.DataFrame) -> None:
         """Save what differs between two states of a `grid`, and leave other tabs' edits as they are."""

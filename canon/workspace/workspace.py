@@ -4,9 +4,10 @@ import os
 import re
 import shutil
 import threading
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -21,6 +22,7 @@ from canon.workspace.samples import SAMPLES, load_sample
 from canon.workspace.store import DATABASE, Store
 
 PARTIAL = ".partial"
+SECONDS_UNTIL_ABANDONED = 86_400
 _ID = re.compile("[0-9a-f]{12}")
 _welcoming = threading.Lock()
 
@@ -68,12 +70,16 @@ class Workspace:
         return self.open(id_)
 
     def welcome(self) -> None:
-        """Give a workspace that has never had a project the first sample."""
+        """Give a workspace that has never had a project the first sample, and clear away what a crash left."""
         with _welcoming:
             if not (marker := self.folder / ".welcomed").exists():
                 if not self.projects():
                     self.create_sample()
                 marker.touch()
+            for leftover in self.folder.glob("[0-9a-f]" * 12 + PARTIAL):
+                with suppress(OSError):
+                    if time.time() - leftover.stat().st_ctime > SECONDS_UNTIL_ABANDONED:
+                        shutil.rmtree(leftover)
 
     def import_archive(self, archive: str | Path | IO[bytes]) -> Project:
         """Add an exported project as a new one. No existing project is touched."""

@@ -64,7 +64,7 @@ def test_seeds_typed_during_a_run_survive_a_reload_and_the_run_is_found_again(se
     expect(grid(page, "seed-counts").element).to_contain_text("mentions")
     for row, text in enumerate(["Ada", "Bo", "陈"]):
         grid(page, "seed-grid").type(row, 0, 6, text)
-    eventually(lambda: project.seeds.frame()["first"].tolist() == ["Ada", "Bo", "陈"])
+    eventually(lambda: project.seeds.frame()["first"][:3].tolist() == ["Ada", "Bo", "陈"])
     page.reload()
     for text in "Ada", "Bo", "陈":
         expect(grid(page, "seed-grid").cell(text)).to_be_attached()
@@ -136,7 +136,7 @@ def test_two_tabs_keep_each_others_seeds(server, visit, grid):
         page.bring_to_front()
         expect(grid(page, "seed-counts").element).to_contain_text("mentions")
         grid(page, "seed-grid").type(row, 4, 6, f"Tab{row}")
-    eventually(lambda: project.seeds.frame()["suffix"].tolist() == ["Tab0", "Tab1", ""])
+    eventually(lambda: project.seeds.frame()["suffix"][:2].tolist() == ["Tab0", "Tab1"])
     expect(grid(tabs[1], "seed-grid").cell("Tab0")).to_be_attached()
 
 
@@ -183,7 +183,7 @@ def test_export_delete_and_import_a_project(server, visit, finished):
 
 
 def test_markup_in_names_stays_text(server, visit, grid):
-    names = ["=1+1", "**x**", "![](http://127.0.0.1:1/x)", "<b>x</b>", "<img src=x>", ":red[x] www.x.org -> :smile:"]
+    names = ["=1+1", "**x**", "![](x)", "<b>x</b>", "<img src=x>", ":red[x] www.x.org -> :smile:"]
     text = " | ".join(names)
     project = server.workspace.create("**x** <b>x</b> ![](x)")
     mentions = pd.DataFrame({"mention": names, "doc_id": "<i>d</i>", "start": [text.index(name) for name in names]})

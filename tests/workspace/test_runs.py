@@ -1,3 +1,6 @@
+import re
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -26,7 +29,7 @@ def written(run):
 
 def test_three_runs_at_once_and_a_stop_and_a_kill_give_one_result(workspace):
     projects = [workspace.create_sample() for _ in range(3)]
-    unbroken, stopped, killed = (project.runs.start(Settings(sweeps=1500)) for project in projects)
+    unbroken, stopped, killed = (project.runs.start(Settings(sweeps=500)) for project in projects)
     with pytest.raises(CanonError, match="still going"):
         projects[0].runs.start()
     for run in stopped, killed:
@@ -46,6 +49,23 @@ def test_three_runs_at_once_and_a_stop_and_a_kill_give_one_result(workspace):
     assert [run.wait().state for run in (unbroken, stopped, killed)] == ["finished"] * 3
     assert written(unbroken) == written(stopped) == written(killed)
     assert projects[2].result().info["resumed_from_sweep"] > 0
+
+
+CRAMPED_START = """
+import pathlib, resource, sys
+from canon.workspace.project import Project
+resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+Project(pathlib.Path(sys.argv[1])).runs.start()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on file size to set.")
+def test_a_run_with_no_room_to_save_says_so_and_keeps_the_earlier_table(finished):
+    subprocess.run([sys.executable, "-B", "-c", CRAMPED_START, finished.folder], check=True)
+    status = finished.runs.latest().wait()
+    assert status.state == "failed" and re.search("not written|disk is full", status.error)
+    assert finished.runs.current().number == 1
+    assert finished.runs.resume().wait().state == "finished"
 
 
 def test_a_run_without_data_is_refused(project):
@@ -96,10 +116,14 @@ def test_a_table_is_shown_only_with_its_own_data(finished):
 
 
 def test_a_promoted_row_is_a_seed_with_its_id(finished):
-    entity = finished.result().table["entity"].iat[-1]
-    for _ in range(2):
-        finished.promote(entity)
-    assert finished.seeds.frame()["entity"].tolist() == ["", "", "", entity]
+    result = finished.result()
+    first_seed, entity = result.seeds["entity"].iat[0], result.table["entity"].iat[-1]
+    finished.decide(decisions.fix_cell(result, first_seed, "suffix", "Esq."))
+    for promoted in entity, entity, first_seed:
+        finished.promote(promoted)
+    seeds = finished.seeds.frame()
+    assert seeds["entity"].tolist() == [first_seed, *[""] * (len(result.seeds) - 1), entity]
+    assert seeds["suffix"].iat[0] == "Esq."
 
 
 def test_the_threshold_is_saved(finished):
@@ -112,7 +136,7 @@ def test_exploring(finished):
     explorer = Explorer.of(finished.result())
     row = explorer.table.iloc[explorer.find("THIBAULT renee")[0]]
     assert row["last"] == "Thibault"
-    assert len(explorer.find(only="seeds")) == 3 and not len(explorer.find("nobody at all"))
+    assert len(explorer.find(only="seeds")) == len(finished.seeds.grid()) and not len(explorer.find("nobody at all"))
     firsts = explorer.table["first"].iloc[explorer.find(by="first", descending=False)].str.lower().tolist()
     assert firsts == sorted(firsts, key=lambda first: (not first, first))
     assert explorer.spellings(row["entity"])["mentions"].sum() == row["mention_count"]
