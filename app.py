@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.routing import BaseRoute
 
-from canon.ui import frame
+from canon.ui import endpoint, frame
 
 # For each section of the menu, its pages: the file in pages/, the title and the Material icon.
 PAGES = {
@@ -18,13 +18,14 @@ PAGES = {
         ("run", "Run", "play_circle"),
         ("inspect", "Inspect", "table_view"),
         ("review", "Review", "rule"),
+        ("lookup", "Look up names", "person_search"),
     ],
     "Measure": [
         ("evaluate", "Evaluate", "speed"),
         ("errors", "Error analysis", "troubleshoot"),
     ],
 }
-ROUTES: list[BaseRoute] = []
+ROUTES: list[BaseRoute] = [endpoint.reconciliation]
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from canon.cli import app, evaluate, export, extract, run
+from canon.cli import app, evaluate, export, extract, link, run
 from canon.errors import CanonError
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -18,6 +18,7 @@ cli.command()(evaluate.evaluate)
 cli.command()(evaluate.experiment)
 cli.command()(extract.extract)
 cli.command()(export.export)
+cli.command()(link.link)
 
 
 def main() -> None:

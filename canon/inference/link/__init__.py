@@ -1,0 +1,1 @@
+"""Linking new names to the rows of a finished table."""

@@ -1,0 +1,91 @@
+"""Looking names up in a project's table, and the switch that lets other programs do so."""
+
+import secrets
+import threading
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from canon.errors import CanonError
+from canon.inference.result import Result
+from canon.io.atomic import write_text
+from canon.mentions.seeds import RESERVED_COLUMNS
+from canon.workspace.project import Project
+from canon.workspace.wording import count
+
+if TYPE_CHECKING:
+    from canon.inference.link.linker import Linker
+
+SECRETS = ".endpoints"
+_reading = threading.Lock()
+
+
+class _Same:
+    """A key that equals another only if it holds the very same result."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+
+    def __hash__(self) -> int:
+        return id(self.result)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.result is self.result
+
+
+@lru_cache(maxsize=3)
+def _linker(key: _Same) -> "Linker":
+    from canon.inference.link.linker import Linker
+
+    return Linker(key.result)
+
+
+def linker_of(project: Project) -> "Linker":
+    """A linker for the project's table with all its decisions, shared between clicks and requests."""
+    if (result := project.result()) is None:
+        raise CanonError("The project has no table yet. Start a run first.")
+    with _reading:
+        return _linker(_Same(result))
+
+
+def describe(linker: "Linker", entity: str) -> str:
+    """One line that tells a row from its namesakes."""
+    row = linker.row(entity)
+    cells = [f"{column}: {cell}" for column, cell in row.items() if cell and column not in RESERVED_COLUMNS]
+    return " · ".join([*cells, count(row["mention_count"], "mention")])
+
+
+class Endpoint:
+    """A project's reconciliation endpoint, which is off until it is enabled.
+
+    Its secret is kept beside the project's folder, so that no archive carries one out or brings one in.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self._id = project.id
+        self._file = project.folder.parent / SECRETS / project.id
+
+    @property
+    def path(self) -> str | None:
+        """What follows the app's address in the endpoint's URL. None while it is off."""
+        secret = self._secret()
+        return f"/reconcile/{self._id}/{secret}" if secret else None
+
+    def enable(self) -> None:
+        """Switch it on, under a new secret unless it is on already."""
+        if not self._secret():
+            self._file.parent.mkdir(mode=0o700, exist_ok=True)
+            write_text(self._file, secrets.token_urlsafe(32), overwrite=True)
+
+    def disable(self) -> None:
+        """Switch it off. Its URL never works again."""
+        self._file.unlink(missing_ok=True)
+
+    def admits(self, secret: str) -> bool:
+        own = self._secret()
+        return bool(own) and secrets.compare_digest(own.encode(), secret.encode(errors="replace"))
+
+    def _secret(self) -> str:
+        try:
+            return self._file.read_text("utf-8", "replace").strip()
+        except FileNotFoundError:
+            return ""
