@@ -109,7 +109,7 @@ def kinds(evaluation: Evaluation) -> Chart:
     """What each kind of error costs. A click selects a `kind`."""
     data = evaluation.error_kinds()
     data["text"] = [
-        f"{cost:.1f} in {count:,} error{'s' * (count != 1)}"
+        f"{cost:.1f} ({count:,} error{'s' * (count != 1)})"
         for cost, count in zip(data["cost"], data["errors"], strict=True)
     ]
     data["room"] = 1.45 * (data["cost"].max() or 1)
@@ -121,7 +121,7 @@ def _kinds() -> dict[str, Any]:
     selection, opacity = _picked("kind")
     label = "upper(slice(datum.label, 0, 1)) + slice(datum.label, 1)"
     base = alt.Chart().encode(alt.Y("kind:N", sort=None, title=None).axis(labelFontSize=13, labelExpr=label))
-    cost = alt.X("cost:Q", title="Points lost, out of 100").axis(tickCount=5)
+    cost = alt.X("cost:Q", title="Points lost, out of 100").axis(tickCount=5, grid=False)
     bars = base.mark_bar(size=22, cornerRadiusEnd=3, color=WARNING).encode(cost, opacity=opacity)
     labels = base.mark_text(align="left", dx=6, color=NEUTRAL, fontSize=12).encode(cost, text="text:N")
     lanes = base.mark_bar(opacity=0, cursor="pointer").encode(x="room:Q", tooltip="meaning:N").add_params(selection)

@@ -15,13 +15,20 @@ from canon.errors import InputError
 from canon.evaluation.clusters import gold_ids
 from canon.evaluation.tables import reference_problems
 from canon.evaluation.trials import BASELINES, CURVES, MENTION_SCORES, SYSTEMS, Data, Trial, run_trial
+from canon.io.headers import MENTION_COLUMNS
 from canon.mentions.corpus import encode
 from canon.mentions.frames import as_text
 
 FORMAT = 1
 MOST_RUNS = 100
-TABLE_SCORES = ("row_res", "row_ref", "column_res", "column_ref")
-_INPUT_COLUMNS = ["mention", "doc_id", "type", "left", "right", "start", "end"]
+SCORE_PAIRS = (("row_res", "row_ref"), ("column_res", "column_ref"), MENTION_SCORES)
+HEADINGS = {
+    "row_res": "Row S_res",
+    "row_ref": "Row S_ref",
+    "column_res": "Column S_res",
+    "column_ref": "Column S_ref",
+    "b3_f1": "B-cubed F1",
+}
 
 
 @dataclass(frozen=True)
@@ -90,24 +97,28 @@ class Experiment:
     def summary(self) -> pd.DataFrame:
         """Each system's mean scores, with their standard deviations over runs in the columns ending in `_sd`.
 
-        A curve is shown at its best point, which only the answers can pick: by the harmonic mean of the row scores,
-        or without a reference by B-cubed.
+        A curve is shown at its best, which only the answers can pick: the row scores where their harmonic mean peaks,
+        and likewise the column scores and the mention scores.
         """
         scores = self.scores
         if scores.empty:
             return pd.DataFrame(columns=["system", "runs"])
-        merit = 1 / (1 / scores["row_res"] + 1 / scores["row_ref"]) if "row_res" in scores else scores["b3_f1"]
-        best = scores.loc[merit.groupby([scores["system"], scores["run"]], sort=False).idxmax()]
-        names = [name for name in (*TABLE_SCORES, *MENTION_SCORES) if name in scores]
+        runs = ["system", "run"]
+        best = scores.drop_duplicates(runs).set_index(runs)[["seconds"]]
+        for pair in reversed(SCORE_PAIRS):
+            if pair[0] in scores:
+                merit = 1 / (1 / scores[pair[0]] + 1 / scores[pair[1]])
+                peaks = scores.loc[merit.groupby([scores[name] for name in runs]).idxmax()].set_index(runs)
+                best = best.assign(**peaks[[*pair, "rows"]])
+        names = [name for pair in SCORE_PAIRS for name in pair if name in scores]
         by_system = best.groupby("system", sort=False)
-        frame = by_system[["rows", *names, "seconds"]].mean().join(by_system[names].std(), rsuffix="_sd")
-        frame.insert(0, "runs", by_system.size())
-        return frame.reset_index()
+        parts = by_system.size().rename("runs"), by_system[["rows", *names, "seconds"]].mean()
+        return pd.concat([*parts, by_system[names].std().add_suffix("_sd")], axis=1).reset_index()
 
     def summary_text(self) -> pd.DataFrame:
         """The summary, as it is shown."""
         summary = self.summary()
-        shown = pd.DataFrame({"System": [SYSTEMS[s] + " (best point)" * (s in CURVES) for s in summary["system"]]})
+        shown = pd.DataFrame({"System": [SYSTEMS[s] + " (at its best)" * (s in CURVES) for s in summary["system"]]})
         if "rows" in summary:
             shown["Rows"] = [f"{rows:,.0f}" for rows in summary["rows"]]
         for name, heading in HEADINGS.items():
@@ -125,15 +136,6 @@ class Experiment:
         if data["format"] > FORMAT:
             raise InputError("This experiment was saved by a newer version of Canon. Update Canon to open it.")
         return cls(Plan(**data["plan"]), pd.DataFrame(data["scores"]), tuple(data["notes"]), data["done"])
-
-
-HEADINGS = {
-    "row_res": "Row S_res",
-    "row_ref": "Row S_ref",
-    "column_res": "Column S_res",
-    "column_ref": "Column S_ref",
-    "b3_f1": "B-cubed F1",
-}
 
 
 def run_experiment(
@@ -161,7 +163,7 @@ def run_experiment(
     if reference is not None and (problems := reference_problems(reference)):
         raise InputError(problems)
     ids = None if gold is None else gold_ids(gold, mentions)
-    data = Data(mentions[mentions.columns.intersection(_INPUT_COLUMNS)], seeds, documents, reference, ids)
+    data = Data(mentions[mentions.columns.intersection(list(MENTION_COLUMNS))], seeds, documents, reference, ids)
     trials, notes = plan.trials(), []
     if not any((as_text(mentions[side]) != "").any() for side in ("left", "right") if side in mentions):
         if "linkage-context" in plan.systems:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -178,10 +179,21 @@ def _options(
     return group, options, probability.astype(result.mentions["probability"].dtype)
 
 
+@lru_cache(maxsize=50_000)
 def _key(text: str) -> str:
     """Folded words between spaces, so that `in` finds whole words. Each Chinese character is a word."""
     spaced = re.sub(r"([\u3400-\u9fff])", r" \1 ", text)
     return f" {' '.join(filter(None, map(fold, _WORD_BREAKS.split(spaced))))} "
+
+
+def shown_by(spelling: str, variants: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Those of a row's variants, as column and value, that a spelling shows. Each of its words counts once."""
+    rest, shown = _key(spelling), []
+    for column, value in sorted(variants, key=lambda variant: -len(variant[1])):
+        if _key(value) in rest:
+            rest = rest.replace(_key(value), " ", 1)
+            shown.append((column, value))
+    return shown
 
 
 def _words(
@@ -190,18 +202,15 @@ def _words(
     """Variants and cells. A row loses the values that none of its mentions shows any more, and fills its gaps."""
     stale_variants, stale_cells = (frame["entity"].isin(list(touched)) for frame in (result.variants, result.cells))
     shown: dict[Cell, Counter[str]] = defaultdict(Counter)
-    known: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+    known: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for entity, column, value, count in result.variants[stale_variants].itertuples(index=False):
         shown[merges.get(entity, entity), column][value] += count
-        known[entity].append((column, value, _key(value)))
+        known[entity].append((column, value))
     before = {cell: set(values) for cell, values in shown.items()}
     for (source, target, spelling), count in flows.items():
-        rest = _key(spelling)
-        for column, value, key in sorted(known[source or target], key=lambda variant: -len(variant[2])):
-            if key in rest:
-                rest = rest.replace(key, " ", 1)
-                shown[merges.get(source, source), column][value] -= count
-                shown[target, column][value] += count
+        for column, value in shown_by(spelling, known[source or target]):
+            shown[merges.get(source, source), column][value] -= count
+            shown[target, column][value] += count
     shown = {cell: +values for cell, values in shown.items() if cell[0]}
 
     given: dict[Cell, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))

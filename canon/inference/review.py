@@ -1,15 +1,15 @@
 """The review queue: same-or-different questions, ordered by how many mentions an answer is expected to put right."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, permutations
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 
 from canon.arrays import Ints
 from canon.inference.corrections import rows_apart
 from canon.inference.decisions import Decision, keep_apart, merge_rows, move_mentions, split_row, standing
-from canon.inference.questions import WHOLE, Doubts
+from canon.inference.questions import REASONS, Doubts
 from canon.inference.reassign import Assignment
 from canon.inference.result import Result
 
@@ -40,7 +40,7 @@ class Question:
     """Do `left` and `right` name the same entity?
 
     Attributes:
-        key: The same for this question in any result, while its sides start at the same mentions.
+        key: The same for this question in any result, while its sides stay as they are.
         probability: An estimate that they do, from the posterior and from the look of the two sides.
         settles: The mentions of the smaller side.
         reason: Why it is asked.
@@ -63,34 +63,35 @@ def review_queue(
     result: Result, decisions: Sequence[Decision] = (), *, limit: int = 50, skipped: Iterable[str] = ()
 ) -> list[Question]:
     """The best questions about a result that shows `decisions`. None is answered by those, or has a skipped key."""
-    rows = Assignment.of(result)
-    doubts, rules = Doubts(result, rows), list(standing(decisions))
+    return list(islice(questions(result, decisions, skipped), limit))
+
+
+def questions(
+    result: Result, decisions: Sequence[Decision], skipped: Iterable[str], shuffle: np.random.Generator | None = None
+) -> Iterator[Question]:
+    """Every open question, the best first, or in random order."""
+    rows, rules = Assignment.of(result), list(standing(decisions))
     apart = rows_apart(rows, rules)
-    known = DisjointSet(range(len(doubts.unit_size)))
+    doubts = Doubts(result, rows, apart)
     for rule in rules:
-        if not rule.decision.separates:
-            for side in rule.sides[1:]:
-                if min(a := doubts.unit[rule.sides[0][0]], b := doubts.unit[side[0]]) >= 0:
-                    known.merge(a, b)
-    found = doubts.candidates()
-    size = np.where(found["unit"] == WHOLE, doubts.row_size[found["row"]], doubts.unit_size[found["unit"]])
-    together = found["row"] == found["other"]
-    other = doubts.row_size[found["other"]] - size * together
-    found["worth"] = np.where(together, 1 - found["same"], found["same"]) * size * other / np.maximum(size + other, 1)
-    seen, queue = set(skipped), []
-    for c in found[found["worth"] > 0].sort_values("worth", ascending=False, kind="stable").itertuples():
-        if len(queue) >= limit:
-            break
-        if (c.row, c.other) in apart or (c.row == c.other and known.connected(c.unit, doubts.main[c.row])):
-            continue
-        left = doubts.row == c.row if c.unit == WHOLE else doubts.unit == c.unit
-        sides = np.flatnonzero(left), np.flatnonzero((doubts.row == c.other) & ~left)
-        key = "-".join(map(str, sorted(side[0] for side in sides)))
-        if key not in seen:
+        rows.certain[rule.placed] = True
+    # The first mention of a side is of the spelling that the user had in mind.
+    judged = [pair for rule in rules for pair in permutations((side[0] for side in rule.sides), 2)]
+    ones, others = np.array(judged, np.int64).reshape(-1, 2).T
+    found, seen = doubts.candidates(), set(skipped)
+    for candidate in (found.sample(frac=1, random_state=shuffle) if shuffle else found).itertuples():
+        left = doubts.mentions(candidate.part, candidate.number)
+        right = (doubts.row == candidate.other) & ~left
+        sides = np.flatnonzero(left), np.flatnonzero(right)
+        if len(sides[0]) == np.count_nonzero(doubts.row == candidate.row):
+            settled = (candidate.row, candidate.other) in apart
+        else:
+            settled = rows.certain[sides[0]].mean() > 0.5
+        key = "-".join(f"{side[0]}+{len(side)}" for side in sorted(sides, key=lambda side: side[0]))
+        if not (settled or key in seen or (left[ones] & right[others]).any()):
             seen.add(key)
-            pair = _side(result, c.row, sides[0]), _side(result, c.other, sides[1])
-            queue.append(Question(key, *pair, c.same, min(map(len, sides)), c.reason))
-    return queue
+            pair = _side(result, candidate.row, sides[0]), _side(result, candidate.other, sides[1])
+            yield Question(key, *pair, float(candidate.same), min(map(len, sides)), REASONS[candidate.reason])
 
 
 def answer(result: Result, question: Question, same: bool) -> Decision:

@@ -100,7 +100,7 @@ def scores(scoring: Scoring) -> None:
                         LABELS[name].removesuffix(" score"), f"{evaluation.scores[name]:.3f}", help=HEADLINE[name]
                     )
                     if interval:
-                        st.caption(f"{interval[0]:.3f} to {interval[1]:.3f}")
+                        st.caption(f"95%: {interval[0]:.3f} to {interval[1]:.3f}")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"1 is perfect. {evaluation.coverage()}")
             shell.link_to("errors", "See the errors", ":material/troubleshoot:")

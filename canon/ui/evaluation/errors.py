@@ -47,11 +47,12 @@ def ranked(evaluation: Evaluation) -> None:
     key = f"error pages {chosen}"
     with st.container(gap="xsmall", key="errors"):
         for error in errors.iloc[tables.page_of(len(errors), ERRORS_ON_A_PAGE, key)].itertuples():
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.text(f"{error.cost:.2f}" if error.cost >= 0.005 else "<0.01", width=44)
                 with st.container(width=96):
                     st.badge(error.kind.capitalize(), color=_BADGES[error.kind])
-                paragraph(error.description)
+                with st.container():
+                    paragraph(error.description)
                 if st.button("Open", f"open {error.Index}", icon=":material/table_view:", size="small"):
                     mention = error.mention if error.mention >= 0 else None
                     shell.go_to("inspect", entity=error.entity or None, column=error.column or None, mention=mention)

@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import canon
+from canon.inference.corrections import apply_decisions, check_decision
+from canon.inference.decisions import keep_apart, mark_junk, merge_rows
+from canon.inference.review import answer, review_queue
+
+
+def pairs(queue):
+    return [{question.left.label, question.right.label} for question in queue]
+
+
+def test_the_likeliest_large_changes_come_first(result):
+    doubtful, first = review_queue(result, limit=2)
+    assert (doubtful.left.label, doubtful.right.label) == ("Mr. Kell", "Aron Kell")
+    assert (first.left.label, first.right.label) == ("Peggy", "Margaret Voss")
+    assert (first.settles, first.together) == (2, False)
+    assert first.right.spellings == [("Margaret Voss", 2), ("Dr. Voss", 1)]
+    assert [answer(result, first, same).kind for same in (True, False)] == ["merge", "different"]
+
+
+def test_a_doubtful_spelling_is_confirmed_or_split_off(result):
+    (question,) = [q for q in review_queue(result) if q.left.label == "Mr. Kell" and q.together]
+    assert answer(result, question, True).description == "Confirmed 1 mention of “Mr. Kell” as “Ada Kell”"
+    assert apply_decisions(result, [answer(result, question, False)]).mentions["entity"][4] == "e7"
+
+
+def test_a_skipped_question_is_not_asked(result):
+    first, second, *_ = review_queue(result)
+    assert review_queue(result, limit=1, skipped=[first.key])[0].key == second.key
+
+
+def test_an_implied_question_is_not_asked(result):
+    decisions = [keep_apart(result, "e2", "e4"), merge_rows(result, ["e2", "e3"])]
+    queue = review_queue(apply_decisions(result, decisions), decisions)
+    rows = [{q.left.entity, q.right.entity} for q in queue if q.settles == 3 or len(q.left.mentions) == 4]
+    assert queue
+    assert {"e2", "e4"} not in rows
+    assert not any(q.together and q.left.label == "Peggy" for q in queue)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_answers_exhaust_the_queue_with_no_repeat_or_contradiction(result, seed):
+    rng, decisions, asked, shown = np.random.default_rng(seed), [], set(), result
+    while queue := review_queue(shown, decisions, limit=1):
+        assert queue[0].key not in asked
+        asked.add(queue[0].key)
+        decision = answer(shown, queue[0], rng.random() < 0.5)
+        check_decision(shown, decisions, decision)
+        decisions.append(decision)
+        shown = apply_decisions(result, decisions)
+    assert len(asked) >= 3
+
+
+def test_a_result_with_no_documents_or_no_rows_has_a_queue(result):
+    assert review_queue(replace(result, mentions=result.mentions.drop(columns="doc_id")))
+    junk = [mark_junk(result, range(len(result.mentions)))]
+    assert review_queue(apply_decisions(result, junk), junk) == []
+
+
+def test_what_the_model_cannot_see_is_asked_early():
+    """Two circles of people. One calls a woman Ada and Miss Kell, and each has its own Ivo Brandt."""
+    circles = (
+        ["Ada", "Miss Kell", "Ivo Brandt", "Mr. Owen Farrow", "Edmund Tarrow", "Mrs. Lena Dunmore"],
+        ["Ivo Brandt", "Petra Halloran", "Mr. Alden Voss", "Renee Ault", "Van Luong", "Odile Varenne"],
+    )
+    rng = np.random.default_rng(0)
+    rows = [(f"d{number}", name) for number in range(60) for name in rng.choice(circles[number % 2], 5)]
+    mentions = pd.DataFrame(rows, columns=["doc_id", "mention"])
+    run = canon.infer(mentions, settings=canon.Settings(canon.DocumentSettings(context=False), sweeps=20))
+    first = pairs(review_queue(run, limit=3))
+    assert {"Ada", "Miss Kell"} in first
+    assert {"Ivo Brandt"} in first
