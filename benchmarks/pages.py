@@ -66,6 +66,10 @@ class Clicks:
     def tab(self, name: str) -> None:
         self.time(f"  {name} tab", self.page.get_by_role("tab", name=name).click)
 
+    def search(self, text: str) -> None:
+        self.page.get_by_placeholder("Search names").fill(text)
+        self.page.keyboard.press("Enter")
+
     def cell(self, row: int, x: int) -> None:
         canvas = self.page.locator(".st-key-entities canvas").first
         canvas.hover(position={"x": x, "y": (row + 1.5) * ROW_PIXELS}, force=True)
@@ -85,9 +89,8 @@ def tour(clicks: Clicks, round_: int, word: str) -> None:
     clicks.time("  Undo", clicks.button("Undo").click)
     clicks.time("  Sort by name", partial(clicks.cell, -1, 90))
     clicks.time("  Next page", page.get_by_role("button", name="Next page").first.click)
-    search = page.get_by_placeholder("Search names")
-    clicks.time("  Search", lambda: (search.fill(word), search.press("Enter")))
-    clicks.time("  Clear the search", lambda: (search.fill(""), search.press("Enter")))
+    clicks.time("  Search", partial(clicks.search, word))
+    clicks.time("  Clear the search", partial(clicks.search, ""))
     clicks.open("Review")
     clicks.time("  Answer", clicks.button("Same").click)
     clicks.time("  Skip", clicks.button("Skip").click)

@@ -42,7 +42,7 @@ def _answers(project: Project, result: Result, asked: Question) -> None:
     """The keys name the question, so that a second press meant for it never answers the next one."""
 
     def decide(same: bool) -> None:
-        project.decide(answer(result, asked, same))
+        project.decide(answer(result, asked, same), about=result)
 
     for label, shortcut, icon, action in (
         ("Same", "S", "check", (decide, True)),

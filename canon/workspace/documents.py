@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from canon.arrays import Ints
+from canon.errors import CanonError
 from canon.inference.decisions import Decision
 from canon.io.conversion import mention_frame
 from canon.io.spans import AnnotatedText, Span
@@ -46,7 +47,7 @@ class Document:
     def __init__(self, project: Project, doc_id: str) -> None:
         self.doc_id = doc_id
         self.text = project.data.texts([doc_id])[doc_id]
-        self._project = project
+        self._project, self._log = project, project.data.log
         self._mentions = self._load_mentions()
         self._cuts = self._find_cuts()
 
@@ -79,6 +80,8 @@ class Document:
         wanted = {Span(span.start, span.end, span.label) for span in spans}
         gone = {position: span for position, span in seen.spans.items() if span not in wanted}
         with self._project.edit("") as edit:
+            if not self._project.data.extends(self._log):
+                raise CanonError("The data has changed in another tab, so this was not saved. Look at it again.")
             present = set(self._load_mentions()[["start", "end"]].itertuples(index=False, name=None))
             added, changed, notes = [], {}, []
             for span in sorted(wanted - set(seen.spans.values()), key=lambda span: span.start):

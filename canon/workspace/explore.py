@@ -1,6 +1,7 @@
 """Looking through a result: searching and sorting its rows, and gathering what is known about one."""
 
 import threading
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from canon.arrays import Ints
+from canon.arrays import Flags, Ints
 from canon.inference.result import Result
+from canon.mentions.corpus import TYPE_NAMES
 from canon.mentions.frames import as_arrow, as_text
 from canon.models.base import TERMS
 from canon.workspace.data import Data
@@ -20,7 +22,7 @@ from canon.workspace.search import TextSearch
 
 SURE = " sure"
 """Sort by this for the mean probability of a row's mentions. No column's name begins with a space."""
-FILTERS = ("all", "seeds", "possible duplicates")
+TYPE_FILTERS = {"people": "PER", "organisations": "ORG"}
 OWN_ROW = "Someone else"
 LEAST_DUPLICATE_PROBABILITY = 0.05
 
@@ -43,6 +45,7 @@ class Explorer:
 
     def __init__(self, result: Result) -> None:
         self.result = result
+        self.id = uuid.uuid4().hex
         self.table = result.table.reset_index(drop=True)
 
     @classmethod
@@ -52,6 +55,12 @@ class Explorer:
             found = next((explorer for explorer in cls._latest if explorer.result is result), None) or cls(result)
             cls._latest[:] = [found, *(explorer for explorer in cls._latest if explorer is not found)][:3]
         return found
+
+    @property
+    def filters(self) -> list[str]:
+        """What `find` takes as `only`. The types are offered if the table has both."""
+        has_both = all(rows.any() for rows in self._typed.values())
+        return ["all", *(TYPE_FILTERS if has_both else ()), "seeds", "possible duplicates"]
 
     def find(self, text: str = "", *, only: str = "all", by: str = "mention_count", descending: bool = True) -> Ints:
         """The positions of the rows that hold every word of `text` in their cells or in one spelling, in order."""
@@ -64,6 +73,8 @@ class Explorer:
             wanted &= self.table["entity"].isin(self.result.seeds["entity"]).to_numpy()
         elif only == "possible duplicates":
             wanted &= self.table["entity"].isin(self._duplicates[["entity", "other"]].stack()).to_numpy()
+        elif only in TYPE_FILTERS:
+            wanted &= self._typed[only]
         found = np.flatnonzero(wanted)
         if by == SURE:
             keys = pa.array(self._sure[found], from_pandas=True)
@@ -147,6 +158,18 @@ class Explorer:
     @cached_property
     def _row_of_mention(self) -> Ints:
         return rows_of_mentions(self.result)
+
+    @cached_property
+    def _typed(self) -> dict[str, Flags]:
+        """For each type, the rows in which most mentions have it."""
+        given = as_arrow(self.result.mentions.reindex(columns=["type"])["type"]).dictionary_encode()
+        names = [name.strip().upper() for name in given.dictionary.to_pylist()]
+        types, rows = np.array([TYPE_NAMES.get(name, name) for name in names]), self._row_of_mention + 1
+        return {
+            label: 2 * np.bincount(rows, (types == type_)[given.indices.to_numpy()], len(self.table) + 1)[1:]
+            > self.table["mention_count"].to_numpy()
+            for label, type_ in TYPE_FILTERS.items()
+        }
 
     @cached_property
     def _probability(self) -> np.ndarray:

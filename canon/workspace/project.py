@@ -83,10 +83,15 @@ class Project(Store):
         with self.edit(f"Set the threshold for filling cells to {threshold:.0%}") as edit:
             edit.set(_THRESHOLD, threshold)
 
-    def decide(self, decision: Decision) -> None:
-        """Save a decision that was made about `result()`. It shows there at once, and binds every later run."""
+    def decide(self, decision: Decision, *, about: Result | None = None) -> None:
+        """Save a decision. It shows in `result()` at once, and binds every later run.
+
+        With `about`, the result that it was made from, it is refused if that table has since been replaced.
+        """
         with self.edit(decision.description) as edit:
             result = self._required_result()
+            if about is not None and about.info["input"] != result.info["input"]:
+                raise CanonError("The table has just been rebuilt, so this was not saved. Look at it again.")
             earlier = decisions.fitting(self.decisions.all().values(), len(result.mentions), result.columns)
             check_decision(result, earlier, decision)
             edit.add(decisions.KEY, decision.to_json())

@@ -9,7 +9,9 @@ import pytest
 
 from canon.errors import CanonError, InputError
 from canon.inference import decisions
+from canon.inference.review import answer
 from canon.inference.settings import Settings
+from canon.workspace import questions
 from canon.workspace.compare import compare
 from canon.workspace.explore import Explorer, waterfall
 
@@ -99,6 +101,8 @@ def test_decisions_show_at_once_bind_the_next_run_and_can_be_taken_back(finished
     leads = [decisions.anchors(before, decisions.mentions_of(before, entity))[0] for entity in (first, second)]
     assert rerun.mentions["entity"].iloc[leads].nunique() == 1
 
+    with pytest.raises(CanonError, match="rebuilt"):
+        finished.decide(decisions.mark_junk(corrected, [0]), about=corrected)
     finished.runs.delete(run)
     for id_ in finished.decisions.all():
         finished.decisions.remove(id_)
@@ -130,6 +134,25 @@ def test_the_threshold_is_saved(finished):
     filled = (finished.result().table != "").sum().sum()
     finished.set_threshold(0.0)
     assert finished.result().info["threshold"] == 0 and (finished.result().table != "").sum().sum() >= filled
+
+
+@pytest.mark.parametrize("ranked_in_a_click", [0, 10**6])
+def test_the_queue_moves_on_after_each_answer_and_skip(finished, monkeypatch, ranked_in_a_click):
+    monkeypatch.setattr(questions, "MENTIONS_RANKED_IN_A_CLICK", ranked_in_a_click)
+    asked = []
+    for same in False, None, True, False:
+        asked.append(question := finished.questions()[0])
+        result = finished.result()
+        for side in question.left, question.right:
+            assert set(result.mentions["entity"].iloc[list(side.mentions)]) == {side.entity}
+        if same is None:
+            finished.decisions.skip(question.key)
+        else:
+            finished.decide(answer(result, question, same))
+    assert len({question.key for question in asked}) == 4
+    for _ in asked:
+        finished.undo()
+    assert finished.questions()[0].key == asked[0].key
 
 
 def test_exploring(finished):

@@ -8,7 +8,7 @@ import streamlit as st
 
 from canon.io import Upload
 from canon.ui import shell, tables
-from canon.ui.text import paragraph, plain, shorten
+from canon.ui.text import heading, paragraph, plain, shorten
 from canon.workspace import intake
 from canon.workspace.intake import Holds, Reading
 from canon.workspace.jobs import Job
@@ -29,10 +29,10 @@ _ROLE_LABELS = {
     "end": "End offset",
 }
 _FINDERS = {
-    "builtin": ("Built in", "Quick, and needs nothing more. English and Chinese."),
-    "spacy": ("spaCy", "Needs the spacy extra and a model."),
-    "transformers": ("Hugging Face", "Slow. Needs the transformers extra; may download a model."),
-    None: ("Do not look", "These are the texts of names that the project has already."),
+    "builtin": ("Built in", "Quick. English and Chinese."),
+    "spacy": ("spaCy", "Needs the spacy extra."),
+    "transformers": ("Hugging Face", "Slow. Needs the transformers extra."),
+    None: ("Do not look", "The project has their names already."),
 }
 
 
@@ -46,16 +46,20 @@ def show(project: Project) -> None:
         if reading is None:
             return
         with st.container(border=True):
+            top = st.container()
             for note in reading.notes:
                 st.info(plain(note), icon=":material/info:")
             if reading.table is not None:
                 reading = _map_columns(reading.table)
             _preview(reading)
-            _confirm(project, reading, round_)
+            with top:
+                _confirm(project, reading, round_)
 
 
 def _uploaded(round_: int) -> Reading | None:
-    files = st.file_uploader("Documents, or a table of names", accept_multiple_files=True, key=f"files {round_}")
+    files = st.file_uploader(
+        "Drop documents or a table of names here", accept_multiple_files=True, key=f"files {round_}"
+    )
     if not files:
         grid = st.grid(3)
         for title, formats in (
@@ -124,10 +128,7 @@ def _map_columns(table: pd.DataFrame) -> Reading:
 
 
 def _preview(reading: Reading) -> None:
-    frames = {"mention": reading.mentions, "document": reading.documents}
-    amounts = [count(len(frame), noun) for noun, frame in frames.items() if frame is not None]
-    paragraph(f"{' in '.join(amounts)}, from {reading.source}. The first few:")
-    first = next(frame for frame in frames.values() if frame is not None).head(PREVIEW_ROWS)
+    first = next(frame for frame in (reading.mentions, reading.documents) if frame is not None).head(PREVIEW_ROWS)
     st.dataframe(
         first.map(lambda cell: shorten(" ".join(str(cell)[:400].split()), 160)),
         hide_index=True,
@@ -136,12 +137,16 @@ def _preview(reading: Reading) -> None:
 
 
 def _confirm(project: Project, reading: Reading, round_: int) -> None:
+    frames = {"mention": reading.mentions, "document": reading.documents}
+    line = st.container(horizontal=True, vertical_alignment="center")
+    with line.container(gap="xxsmall"):
+        heading(" in ".join(count(len(frame), noun) for noun, frame in frames.items() if frame is not None))
+        paragraph(f"From {reading.source}. Check the first rows below.", quiet=True)
     finder, model = _choose_finder(project) if reading.mentions is None else (None, None)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button("Find the names" if finder else "Add to the project", type="primary", icon=":material/add:")
-        replace = bool(project.data.log) and st.checkbox(
-            "Replace the project's data", help="Decisions about the old data go with it. Undo brings both back."
-        )
+    replace = bool(project.data.log) and line.checkbox(
+        "Replace the project's data", help="Decisions about the old data go with it. Undo brings both back."
+    )
+    pressed = line.button("Find the names" if finder else "Add to the project", type="primary", icon=":material/add:")
     if not pressed:
         return
     if finder and reading.documents is not None:
@@ -165,10 +170,16 @@ def _choose_finder(project: Project) -> tuple[str | None, str | None]:
         offered,
         format_func=lambda name: _FINDERS[name][0],
         captions=[_FINDERS[name][1] for name in offered],
+        horizontal=True,
     )
     if finder in ("builtin", None):
         return finder, None
-    return finder, st.text_input("Model", placeholder="A name or a folder; blank for the usual one", width=420) or None
+    return finder, st.text_input(
+        "Model",
+        placeholder="A name or a folder; blank for the usual one",
+        help="A Hugging Face model that is not on this computer is downloaded. Your text stays here.",
+        width=420,
+    ) or None
 
 
 def watch(project: Project, finding: Job) -> None:

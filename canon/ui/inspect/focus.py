@@ -33,16 +33,16 @@ class Focus:
         return cls(project, explorer, entity or None, column, mention)
 
     @property
-    def revision(self) -> int:
+    def revision(self) -> str:
         """Changes whenever the table does."""
-        return id(self.explorer)
+        return self.explorer.id
 
     def decide(self, make: Callable[..., Decision], *arguments: Any) -> None:
         """Save the decision `make(result, *arguments)`, and look at the row that results."""
 
         def save() -> None:
             decision = make(self.explorer.result, *arguments)
-            self.project.decide(decision)
+            self.project.decide(decision, about=self.explorer.result)
             shell.notify(decision.description)
             stays = self.entity if decision.kind in ("junk", "move", "different") else decision.entities[0]
             result = self.project.result()

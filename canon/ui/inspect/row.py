@@ -158,7 +158,7 @@ def _rows(rows: pd.DataFrame, key: str, buttons: Callable[[str], None] | None = 
     for row in rows.iloc[tables.page_of(len(rows), RELATED_ON_A_PAGE, key)].to_dict("records"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             with st.container(gap=None):
-                label, other = plain(row["name"]), row["entity"]
+                label, other = f":primary[{plain(row['name'])}]", row["entity"]
                 st.button(label, key=f"{key} {other}", type="tertiary", size="small", on_click=look_at, args=(other,))
                 paragraph(f"{percent(row['probability'])} likely · {count(row['mentions'], 'mention')}", quiet=True)
             if buttons:

@@ -9,7 +9,7 @@ import streamlit as st
 from canon.inference.decisions import merge_rows
 from canon.ui import shell, tables
 from canon.ui.inspect.focus import Focus, look_at
-from canon.workspace.explore import FILTERS, Page
+from canon.workspace.explore import Page
 from canon.workspace.explore import SURE as BY_SURENESS
 from canon.workspace.wording import count, percent
 
@@ -17,18 +17,16 @@ PAGE_ROWS, ROWS_IN_VIEW = 50, 18
 SURE, LIKELY, WORTH_SHOWING = 0.95, 0.8, 0.25
 _ORDER = "inspect.order"
 _OWN_COLUMNS = {"display_name": "Name", "mention_count": "Mentions", BY_SURENESS: "Sure"}
-_FILTER_LABELS = {"all": "All", "seeds": "Seeds", "possible duplicates": "Look-alikes"}
 
 
 def threshold_control(focus: Focus) -> None:
     saved = round(100 * focus.explorer.result.info["threshold"])
-    key = f"threshold {saved}"
+    st.session_state[key := "inspect.threshold"] = saved
     with st.popover(f"Fill cells from {saved}%", icon=":material/tune:", key="threshold"):
         st.slider(
             "Fill a cell when Canon is at least this sure",
             0,
             100,
-            saved,
             format="%d%%",
             key=key,
             width=340,
@@ -51,12 +49,13 @@ def show(focus: Focus) -> str | None:
         )
         only = st.segmented_control(
             "Show",
-            FILTERS,
+            focus.explorer.filters,
             default="all",
             required=True,
-            format_func=_FILTER_LABELS.__getitem__,
+            format_func=lambda name: "Look-alikes" if name == "possible duplicates" else name.capitalize(),
             label_visibility="collapsed",
             size="large",
+            key="inspect.only",
         )
     by, descending = st.session_state.get(_ORDER, ("mention_count", True))
     if by not in (*focus.explorer.table.columns, BY_SURENESS):
