@@ -11,8 +11,8 @@ from canon.inference.problem import Problem
 from canon.inference.tally import match_rows, tally
 from canon.models.base import Sample
 
-MOST_VOTING_ROUNDS = 3
-SETTLED_SHARE = 0.02
+MOST_VOTING_ROUNDS = 8
+SETTLED_SHARE = 0.002
 
 
 class Shares(NamedTuple):

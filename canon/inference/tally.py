@@ -11,7 +11,7 @@ def match_rows(sample: Ints, rows: int, starts: Ints, members: Ints, weight: Int
     """Match a sample's rows to a reference's, whose row `r` holds `members[starts[r]:starts[r + 1]]`.
 
     Returns:
-        label: For each row of the sample, the reference row such that each holds most of the other. A row with
+        label: For each row of the sample, a reference row that it holds most of, the largest first. A row with
             no such partner gets the number of reference rows plus its first group, which names it alike in
             every sample. Seeds keep their numbers.
         holder: For each row of the reference, the sample's row that holds most of its mentions.
@@ -35,10 +35,13 @@ def match_rows(sample: Ints, rows: int, starts: Ints, members: Ints, weight: Int
     label = np.full(rows, -1, np.int32)
     for s in range(seeds):
         label[s] = holder[s] = s
+    for r in range(seeds, size):
+        s = holder[r]
+        if label[s] < 0 or (partner[s] == r and s >= seeds):
+            label[s] = r
     for g in range(len(sample)):
-        s = sample[g]
-        if label[s] < 0:
-            label[s] = partner[s] if holder[partner[s]] == s else size + g
+        if label[sample[g]] < 0:
+            label[sample[g]] = size + g
     return label, holder
 
 

@@ -31,7 +31,7 @@ class Corpus:
     position: Ints  # (mentions,) its offset in the document, or an estimate from the order of the rows
     left: pa.Array  # (mentions,) the text before each mention, "" if not given
     right: pa.Array
-    texts: pa.Array | None  # (documents,) each document's whole text, "" if not given
+    texts: pa.Array | None  # (documents,) whole texts, "" if not given; documents with no mention come last
 
     spellings: list[str]
     spelling_type: Ints  # (spellings,) places in `types`
@@ -87,13 +87,14 @@ def _documents(mentions: pd.DataFrame, documents: pd.DataFrame | None) -> tuple[
     if documents is None:
         return document, None
     own_ids = ids.take(first_by(document, int(document.max()) + 1))
-    places = pc.index_in(own_ids, pc.utf8_trim_whitespace(as_arrow(documents["doc_id"])))
-    return document, as_arrow(documents["text"]).take(places).fill_null("")
+    given_ids, texts = pc.utf8_trim_whitespace(as_arrow(documents["doc_id"])), as_arrow(documents["text"])
+    unmentioned = texts.filter(pc.invert(pc.is_in(given_ids, own_ids)))
+    return document, pa.concat_arrays([texts.take(pc.index_in(own_ids, given_ids)).fill_null(""), unmentioned])
 
 
 def _positions(mentions: pd.DataFrame) -> Ints:
     if "start" in mentions.columns:
-        starts = pc.utf8_trim_whitespace(as_arrow(mentions["start"]))
+        starts = pc.utf8_trim_whitespace(pc.replace_substring(as_arrow(mentions["start"]), ".0", ""))
         if pc.all(pc.ascii_is_decimal(starts)).as_py() and pc.max(pc.binary_length(starts)).as_py() < 16:
             return starts.cast(pa.int64()).to_numpy()
     return np.arange(len(mentions)) * USUAL_GAP

@@ -3,7 +3,7 @@
 import pandas as pd
 import pyarrow as pa
 
-MOST_MENTION_CHARACTERS = 1_000
+from canon.io.limits import MOST_MENTION_CHARACTERS
 
 
 def as_text(column: pd.Series) -> pd.Series:

@@ -129,6 +129,11 @@ def nicknames() -> dict[str, set[str]]:
     return dict(related)
 
 
+@cache
+def familiar_names() -> frozenset[str]:
+    return frozenset().union(*nicknames().values())
+
+
 class Frequency(NamedTuple):
     """Bearers per 100,000 women, men and people, in the 1990 US Census."""
 

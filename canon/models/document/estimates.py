@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Flags, Floats, Ints, first_by, pair_keys
+from canon.arrays import Flags, Floats, Ints, best_by, first_by, pair_keys, sum_by_pair
 from canon.mentions import lexicon
 from canon.models.document.groups import Groups
-from canon.models.document.readings import Readings
+from canon.models.document.readings import FEMALE, MALE, Readings
 from canon.models.document.schema import CORE_ROLES, Role
 
 IMAGINED_NAMES = 200
@@ -20,10 +20,10 @@ ONE_INITIAL = 1 / 16
 IMAGINED_FORMS = 8
 OPENS = (0.25, 0.85)
 """The prior chance that a short name, and that a full one, is the first for its entity in a passage."""
-USUAL_SPREAD = 0.3
-SPREAD_DOUBT = 1.5
-SPREADS = np.geomspace(0.003, 100, 31)
-MOST_NAMES_FITTED = 40_000
+FIRST_NAMED = 3
+"""How much likelier a bare surname is to mean the first of its bearers that a passage names."""
+IMAGINED_SURNAMES = 2
+LEAST_CONCENTRATION = 0.2
 MOST_CONCENTRATION = 4
 
 
@@ -49,7 +49,7 @@ class Estimates:
     def opens(self) -> Flags:
         """Whether no earlier group in the passage looks like the same entity."""
         passage = self.groups.passage
-        repeats = pd.Series(pair_keys(passage, self.full_name)).duplicated().to_numpy().copy()
+        repeats = ~_firsts(passage, self.full_name)
         group, place = np.nonzero((core := self.readings.core[self.reading]) >= 0)
         use, distinct = pd.factorize(pair_keys(passage[group], core[group, place]))
         earliest = first_by(use, len(distinct), group)[use]
@@ -67,36 +67,57 @@ class Estimates:
         return first[self.full[first] | (in_full[core[self.reading[first]].max(axis=1) + 1] == 0)]
 
     @cached_property
-    def sightings(self) -> Ints:
-        """One group for each likely entity in each broad topic."""
-        likely = np.bincount(self.full_name[self.entities], minlength=self.full_name.max() + 1) > 0
-        own = np.flatnonzero(likely[self.full_name])
-        return own[~pd.Series(pair_keys(self.full_name[own], self.topics[own, 0] + 1)).duplicated().to_numpy()]
+    def likely(self) -> Flags:
+        """Whether a group's name is that of a likely entity."""
+        return np.bincount(self.full_name[self.entities], minlength=self.full_name.max() + 1)[self.full_name] > 0
 
     @cached_property
-    def tables(self) -> int:
-        return int(self.groups.weight[self.opens].sum())
+    def sightings(self) -> Ints:
+        """One group for each likely entity in each broad topic."""
+        own = np.flatnonzero(self.likely & (self.groups.mentions > 0))
+        return own[_firsts(self.full_name[own], self.topics[own, 0] + 1)]
 
-    def concentration(self) -> float:
-        """The value at which a Chinese restaurant process expects as many entities as there seem to be."""
-        entities = len(self.sightings)
-        values = np.geomspace(0.5, MOST_CONCENTRATION * entities, 200)
-        return float(np.interp(entities, values * np.log1p(self.tables / values), values))
+    def corpus_process(self) -> tuple[float, float]:
+        """The weight of an entity that is new to the corpus, and the total weight of a choice among all entities."""
+        on_topic = self.topics[:, 0] >= 0
+        own = np.flatnonzero(on_topic & self.likely)
+        choices = (
+            _firsts(self.full_name[own], self.topics[own, 0]).sum() + self.groups.weight[~on_topic & self.opens].sum()
+        )
+        topics = np.bincount(self.full_name[self.sightings])
+        # As far as the corpus was searched for a name, each of its topics has a bearer of its own.
+        namesakes = np.sum((topics - 1) * _focus(topics, len(self.sightings)))
+        new = _concentration(np.array([choices]), len(self.entities) + namesakes)
+        return new, choices + new
 
     def log_tables(self) -> Floats:
-        """For each group, about how many entities its passage has named before a later mention."""
-        return np.log((np.bincount(self.groups.passage, self.opens) + 1) / 2)[self.groups.passage]
+        """For each group, how many entities a later mention in its passage in effect chooses among."""
+        return np.log(np.bincount(self.groups.passage, self.opens))[self.groups.passage] / 2
 
     def log_pull(self) -> Floats:
-        """A bare surname goes to the bearers in its passage in proportion to the passages that name each."""
-        family = self.readings.value[:, self.readings.schema.where(Role.FAMILY)].max(axis=1, initial=-1)[self.reading]
-        own = np.flatnonzero(self.full & (family >= 0))
-        once = ~pd.Series(pair_keys(self.groups.passage[own], self.full_name[own])).duplicated().to_numpy()
-        fame = np.bincount(self.full_name[own], once)[self.full_name[own]]
-        rivals = pd.factorize(pair_keys(self.groups.passage[own], family[own]))[0]
+        """A bare surname goes to the bearers in its passage in proportion to the mentions of each one's full name."""
+        family = self.readings.surname[self.reading]
+        own = np.flatnonzero(self.full & (family >= 0) & (self.groups.mentions > 0))
+        name = self.full_name[own]
+        rivals, distinct = pd.factorize(pair_keys(self.groups.passage[own], family[own]))
+        first_named = name == name[first_by(rivals, len(distinct))][rivals]
+        fame = np.bincount(name, self.groups.mentions[own])[name] * np.where(first_named, FIRST_NAMED, 1)
         pull = np.zeros(self.groups.size)
-        pull[own] = np.log(fame / np.bincount(rivals, fame * once)[rivals])
+        pull[own] = np.log(fame / fame[best_by(rivals, fame, len(distinct))][rivals])
         return pull
+
+    def bare_women(self) -> float:
+        """How much less often this corpus calls a woman by her bare surname than a man, from surnames of one sex."""
+        family, sex = self.readings.surname[self.reading] + 1, self.readings.sex[self.reading]
+        women, men = (np.bincount(family, sex == which) > 0 for which in (FEMALE, MALE))
+        bare = np.bincount(family, self.readings.bare[self.reading]) > 0
+        often = np.bincount(family) > 2
+        often[0] = False
+        rates = [
+            (bare[own].sum() + IMAGINED_SURNAMES / 2) / (own.sum() + IMAGINED_SURNAMES)
+            for own in (often & women & ~men, often & men & ~women)
+        ]
+        return float(min(1, rates[0] / rates[1]) ** 2)
 
     def forms(self) -> tuple[Floats, Floats]:
         """For each reading, the log probability of its slots as an entity's first mention, and as a later one."""
@@ -123,7 +144,13 @@ class Estimates:
         def bearers(groups: Ints) -> Floats:
             return np.bincount(readings.value[self.reading[groups]].ravel() + 1, minlength=len(readings.slot) + 1)[1:]
 
-        others, seen = np.maximum(bearers(self.entities) - 1, 0), np.maximum(bearers(self.sightings) - 1, 0)
+        # Relatives are no coincidence, so the bearers who first appear on one subject count once.
+        values = readings.value[self.reading[self.entities]]
+        entity, place = np.nonzero(values >= 0)
+        topic = self.topics[self.entities, 0]
+        subject = np.where(topic >= 0, 2 * topic, 2 * self.groups.passage[self.entities] + 1)
+        unrelated = np.bincount(sum_by_pair(values[entity, place], subject[entity])[0], minlength=len(readings.slot))
+        others, seen = np.maximum(unrelated - 1, 0), bearers(self.sightings)
         titled = bearers(first_by(self.groups.name, len(readings.best)))
         prior = np.empty(len(readings.slot))
         for s, slot in enumerate(readings.schema.slots):
@@ -135,35 +162,42 @@ class Estimates:
             imagined = IMAGINED_NAMES * self._census(slot.role, own)
             prior[own] = (others[own] + UNSEEN_BEARERS + imagined) / (count + IMAGINED_NAMES)
             if slot.role in CORE_ROLES:
-                # A name on most topics of a corpus is what the corpus was searched for, and so no coincidence.
-                prior[own] = np.maximum(prior[own], (seen[own] / (len(self.sightings) + 10)) ** 2)
+                prior[own] = np.maximum(prior[own], _focus(seen[own], len(self.sightings)))
         prior[readings.initials] = ONE_INITIAL
         return np.log(np.minimum(prior, 1))
 
-    def topic_shares(self) -> tuple[Ints, Floats]:
-        """For each topic, its parent and its share of the parent's tables."""
-        topics = self.topics[(self.topics[:, 0] >= 0)]
-        size = int(topics.max(initial=-1)) + 1
+    def topic_processes(self) -> tuple[Ints, Floats, Floats]:
+        """For each topic: its parent, the weight of an entity that is new to it, and the total weight."""
+        known = self.topics[:, 0] >= 0
+        size = int(self.topics.max(initial=-1)) + 1
         parent = np.full(size, -1, np.int32)
-        parent[topics[:, 1:]] = topics[:, :-1]
-        tables = np.bincount(self.topics[(self.topics[:, 0] >= 0) & self.opens].ravel(), minlength=size)
-        return parent, tables / np.maximum(np.append(tables, tables[parent < 0].sum())[parent], 1)
-
-    def spreads(self, share: Floats, sure: Flags) -> Floats:
-        """For each level of topics, how widely one entity ranges, fitted to the `sure` groups' full names."""
-        own = np.flatnonzero(sure & self.full & self.opens & (self.topics[:, 0] >= 0))
-        own = own[self.full_name[own] % (1 + len(own) // MOST_NAMES_FITTED) == 0]
-        name, above, spreads = self.full_name[own], np.zeros(len(own), np.int64), []
-        for topic in self.topics[own].T:
-            here, beside = _earlier(pair_keys(name, topic)), _earlier(pair_keys(name, above))
-            # The famous range widest, and would drown the rest.
-            weight = (beside > 0) / np.sqrt(np.bincount(name)[name])
-            odds = (here + SPREADS[:, None] * share[topic]) / (beside + SPREADS[:, None])
-            fit = np.log(odds) @ weight - (np.log(SPREADS / USUAL_SPREAD) / SPREAD_DOUBT) ** 2 / 2
-            spreads.append(SPREADS[fit.argmax()])
-            above = topic
-        return np.array(spreads)
+        parent[self.topics[known, 1:]] = self.topics[known, :-1]
+        new, total = np.ones(size), np.ones(size)
+        own = np.flatnonzero(known & self.likely & self.opens)
+        for level in reversed(range(self.topics.shape[1])):
+            topic = self.topics[own, level]
+            choices = np.bincount(topic, minlength=size)
+            own = own[_firsts(topic, self.full_name[own])]
+            here = np.unique(self.topics[known, level])
+            new[here] = _concentration(choices[here], len(own))
+            total[here] = choices[here] + new[here]
+        return parent, new, total
 
 
-def _earlier(keys: Ints) -> Ints:
-    return pd.Series(keys).groupby(keys, sort=False).cumcount().to_numpy()
+def _focus(topics: Ints, sightings: int) -> Floats:
+    """The chance that the corpus was gathered by searching for a name, which is then on nearly all of its topics."""
+    share = np.maximum(topics - 1, 0) / (sightings + 3)
+    return share**3 / (share**3 + (1 - share) ** 3)
+
+
+def _firsts(left: Ints, right: Ints) -> Flags:
+    """Where each pair of values occurs for the first time."""
+    return ~pd.Series(pair_keys(left, right)).duplicated().to_numpy()
+
+
+def _concentration(choices: Ints, distinct: float) -> float:
+    """The value at which Chinese restaurant processes with these numbers of customers expect that many tables."""
+    sizes, counts = np.unique(choices[choices > 0], return_counts=True)
+    values = np.geomspace(LEAST_CONCENTRATION, MOST_CONCENTRATION * sizes.max(initial=1), 100)
+    expected = (1 + values[:, None] * np.log1p((sizes - 1) / (values[:, None] + 0.5))) @ counts
+    return float(np.interp(distinct, expected, values))

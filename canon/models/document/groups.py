@@ -26,6 +26,7 @@ class Groups:
     passage: Ints
     document: Ints
     bundle: Ints
+    mentions: Ints
     weight: Ints  # how many documents it counts as: 1, but for the repeated names of a bare list
 
     @property
@@ -40,7 +41,7 @@ class Groups:
         places = passages.places(order)
         moved = np.empty(self.size, np.int32)
         moved[places] = np.arange(self.size)
-        fields = self.document[places], self.bundle[places], self.weight[places]
+        fields = self.document[places], self.bundle[places], self.mentions[places], self.weight[places]
         return Groups(lookup(moved, self.of_mention), self.name[places], passages.take(order).owners, *fields)
 
 
@@ -78,5 +79,6 @@ def make_groups(corpus: Corpus, bundles: Bundles, witness_document: Ints, witnes
         passage=np.append(passage[first], passage[-1] + 1 + np.arange(len(seeds))).astype(np.int32),
         document=np.append(np.full(len(first), -1) if bare else document[first], nowhere).astype(np.int32),
         bundle=np.append(bundle[first], nowhere).astype(np.int32),
+        mentions=np.bincount(group[real], minlength=len(first) + len(seeds)),
         weight=np.append(weight, -nowhere).astype(np.int32),
     )

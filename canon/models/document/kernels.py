@@ -10,10 +10,11 @@ import numpy as np
 from numba import njit
 
 from canon.arrays import Floats, Ints
-from canon.models.document.records import CONNECTS, DESCRIBES, IDENTIFIES, Index, Seating, Terms
+from canon.models.document.records import CONNECTS, DESCRIBES, IDENTIFIES, RECURS, Index, Seating, Terms
 
 LOG_NEW_DESCRIPTION = log(0.5)
 LOG_MINORITY_USE = log(0.6)
+HABIT = 2.0
 LOG_DISCONNECTED = -1e6
 SHORT_LIST = 6
 FAR_DRAWS = 2
@@ -92,6 +93,19 @@ def _log_cell(t: Terms, cell: Ints, first: int, end: int, when: int) -> float:
 
 
 @step
+def _recurrence_gain(t: Terms, cell: Ints, first: int, end: int) -> float:
+    """A Pólya urn: a row repeats its values. The urn's base is divided out but for each value's own prior."""
+    gain, uses = 0.0, 0
+    for i in range(first, end):
+        uses += cell[i, 1]
+    for i in range(first, end):
+        value = t.values[cell[i, 0]]
+        for count in range(cell[i, 1], cell[i, 2]):
+            gain, uses = gain + value.log_prior + log((count / value.share + HABIT) / (uses + HABIT)), uses + 1
+    return gain
+
+
+@step
 def _name_gain(t: Terms, s: Seating, members: Ints, count: int, row: int) -> float:
     cell, size, node = s.scratch, 0, s.rows[row].node
     while node >= 0:
@@ -113,7 +127,9 @@ def _name_gain(t: Terms, s: Seating, members: Ints, count: int, row: int) -> flo
         end, changed = first, False
         while end < size and t.values[cell[end, 0]].cell == t.values[cell[first, 0]].cell:
             end, changed = end + 1, changed or cell[end, 1] != cell[end, 2]
-        if end - first == 1:
+        if t.values[cell[first, 0]].does == RECURS:
+            gain += _recurrence_gain(t, cell, first, end)
+        elif end - first == 1:
             gain += 0.0 if cell[first, 1] else t.values[cell[first, 0]].log_prior
         elif changed:
             gain += _log_cell(t, cell, first, end, 2) - _log_cell(t, cell, first, end, 1)
@@ -137,25 +153,22 @@ def _key(row: int, topic: int) -> int:
 
 @step
 def _popularity_gain(t: Terms, s: Seating, g: int, row: int) -> float:
-    tables, weight = s.rows[row].tables, t.groups[g].weight
-    if tables == 0:
-        return t.log_new - t.log_total * weight + (lgamma(weight) if weight > 1 else 0.0)
-    return (log(tables) if weight == 1 else lgamma(tables + weight) - lgamma(tables)) - t.log_total * weight
+    fame, weight = s.rows[row].fame, t.groups[g].weight
+    if fame == 0:
+        return t.log_new - t.log_total * weight + (t.power * lgamma(weight) if weight > 1 else 0.0)
+    return t.power * (log(fame) if weight == 1 else lgamma(fame + weight) - lgamma(fame)) - t.log_total * weight
 
 
 @step
-def _context_gain(t: Terms, s: Seating, g: int, row: int) -> float:
-    """How much likelier the passage's topic is for this row than for any: a Dirichlet tree, from the leaf up."""
-    topic = t.groups[g].topic
-    if topic < 0 or s.rows[row].topical == 0:
-        return 0.0
-    odds, here = 1.0, s.counts[_slot(s, _key(row, topic))].count
+def _choice_gain(t: Terms, s: Seating, g: int, row: int) -> float:
+    """The weight of the row for a new table: by the narrowest topic that knows it, or else by the whole corpus."""
+    gain, topic = 0.0, t.groups[g].topic
     while topic >= 0:
-        node = t.topics[topic]
-        above = s.rows[row].topical if node.parent < 0 else s.counts[_slot(s, _key(row, node.parent))].count
-        odds *= (here / np.float64(node.share) + node.spread) / (above + np.float64(node.spread))
-        topic, here = node.parent, above
-    return log(odds)
+        count = s.counts[_slot(s, _key(row, topic))].count if s.rows[row].first >= 0 else 0
+        if count:
+            return gain + t.power * log(count) - t.topics[topic].log_total
+        gain, topic = gain + t.topics[topic].log_new - t.topics[topic].log_total, t.topics[topic].parent
+    return gain + _popularity_gain(t, s, g, row)
 
 
 @step
@@ -190,7 +203,7 @@ def _is_barred(t: Terms, x: Index, s: Seating, g: int, row: int) -> bool:
 @step
 def _seat_gain(t: Terms, s: Seating, g: int, row: int) -> float:
     gain, opens = _document_gain(t, s, g, row)
-    return gain + _popularity_gain(t, s, g, row) + _context_gain(t, s, g, row) if opens else gain
+    return gain + _choice_gain(t, s, g, row) if opens else gain
 
 
 # Bookkeeping
@@ -217,12 +230,13 @@ def _release_if_empty(s: Seating, row: int) -> None:
 
 
 @step
-def _count_topic(s: Seating, key: int, change: int) -> None:
+def _count_topic(s: Seating, key: int, change: int) -> bool:
+    """Returns whether the row has just entered or left the topic."""
     hole, last = _slot(s, key), len(s.counts) - 1
     s.counts[hole].key = key
     s.counts[hole].count += change
     if s.counts[hole].count:
-        return
+        return s.counts[hole].count == change
     s.counts[hole].key, place = 0, hole + 1 & last
     while s.counts[place].key:  # put the rest of the run back where a search will find it
         key, count = s.counts[place].key, s.counts[place].count
@@ -230,6 +244,7 @@ def _count_topic(s: Seating, key: int, change: int) -> None:
         hole = _slot(s, key)
         s.counts[hole].key, s.counts[hole].count = key, count
         place = place + 1 & last
+    return True
 
 
 @step
@@ -240,13 +255,10 @@ def _count(t: Terms, s: Seating, g: int, row: int, sign: int) -> None:
     opens = True
     for h in range(group.passage_first, group.passage_end):
         opens &= s.seats[h].row != row
-    if opens:
-        home.tables += sign * group.weight
-        topic = group.topic
-        home.topical += sign * (topic >= 0)
-        while topic >= 0:
-            _count_topic(s, _key(row, topic), sign)
-            topic = t.topics[topic].parent
+    topic = group.topic
+    while opens and topic >= 0:
+        opens, topic = _count_topic(s, _key(row, topic), sign), t.topics[topic].parent
+    home.fame += sign * group.weight * opens
     before, node = -1, home.node
     for i in range(reading.first, reading.end):
         value = t.reading_values[i]
@@ -448,7 +460,7 @@ def _move_table(t: Terms, x: Index, s: Seating, g: int, members: Ints, rows: Int
         return 1.0
     for i in range(found):
         to = np.int64(rows[i])
-        weights[i] = _name_gain(t, s, members, count, to) + _popularity_gain(t, s, g, to) + _context_gain(t, s, g, to)
+        weights[i] = _name_gain(t, s, members, count, to) + _choice_gain(t, s, g, to)
         if to == row:
             s.totals[0].log -= weights[i]
     i, doubt = _draw(s, weights, found)
@@ -645,7 +657,7 @@ def weigh(t: Terms, s: Seating, row: Ints, starts: Ints, asked: Ints) -> Floats:
                     # At a table that is already open, the passage stands in for the choice of an entity.
                     best, terms[i, 0], terms[i, 1] = name + document, name, document
                     terms[i, 2] = _popularity_gain(t, s, g, to) if opens else 0.0
-                    terms[i, 3] = _context_gain(t, s, g, to) if opens else 0.0
+                    terms[i, 3] = _choice_gain(t, s, g, to) - terms[i, 2] if opens else 0.0
         s.seats[g].reading = own
         _seat(t, s, members, present, np.int64(row[g]))
     return terms

@@ -43,7 +43,7 @@ class DocumentModel:
         document, name, _ = sum_by_pair(groups.document[named], readings.full_name[readings.best[groups.name[named]]])
         several = np.bincount(document)[document] > 1  # a name says nothing of its own context
         bags = [(document[several], name[several]), *background.bags] if settings.context else []
-        topics = find_topics(bags, int(corpus.document.max()) + 1)
+        topics = find_topics(bags, int(corpus.document.max()) + 1 if corpus.texts is None else len(corpus.texts))
         self.groups = groups = groups.in_order_of(topics)
         group_topics = np.column_stack([lookup(level, groups.document) for level in topics.T])
 

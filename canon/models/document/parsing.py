@@ -20,6 +20,7 @@ MARGIN = float(np.log(300))
 _STRAY = len(Role)
 _KINDS: dict[str, dict[int, float]] = {
     "salutation": {Role.SALUTATION: 1, Role.OFFICE: 1e-3, Role.GIVEN: 1e-5, Role.FAMILY: 1e-5},
+    "salutation or name": {Role.SALUTATION: 1, Role.OFFICE: 1e-3, Role.GIVEN: 0.01, Role.FAMILY: 0.3},
     "title": {Role.OFFICE: 1, Role.SALUTATION: 1e-3, Role.GIVEN: 1e-3, Role.MIDDLE: 1e-3, Role.FAMILY: 1e-2},
     "title or name": {Role.OFFICE: 0.5, Role.SALUTATION: 1e-3, Role.GIVEN: 0.1, Role.MIDDLE: 0.1, Role.FAMILY: 0.5},
     "modifier": {Role.OFFICE: 0.3, Role.GIVEN: 0.05, Role.MIDDLE: 0.02, Role.FAMILY: 0.1, _STRAY: 0.01},
@@ -79,8 +80,8 @@ def _kind(form: str, word: str, common: bool) -> str:
         return "numeral" if form in ("I", "V", "X") else "initials"
     if word in lexicon.generations():
         return "generation" if not counts or word in ("jr", "sr") else "unknown"
-    if word in lexicon.salutations() and not counts:
-        return "salutation"
+    if word in lexicon.salutations():
+        return "salutation or name" if counts else "salutation"
     if word in lexicon.titles():
         if word in lexicon.title_modifiers():
             return "modifier"
@@ -92,6 +93,8 @@ def _kind(form: str, word: str, common: bool) -> str:
     if counts:
         given = counts.female + counts.male
         return "given name" if given > 4 * counts.surname else "surname" if counts.surname > given else "unknown"
+    if word in lexicon.familiar_names():
+        return "given name"
     if not word.isascii() and is_han(word):
         return "chinese surname" if word in lexicon.chinese_surnames() else "chinese"
     if word[:1].isdigit():
@@ -161,8 +164,10 @@ def parse_names(corpus: Corpus, schema: Schema, names: Names, common: Flags, see
     word_of, slots = corpus.form_word, len(schema.slots)
     shared = np.array([sum(o.column == slot.column for o in schema.slots) > 1 for slot in schema.slots])
     lexical[:, :-1] = np.maximum(lexical[:, :-1], (seeded * ~shared)[word_of])
-    titled = schema.where(Role.OFFICE)
-    lexical[:, titled] = np.maximum(lexical[:, titled], seeded[:, titled][word_of] / 2)
+    offices = schema.where(Role.OFFICE)
+    lexical[:, offices] = np.maximum(
+        lexical[:, offices], seeded[:, offices][word_of] / 2 * (lexical[:, offices + 1] < 1)
+    )
     known = SEED_WEIGHT * seeded * ~shared
     _short_name_evidence(corpus, schema, names, known)
     core = sum(1 << int(s) for s in schema.where(*CORE_ROLES))
@@ -183,13 +188,16 @@ def parse_names(corpus: Corpus, schema: Schema, names: Names, common: Flags, see
         cells = best.words.values[telling].astype(np.int64) * slots + best.slot[telling]
         counts = np.bincount(cells, minlength=len(corpus.words) * slots).reshape(-1, slots)
         evidence = known + counts
-    return _attested(read(evidence, MOST_READINGS), evidence)
+    return _attested(read(evidence, MOST_READINGS), evidence, schema.where(Role.FAMILY))
 
 
-def _attested(parses: Parses, evidence: Floats) -> Parses:
-    """Keep a second reading only if some other name has each of its words in that slot."""
+def _attested(parses: Parses, evidence: Floats, single: Ints) -> Parses:
+    """Keep a second reading only if some other name has each of its words in that slot, and one in each `single`."""
     owners = parses.words.owners
     unheard = (parses.slot != STRAY) & (evidence[parses.words.values, parses.slot] == 0)
+    unheard[1:] |= (
+        (owners[1:] == owners[:-1]) & (parses.slot[1:] == parses.slot[:-1]) & np.isin(parses.slot[1:], single)
+    )
     wanted = np.bincount(owners, unheard, parses.words.size) == 0
     wanted[first_by(parses.name, int(parses.name[-1]) + 1)] = True
     words = parses.words.take(np.flatnonzero(wanted))

@@ -63,6 +63,15 @@ class Readings:
             number = pd.factorize(pair_keys(number, column + 1))[0]
         return number
 
+    @cached_property
+    def surname(self) -> Ints:
+        return self.value[:, self.schema.where(Role.FAMILY)].max(axis=1, initial=-1)
+
+    @cached_property
+    def bare(self) -> Flags:
+        """Whether the reading is a surname and nothing else."""
+        return (self.surname >= 0) & ((self.value >= 0).sum(axis=1) == 1)
+
     @property
     def best(self) -> Ints:
         return self.starts[:-1]

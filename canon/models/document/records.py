@@ -9,8 +9,8 @@ from canon.arrays import Ints
 
 Records = NDArray[Any]
 
-IDENTIFIES, DESCRIBES, CONNECTS, SHOWS = range(4)
-"""What the values of a cell do: conflict with each other, add up, tie a row's names together, or nothing."""
+IDENTIFIES, DESCRIBES, RECURS, CONNECTS, SHOWS = range(5)
+"""What the values of a cell do: conflict, add up, recur as often as they have, tie a row's names together, or nothing."""
 
 
 def _record(**fields: str) -> np.dtype[np.void]:
@@ -40,6 +40,7 @@ VALUE = _record(
     initial="i4",  # the first letter, in cells that take initials
     log_prior="f4",
     log_conflict="f4",
+    share="f4",  # of a value that recurs: its share of all the uses of its cell
     variant_first="i4",
     variant_end="i4",
     mask="i8",  # of a value that connects: the core slots that a name shows together
@@ -47,10 +48,10 @@ VALUE = _record(
     appeal="f4",  # a cell shows the value with the most uses times appeal
 )
 VARIANT = _record(value="i4", log_once="f4", log_each="f4")
-TOPIC = _record(parent="i4", share="f4", spread="f4")
+TOPIC = _record(parent="i4", log_new="f4", log_total="f4")
 
 SEAT = _record(row="i4", reading="i4", next="i4", previous="i4", visit_rate="f4")
-ROW = _record(first="i4", node="i4", tables="i4", topical="i4", seeds="i4", next_free="i4")
+ROW = _record(first="i4", node="i4", fame="i4", seeds="i4", next_free="i4")
 NODE = _record(value="i4", count="i4", next="i4")
 COUNT = _record(key="i8", count="i4")
 TOTALS = _record(free_row="i4", row_top="i4", free_node="i4", node_top="i4", rows="i8", random="u8", log="f8")
@@ -65,6 +66,7 @@ class Terms(NamedTuple):
     values: Records  # numbered cell by cell
     variants: Records
     topics: Records
+    power: float  # of the counts in each Chinese restaurant process
     log_new: float  # the concentration of the process over entities
     log_total: float  # the normaliser of one choice of entity
 

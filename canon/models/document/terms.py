@@ -1,18 +1,21 @@
 """Assembling the terms of the density from the readings and the estimates."""
 
+from math import log
+
 import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints, Ragged
 from canon.mentions.words import number
 from canon.models.document.estimates import Estimates
-from canon.models.document.readings import ADDRESSES, Readings
+from canon.models.document.readings import ADDRESSES, FEMALE, MALE, Readings
 from canon.models.document.records import (
     CONNECTS,
     DESCRIBES,
     GROUP,
     IDENTIFIES,
     READING,
+    RECURS,
     SHOWS,
     TOPIC,
     VALUE,
@@ -32,8 +35,11 @@ VARIANT_WEIGHTS = {Kind.NICKNAME: (0.2, 1), Kind.PART: (0.03, 1), Kind.SHORT: (0
 """Paid once by a cell that shows the variant, and again for each use."""
 RANK_AND_MR = (0.1, 0.5)
 SHORT_APPEAL = 0.1
-SURE_NAMESAKES = 0.02
-_DOES = dict.fromkeys((Role.OFFICE, Role.SALUTATION, Role.TAG, Role.LEGAL), DESCRIBES) | {Role.ALIAS: SHOWS}
+POWER = 1.25
+NEW_TO_TOPIC = 0.1
+BARE = 2
+"""A third value beside the sexes, which a bare surname shows. Like an initial, it fits either."""
+_DOES = dict.fromkeys((Role.SALUTATION, Role.TAG, Role.LEGAL), DESCRIBES) | {Role.OFFICE: SHOWS, Role.ALIAS: SHOWS}
 
 
 def _whole_names(readings: Readings) -> tuple[Ints, list[str], int]:
@@ -56,52 +62,76 @@ def _cell(size: int, does: int, prior: float = 1, conflict: float = 1) -> Record
     return values
 
 
-def _values(estimates: Estimates, variants: Ints) -> tuple[Records, Ints, list[str], int]:
-    """The records of all values, each reading's values, the texts, and the first address's number.
-
-    After the readings' own values come whole names, sexes, addresses and shapes, each in a cell of its own.
-    """
+def _own_values(estimates: Estimates, found: Ints, whole_column: int) -> Records:
     readings, slots = estimates.readings, estimates.readings.schema.slots
-    whole, whole_texts, whole_column = _whole_names(readings)
     own = _cell(len(readings.slot), IDENTIFIES, conflict=CONFLICT)
     own["cell"], own["log_prior"] = readings.slot, estimates.log_priors()
     own["does"] = np.array([_DOES.get(slot.role, IDENTIFIES) for slot in slots])[readings.slot]
-    own["log_prior"][own["does"] == SHOWS] = 0
     own["column"] = np.array([HIDDEN if slot.column == whole_column else slot.column for slot in slots])[readings.slot]
     own["initial"] = [ord(words[0]) for words in readings.words]
     lengths = np.array([len(words) for words in readings.words])
     own["letters"] = np.minimum(lengths, 9) * readings.initials
     own["appeal"] = np.where(readings.initials, SHORT_APPEAL, 1) * (1 + lengths / 1e3)
-    own["appeal"][variants[variants[:, 2] == Kind.SHORT, 1]] *= SHORT_APPEAL
+    own["appeal"][found[found[:, 2] == Kind.SHORT, 1]] *= SHORT_APPEAL
+    return own
 
+
+def _offices(estimates: Estimates, own: Records) -> tuple[Records, Ints]:
+    """Each person's reading shows an office or none, and a row tends to show the same again."""
+    readings = estimates.readings
+    office = readings.value[:, readings.schema.where(Role.OFFICE)].max(axis=1, initial=-1)
+    code, distinct = pd.factorize(office)
+    offices = _cell(len(distinct), RECURS)
+    uses = np.bincount(code[estimates.reading], minlength=len(distinct)) + 0.5
+    offices["share"], offices["log_prior"] = uses / uses.sum(), np.append(own["log_prior"], 0)[distinct]
+    return offices, code if len(distinct) > 1 else np.full(len(code), -1)
+
+
+def _values(estimates: Estimates, found: Ints) -> tuple[Records, Records, Ints, list[str]]:
+    """The records of all values and of their variants, each reading's values, and the texts that cells show.
+
+    After the readings' own values come whole names, sexes, addresses, offices and shapes, each in a cell of its own.
+    """
+    readings = estimates.readings
+    whole, whole_texts, whole_column = _whole_names(readings)
+    own = _own_values(estimates, found, whole_column)
+    offices, office = _offices(estimates, own)
+    own["log_prior"][own["does"] == SHOWS] = 0
     wholes = _cell(len(whole_texts), SHOWS)
     wholes["column"], wholes["appeal"] = whole_column, [1 if " " in text else 1e-6 for text in whole_texts]
     shape, masks = pd.factorize((readings.core >= 0) @ (1 << np.arange(readings.core.shape[1])))
     shapes = _cell(len(masks), CONNECTS)
     shapes["mask"] = masks
-    sexes, addresses = _cell(2, IDENTIFIES, 0.5, SEX_CONFLICT), _cell(len(ADDRESSES), IDENTIFIES, 1, ADDRESS_CONFLICT)
+    sexes, addresses = _cell(3, IDENTIFIES, 0.5, SEX_CONFLICT), _cell(len(ADDRESSES), IDENTIFIES, 1, ADDRESS_CONFLICT)
+    sexes[["log_prior", "letters", "initial"]][BARE] = 0, 1, -1
 
     blocks, table = [own], [readings.value]
-    for block, codes in (wholes, whole), (sexes, readings.sex), (addresses, readings.address), (shapes, shape):
-        block["cell"] = len(slots) + len(blocks)
+    sex = np.where(readings.bare, BARE, readings.sex)
+    for block, codes in (
+        (wholes, whole),
+        (sexes, sex),
+        (addresses, readings.address),
+        (offices, office),
+        (shapes, shape),
+    ):
+        block["cell"] = len(readings.schema.slots) + len(blocks)
         table.append(np.where(codes >= 0, codes.astype(np.int32) + sum(map(len, blocks)), -1)[:, None])
         blocks.append(block)
-    texts = [*readings.shown, *whole_texts]
-    return np.concatenate(blocks, dtype=VALUE), np.hstack(table), texts, len(texts) + len(sexes)
+    values, texts = np.concatenate(blocks, dtype=VALUE), [*readings.shown, *whole_texts]
 
-
-def _variants(values: Records, found: Ints, first_address: int) -> Records:
-    """The variant records. Sets each value's range of them."""
-    rank = first_address + ADDRESSES.index("rank")
-    ranked = [(rank, first_address + ADDRESSES.index(title)) for title in ("mr", "sir", "lord")]
-    weights = np.log([*(VARIANT_WEIGHTS[kind] for kind in Kind), RANK_AND_MR])
-    pairs = np.vstack([found, [(a, b, len(Kind)) for pair in ranked for a, b in (pair, pair[::-1])]])
+    address = {title: len(texts) + len(sexes) + i for i, title in enumerate(ADDRESSES)}
+    ranked = [(address["rank"], address[title]) for title in ("mr", "sir", "lord")]
+    implied = {(a, b): RANK_AND_MR for pair in ranked for a, b in (pair, pair[::-1])}
+    implied[len(texts) + FEMALE, len(texts) + BARE] = 1, estimates.bare_women()
+    implied[len(texts) + MALE, len(texts) + BARE] = 1, 1
+    pairs = np.vstack([found[:, :2], list(implied)])
+    weights = np.vstack([np.array([VARIANT_WEIGHTS[kind] for kind in Kind])[found[:, 2]], list(implied.values())])
     starts, order = Ragged.from_pairs(pairs[:, 0], np.arange(len(pairs)), len(values))
     values["variant_first"], values["variant_end"] = starts[:-1], starts[1:]
     variants = np.zeros(len(pairs), VARIANT)
     variants["value"] = pairs[order, 1]
-    variants["log_once"], variants["log_each"] = weights[pairs[order, 2]].T
-    return variants
+    variants["log_once"], variants["log_each"] = np.log(weights[order]).T
+    return values, variants, np.hstack(table), texts
 
 
 def build_terms(
@@ -109,16 +139,16 @@ def build_terms(
 ) -> tuple[Terms, list[str]]:
     """The terms, and the text of each value that a cell can show. `seeded` lists the seeds' groups."""
     readings, groups = estimates.readings, estimates.groups
-    values, table, texts, first_address = _values(estimates, found)
-    variants = _variants(values, found, first_address)
+    values, variants, table, texts = _values(estimates, found)
     shown = Ragged.from_lengths((table >= 0).sum(axis=1), table[table >= 0])
 
     reading = np.zeros(len(table), READING)
     reading["first"], reading["end"] = shown.starts[:-1], shown.starts[1:]
-    lexical = readings.strays * np.log(STRAY_WORD) + np.where(readings.fullness > 1, readings.weight / 2, 0)
+    lexical = readings.strays * np.log(STRAY_WORD) + np.where(
+        readings.fullness[readings.best][readings.name] > 1, readings.weight / 2, 0
+    )
     reading["log_first"], reading["log_later"] = (lexical + form for form in estimates.forms())
-    has_surname = (readings.value[:, readings.schema.where(Role.FAMILY)] >= 0).any(axis=1)
-    reading["bare"] = has_surname & ((readings.value >= 0).sum(axis=1) == 1)
+    reading["bare"] = readings.bare
 
     group = np.zeros(groups.size, GROUP)
     passages = Ragged.from_lengths(np.bincount(groups.passage), groups.passage).starts
@@ -134,11 +164,10 @@ def build_terms(
     group["log_tables"], group["log_pull"] = estimates.log_tables(), estimates.log_pull()
     group["seed"][seeded] = 1
 
-    concentration = estimates.concentration()
-    log_name = np.append(values["log_prior"], 0)[readings.core].sum(axis=1)[estimates.reading]
-    parent, share = estimates.topic_shares()
-    spreads = estimates.spreads(share, log_name + np.log(concentration) < np.log(SURE_NAMESAKES))
+    parent, new, total = estimates.topic_processes()
     topic = np.zeros(len(parent), TOPIC)
-    topic["parent"], topic["share"], topic["spread"] = parent, share, np.resize(spreads, len(parent))
-    log_new, log_total = float(np.log(concentration * namesakes)), float(np.log(estimates.tables + concentration))
-    return Terms(group, reading, shown.values, values, variants, topic, log_new, log_total), texts
+    topic["parent"], topic["log_new"], topic["log_total"] = parent, np.log(new * NEW_TO_TOPIC), np.log(total)
+    log_new, log_total = np.log(estimates.corpus_process()).tolist()
+    return Terms(
+        group, reading, shown.values, values, variants, topic, POWER, log_new + log(namesakes), log_total
+    ), texts

@@ -6,8 +6,8 @@ import pandas as pd
 from canon.arrays import Floats, Ints, Ragged, sum_by_pair
 from canon.models.document.topic_kernels import join_blocks, nearest_documents
 
-SIMILARITIES = (0.04, 0.08, 0.16)
-"""The mean cosine similarity within a broad, a middling and a narrow topic."""
+SIMILARITIES = (0.04, 0.1)
+"""The mean cosine similarity within a broad and a narrow topic."""
 LEVELS = len(SIMILARITIES)
 PRODUCTS = 60_000_000
 PRODUCTS_PER_DOCUMENT = 1_000

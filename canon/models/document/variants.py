@@ -15,7 +15,7 @@ from canon.mentions import lexicon
 from canon.models.document.readings import Readings
 from canon.models.document.schema import Role
 
-SHORTEST_MISTYPED = 4
+SHORTEST_MISTYPED = 3
 LONGEST_MISTYPED = 32
 MOST_ALIKE = 6
 MOST_COMPARED = 60
@@ -26,7 +26,7 @@ _SMALL_WORDS = frozenset(["of", "the", "and", "for", "de", "du", "der"])
 
 class Kind(IntEnum):
     NICKNAME = 0
-    PART = 1  # Varenne for de Varenne, Steph for Stephen
+    PART = 1  # Varenne for de Varenne, Steph for Stephen, Brian for Bryan
     SHORT = 2  # of a thing: Herons for Port Ansel Herons, an acronym or a clipped form
     TYPO = 3
 
@@ -59,21 +59,27 @@ def _typos(readings: Readings, values: Ints) -> Iterator[Variant]:
     near = (distance == 1) | ((distance == 2) & (np.char.str_len(texts[one]) >= 9))
     for a, b in zip(values[one[near]].tolist(), values[other[near]].tolist(), strict=True):
         alike = all(c.isalpha() or c in " '-" for c in words[a] + words[b]) and words[a][0] < "\u2e80"
-        if alike and not (words[a] in known and words[b] in known and not _sound_alike(words[a], words[b])):
+        alike &= len(words[a]) + len(words[b]) > 2 * SHORTEST_MISTYPED
+        if alike and _consonants(words[a]) == _consonants(words[b]) and (words[a] in known or words[b] in known):
+            yield from ((a, b, Kind.PART), (b, a, Kind.PART))
+        elif alike and not (words[a] in known and words[b] in known):
             yield from ((a, b, Kind.TYPO), (b, a, Kind.TYPO))
 
 
-def _sound_alike(one: str, other: str) -> bool:
-    """Two real names are one mistyped only if their consonants agree: Bryan and Brian, but not Mark and Mary."""
-    return len({re.sub(r"(?<!^)[aeiouyh]|(.)(?=\1)", "", word) for word in (one, other)}) == 1
+def _consonants(word: str) -> str:
+    """Two real names may be one only if they sound alike: Bryan and Brian, but not Mark and Mary."""
+    return word[0] + re.sub(r"[aeiouyhw]|(.)(?=\1)", "", word[1:])
 
 
 def _parts(readings: Readings, values: Ints, index: dict[tuple[int, str], int], kind: Kind) -> Iterator[Variant]:
     for v in values.tolist():
         if readings.words[v].isalnum() or len(words := _BREAKS.split(readings.words[v])) < 2:
             continue
-        shorter = {" ".join(part) for i in range(1, len(words)) for part in (words[:i], words[i:])}
+        heads, tails = ({" ".join(words[:i] if head else words[i:]) for i in range(1, len(words))} for head in (1, 0))
+        # One end only, or a stray Ault-Brandt would make Ault and Brandt one person.
+        shorter = heads if readings.schema.slots[readings.slot[v]].role == Role.GIVEN else tails
         if kind == Kind.SHORT:
+            shorter |= heads
             shorter |= {"".join(word[:1] for word in words if word not in skip) for skip in (_SMALL_WORDS, ())}
             shorter |= {"".join(words[0][:1]) + words[-1]}
         for text in sorted(shorter):
