@@ -82,8 +82,8 @@ def _holds(rows: Assignment, rule: Standing) -> bool:
 def _honoured(rows: Assignment, decisions: Sequence[Decision]) -> int:
     """How many of the first decisions the rows already honour, as they do in a run that was bound by them."""
     count = len(decisions)
-    while count and not all(_holds(rows, rule) and _seated(rows, rule) for rule in standing(decisions[:count])):
-        count -= 1
+    while broken := next((r for r in standing(decisions[:count]) if not (_holds(rows, r) and _seated(rows, r))), None):
+        count = broken.place  # Fewer later decisions would only leave more of it standing.
     return count
 
 
@@ -117,7 +117,7 @@ def _carry_out(result: Result, rows: Assignment, decision: Decision) -> None:
     if to_seed or (decision.kind == "merge" and named in found):
         target = named
     else:
-        target = found[-1] if decision.kind == "move" else found[0]
+        target = found[-1] if decision.places else found[0]
     if target < 0:
         target = new_row()
     for side, row in zip(sides, found, strict=True):

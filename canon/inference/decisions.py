@@ -12,7 +12,7 @@ from canon.errors import InputError
 from canon.inference.result import Result
 from canon.models.constraints import Constraint, Different, FixedCell, NotEntity, Same
 
-Kind = Literal["merge", "move", "split", "different", "cell", "junk"]
+Kind = Literal["merge", "move", "confirm", "split", "different", "cell", "junk"]
 Positions = Sequence[int] | Ints
 
 FORMAT = 1
@@ -29,7 +29,7 @@ class Decision:
     Attributes:
         kind: What was decided.
         description: The decision in plain words.
-        sides: Lists of mention positions, each of one entity. A move, a split and junk list the chosen mentions
+        sides: Lists of mention positions, each of one entity. If the user picked mentions, they come
             first. Every other side is a row's anchors, led by a use of its commonest spelling.
         entities: The ids that the rows had. The first is the row that results.
         cells: Column and value of each cell that is fixed in the first side's row.
@@ -43,8 +43,8 @@ class Decision:
 
     @property
     def places(self) -> bool:
-        """Whether the first side is mentions that the user picked, which frees them from earlier decisions."""
-        return self.kind in ("move", "split", "junk")
+        """Whether the first side is mentions that the user picked, and not a row's anchors."""
+        return self.kind in ("move", "confirm", "split", "junk")
 
     @property
     def separates(self) -> bool:
@@ -74,6 +74,7 @@ class Standing:
     """What later decisions leave of a decision. No side is empty."""
 
     decision: Decision
+    place: int  # in the list of decisions
     sides: list[Ints]
     cells: list[tuple[str, str]]
     placed: Ints  # the picked mentions that no later decision picked again
@@ -82,20 +83,33 @@ class Standing:
 def standing(decisions: Sequence[Decision]) -> Iterator[Standing]:
     """What still binds, the latest first. The last word on a mention or on a cell replaces the earlier ones."""
     taken: Ints = np.empty(0, np.int64)
+    later: list[tuple[Kind, Ints]] = []
     fixed: dict[str, Ints] = {}
-    for decision in reversed(decisions):
+    for place, decision in reversed(list(enumerate(decisions))):
         sides: list[Ints] = [np.array(side, np.int64) for side in decision.sides]
-        sides = [side[~np.isin(side, taken)] for side in sides]
+        picked = sides[0]
+        sides = [_left(side, later, decision.separates) if np.isin(side, taken).any() else side for side in sides]
         placed = sides[0] if decision.places else taken[:0]
-        taken = np.concatenate([taken, placed])
+        if decision.places and decision.kind != "confirm":
+            taken = np.concatenate([taken, placed])
+            later.append((decision.kind, picked))
         cells = []
         for column, value in decision.cells if len(sides[0]) else ():
-            later = fixed.get(column, taken[:0])
-            if not np.isin(sides[0], later).any():
+            refixed = fixed.get(column, taken[:0])
+            if not np.isin(sides[0], refixed).any():
                 cells.append((column, value))
-            fixed[column] = np.concatenate([later, sides[0]])
+            fixed[column] = np.concatenate([refixed, sides[0]])
         if kept := [side for side in sides if len(side)]:
-            yield Standing(decision, kept, cells, placed)
+            yield Standing(decision, place, kept, cells, placed)
+
+
+def _left(side: Ints, later: list[tuple[Kind, Ints]], separated: bool) -> Ints:
+    """A side without the mentions that were picked later. Split off whole, it still differs from what it did."""
+    for kind, picked in reversed(later):
+        gone = np.isin(side, picked)
+        if not (separated and kind == "split" and gone.all()):
+            side = side[~gone]
+    return side
 
 
 def constraints_of(decisions: Sequence[Decision]) -> list[Constraint]:
@@ -199,10 +213,10 @@ def move_mentions(result: Result, mentions: Positions, entity: str) -> Decision:
     """These mentions belong to this row. If they are in it already, that confirms them."""
     chosen, row, held = _checked(result, mentions), _row(result, entity), mentions_of(result, entity)
     rest = np.setdiff1d(held, chosen, assume_unique=True)
-    wording = "Confirmed {} as {}" if len(held) - len(rest) == len(chosen) else "Moved {} to {}"
+    there = len(held) - len(rest) == len(chosen)
     sides = tuple(side for side in (tuple(chosen.tolist()), anchors(result, rest)) if side)
-    description = wording.format(_phrase(result, chosen), _name(row))
-    return Decision("move", description, sides, (entity,), _seed_cells(result, row))
+    description = ("Confirmed {} as {}" if there else "Moved {} to {}").format(_phrase(result, chosen), _name(row))
+    return Decision("confirm" if there else "move", description, sides, (entity,), _seed_cells(result, row))
 
 
 def fix_cell(result: Result, entity: str, column: str, value: str) -> Decision:

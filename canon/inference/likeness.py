@@ -90,7 +90,8 @@ def compare_words(variants: pd.DataFrame, size: int) -> Words:
             filled += both.diagonal() > 0
     # A lone word may have been read into the wrong column, so names agree across columns.
     sharing = agreement(names)[0]
-    against[(sharing > 0) & ((filled == 1)[:, None] | (filled == 1))] = 0
+    lone = filled == 1
+    against[(sharing > 0) & (lone[:, None] | lone)] = 0
     odds = np.exp(against + np.log(OTHER_SALUTATION) * readdressed * (sharing > 0))
     odds *= 1 + SHARED_NAME * sharing * (against == 0)
     return Words(odds * np.maximum(1 + np.outer(sex, sex), OTHER_SEX), sharing, filled > 1)

@@ -60,6 +60,7 @@ def test_a_reference_is_uploaded_and_the_comparisons_run_from_one_button(visit, 
     upload = page.locator(".st-key-reference-table input[type=file]")
     upload.set_input_files({"name": "empty.csv", "mimeType": "text/csv", "buffer": b"first,last\n"})
     expect(page.get_by_text("holds no names")).to_be_visible()
+    expect(page.get_by_text("11.0B")).to_have_count(0)
     upload.set_input_files({"name": "true.csv", "mimeType": "text/csv", "buffer": b"first;last\nMateo;Quiroga\n"})
     expect(page.get_by_text("Reference: true.csv")).to_be_visible()
     page.get_by_role("button", name="Options").click()

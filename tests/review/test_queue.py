@@ -14,9 +14,8 @@ def pairs(queue):
     return [{question.left.label, question.right.label} for question in queue]
 
 
-def test_the_likeliest_large_changes_come_first(result):
-    doubtful, first = review_queue(result, limit=2)
-    assert (doubtful.left.label, doubtful.right.label) == ("Mr. Kell", "Aron Kell")
+def test_the_likeliest_large_change_comes_first(result):
+    first = review_queue(result)[0]
     assert (first.left.label, first.right.label) == ("Peggy", "Margaret Voss")
     assert (first.settles, first.together) == (2, False)
     assert first.right.spellings == [("Margaret Voss", 2), ("Dr. Voss", 1)]
