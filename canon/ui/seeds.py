@@ -47,7 +47,7 @@ def grid(project: Project) -> None:
     is_stale = editor is None or editor.is_spoilt or editor.key not in st.session_state
     if editor is None or is_stale or not project.seeds.is_shown_by(editor.shown):
         saved = project.seeds.grid()
-        start = saved.reindex([*saved.index, uuid.uuid4().hex], fill_value="") if saved.empty else saved
+        start = saved.reindex([*saved.index, uuid.uuid4().hex], fill_value="")
         editor = st.session_state[_EDITOR] = _Editor(start, start)
     with st.container(horizontal=True, gap="xsmall", wrap=False):
         with st.container(key="seed-grid"):
@@ -66,7 +66,7 @@ def grid(project: Project) -> None:
             )
         beside = st.container(width=150, key="seed-counts")
     st.caption(
-        "Double-click a cell to type, or paste cells from a spreadsheet. The last line adds a row. "
+        "Double-click a cell to type, or paste cells from a spreadsheet. Click the last line for another row. "
         "To remove a row, tick its left edge and press Delete."
     )
     for problem in (problems := project.seeds.problems()):

@@ -224,3 +224,19 @@ def test_mentions_are_added_and_removed_in_the_document_view(server, visit):
     page.keyboard.press("Delete")
     expect(page.get_by_text("1 mention", exact=True)).to_be_visible()
     assert project.decisions.junk().tolist() == [0]
+
+
+def test_cells_pasted_from_a_spreadsheet_become_seeds(server, visit, grid):
+    project = server.workspace.create("Letters")
+    page = visit("seeds", project)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("navigator.clipboard.writeText('Dr.\\tAda\\t\\tKell\\n\\tNA\\t\\tNone\\n\\t007\\t\\tnan')")
+    grid(page, "seed-grid").click(0, 80)
+    page.wait_for_timeout(300)
+    page.keyboard.press("Control+v")
+    eventually(lambda: len(project.seeds.frame()) == 3)
+    assert project.seeds.frame()[["first", "last"]].to_numpy().tolist() == [
+        ["Ada", "Kell"],
+        ["NA", "None"],
+        ["007", "nan"],
+    ]

@@ -9,8 +9,8 @@ import streamlit as st
 from canon.inference.decisions import merge_rows
 from canon.ui import shell, tables
 from canon.ui.inspect.focus import Focus, look_at
-from canon.workspace.explore import Page
 from canon.workspace.explore import SURE as BY_SURENESS
+from canon.workspace.explore import Page
 from canon.workspace.wording import count, percent
 
 PAGE_ROWS, ROWS_IN_VIEW = 50, 18
