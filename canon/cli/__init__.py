@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from canon.cli import app, evaluate, export, extract, link, run
+from canon.cli import app, evaluate, export, extract, link, nominal, run
 from canon.errors import CanonError
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -19,6 +19,10 @@ cli.command()(evaluate.experiment)
 cli.command()(extract.extract)
 cli.command()(export.export)
 cli.command()(link.link)
+cli.command()(nominal.tag)
+cli.command()(nominal.train)
+cli.command()(nominal.tagger_tables)
+cli.command()(nominal.rebuild_tagger)
 
 
 def main() -> None:

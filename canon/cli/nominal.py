@@ -1,0 +1,196 @@
+"""The Chinese tagger's commands: `canon tag`, `canon train`, `canon tagger-tables` and `canon rebuild-tagger`."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import canon
+from canon.errors import InputError
+
+if TYPE_CHECKING:
+    from canon.io.spans import Annotations
+    from canon.nominal.scoring import Scores
+
+Corpus = Annotated[Path, typer.Argument(metavar="TRAIN", help="Labelled text: JSON Lines, CoNLL, brat or ACE.")]
+Dictionary = Annotated[Path | None, typer.Option(help="A table of word and category, in place of Canon's.")]
+Encoding = Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result.")]
+Parser = Annotated[str, typer.Option(help="Where noun phrases come from: chunker or spacy.")]
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str, float], None]]:
+    from tqdm import tqdm
+
+    with tqdm(total=1.0, leave=False, disable=None, bar_format="{desc} {bar} {elapsed}") as bar:
+
+        def show(step: str, share: float) -> None:
+            bar.n = share
+            bar.set_description_str(step)
+
+        yield show
+
+
+def _noted(documents: "Annotations") -> "Annotations":
+    for note in documents.notes:
+        print(note, file=sys.stderr)
+    return documents
+
+
+def _labelled(source: Path, encoding: str | None, purpose: str | None) -> list["canon.AnnotatedText"]:
+    from canon.io import read_annotations
+    from canon.nominal.corpus import checked_corpus
+
+    return checked_corpus(_noted(read_annotations(source, encoding=encoding)), purpose)
+
+
+def _print_scores(scores: "Scores") -> None:
+    print(scores.table().reset_index().to_string(index=False, float_format="{:.3f}".format))
+
+
+def tag(
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="JSON Lines, text files, CoNLL, brat or ACE.")],
+    out: Annotated[Path, typer.Option(help="The tagged text. Its ending gives the format: .jsonl, .conll, .bmes.")],
+    model: Annotated[Path | None, typer.Option(help="A folder from `canon train`, in place of the default.")] = None,
+    format: Annotated[str | None, typer.Option(help="jsonl, conll, bmes, brat or label-studio.")] = None,
+    lines: Annotated[bool, typer.Option("--lines", help="Take each line of a text file as a text.")] = False,
+    score: Annotated[bool, typer.Option("--score", help="Also score the result against the input's labels.")] = False,
+    parser: Annotated[str | None, typer.Option(help="chunker or spacy, in place of the model's own.")] = None,
+    encoding: Encoding = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Tag nominal mentions in Chinese text."""
+    from canon import io
+    from canon.nominal.corpus import checked_corpus
+    from canon.nominal.files import read_texts
+    from canon.nominal.scoring import score_spans
+
+    if out.resolve() == source.resolve():
+        raise InputError(f"--out {out} is the input, whose own labels would be lost. Choose another name.")
+    io.check_free(out, overwrite=overwrite, folder=not out.suffix and format in (None, "brat"))
+    tagger = canon.load_tagger(model)
+    if parser:
+        tagger = replace(tagger, settings=replace(tagger.settings, parser=parser))
+    documents = _noted(read_texts(source, encoding=encoding, lines=lines))
+    gold = checked_corpus(documents, "score against") if score else None
+    tagged = tagger.tag_documents(documents)
+    io.write_annotations(tagged, out, format=format, overwrite=overwrite)
+    counts = Counter(span.label for document in tagged for span in document.spans)
+    by_class = f" ({', '.join(f'{count:,} {label}' for label, count in counts.most_common())})" if counts else ""
+    print(f"{counts.total():,} mentions{by_class} in {len(tagged):,} text{'s' * (len(tagged) != 1)}, in {out}")
+    if gold:
+        _print_scores(score_spans(gold, [document.spans for document in tagged]))
+
+
+def train(
+    source: Corpus,
+    out: Annotated[Path, typer.Option(help="The folder for the model.")],
+    dev: Annotated[Path | None, typer.Option(help="Labelled text to score the model on. It is not trained on.")] = None,
+    with_default_corpus: Annotated[
+        bool, typer.Option("--with-default-corpus", help="Also train on the corpus behind the default model.")
+    ] = False,
+    paper: Annotated[bool, typer.Option("--paper", help="Train the paper's system, with no additions.")] = False,
+    variance: Annotated[
+        str | None, typer.Option(help="The prior's variance, or cv to choose it by 10-fold cross-validation.")
+    ] = None,
+    cutoff: Annotated[
+        int | None, typer.Option(help="In place of the prior, drop features seen this often or less. The paper: 5.")
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(help="Switch off simple, syntactic, semantic, character, context or cluster. Repeatable."),
+    ] = None,
+    dictionary: Dictionary = None,
+    parser: Parser = "chunker",
+    encoding: Encoding = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a tagger of Chinese nominal mentions."""
+    from canon.io import check_free
+    from canon.nominal import corpus
+    from canon.nominal.files import read_dictionary
+
+    settings = (canon.TaggerSettings.paper if paper else canon.TaggerSettings)(parser=parser).without(*without or ())
+    choose_variance = (variance or "").lower() == "cv"
+    if cutoff is not None:
+        if variance:
+            raise InputError("--cutoff trains without a prior, so it has no --variance. Use one of them.")
+        settings = settings.with_cutoff(cutoff)
+    elif variance and not choose_variance:
+        try:
+            settings = replace(settings, variance=float(variance))
+        except ValueError:
+            raise InputError(f"--variance {variance} is neither a number nor cv.") from None
+    check_free(out, overwrite=overwrite, folder=True)
+    documents = _labelled(source, encoding, None if with_default_corpus else "train on")
+    held_out = _labelled(dev, encoding, "score against") if dev else None
+    words = read_dictionary(dictionary, encoding=encoding) if dictionary else None
+    if with_default_corpus:
+        documents = corpus.with_default_corpus(documents)
+
+    if choose_variance:
+        with _progress() as progress:
+            scores = canon.cross_validate_variance(documents, settings, dictionary=words, progress=progress)
+        settings = replace(settings, variance=next(iter(scores)))
+        print("Cross-validated F by variance:", ", ".join(f"{key:g}: {f1:.3f}" for key, f1 in sorted(scores.items())))
+    with _progress() as progress:
+        tagger = canon.train_tagger(documents, settings, dictionary=words, progress=progress)
+    canon.save_tagger(tagger, out, overwrite=overwrite)
+    print(f"{tagger.summary()}. The model is in {out}")
+    if held_out:
+        _print_scores(canon.score_tagger(tagger, held_out))
+
+
+def tagger_tables(
+    source: Annotated[
+        Path | None, typer.Argument(metavar="[TRAIN]", help="Labelled text. By default, the corpus in Canon.")
+    ] = None,
+    dev: Annotated[Path | None, typer.Option(help="The evaluation set. By default, half of TRAIN.")] = None,
+    dictionary: Dictionary = None,
+    parser: Parser = "chunker",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the tables as JSON.")] = False,
+    encoding: Encoding = None,
+) -> None:
+    """Print the four tables of the nominal-tagging paper for a labelled corpus."""
+    from canon.nominal.corpus import default_corpus
+    from canon.nominal.experiments import tables_as_json
+    from canon.nominal.files import read_dictionary
+
+    settings = canon.TaggerSettings.paper(parser=parser)
+    training = _labelled(source, encoding, "train on") if source else default_corpus()
+    evaluation = _labelled(dev, encoding, "score against") if dev else None
+    words = read_dictionary(dictionary, encoding=encoding) if dictionary else None
+    with _progress() as progress:
+        tables = canon.tagger_tables(training, evaluation, settings=settings, dictionary=words, progress=progress)
+    if as_json:
+        print(json.dumps(tables_as_json(tables), indent=2))
+    else:
+        print(
+            "\n\n".join(f"{title}\n{table.to_string(float_format='{:.2f}'.format)}" for title, table in tables.items())
+        )
+
+
+def rebuild_tagger(
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for the model. By default it replaces Canon's own.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train the default tagger again from the corpus and the dictionary that come with Canon."""
+    from canon.io import check_free
+    from canon.nominal.corpus import default_corpus
+    from canon.nominal.store import DEFAULT_MODEL
+
+    folder, overwrite = out or DEFAULT_MODEL, overwrite or out is None
+    check_free(folder, overwrite=overwrite, folder=True)
+    with _progress() as progress:
+        tagger = canon.train_tagger(default_corpus(), progress=progress)
+    canon.save_tagger(tagger, folder, overwrite=overwrite)
+    print(f"{tagger.summary()}. The model is in {folder}")

@@ -1,0 +1,153 @@
+"""Training a tagger on labelled texts."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from canon.errors import InputError
+from canon.io.spans import AnnotatedText
+from canon.nominal import maxent
+from canon.nominal.candidates import HeadList
+from canon.nominal.corpus import checked_corpus, count_heads, split_fold
+from canon.nominal.lexicon import Lexicon, lexicon_with
+from canon.nominal.reading import read_candidates
+from canon.nominal.scoring import OVERALL, Scores, score_spans
+from canon.nominal.settings import CLASSES, LABELS, TaggerSettings
+from canon.nominal.tagger import Scored, Tagger, choose_spans
+from canon.nominal.text import fold
+
+Progress = Callable[[str, float], None]
+
+NONE = len(LABELS)
+THRESHOLDS = tuple(step / 20 for step in range(2, 15))
+THRESHOLD_FOLDS = 5
+# Folds are held out in turn until they hold this many heads. With fewer than the least, the threshold is not tuned.
+ENOUGH_HELD_OUT_HEADS, LEAST_HELD_OUT_HEADS = 600, 50
+# Spans bring many rare features. Past these numbers of candidates, those seen once, then twice, are dropped.
+RARE_FEATURE_STEPS = (5_000, 50_000)
+# A feature whose weights all stay under this share of the prior's variance is left out of the model.
+NEGLIGIBLE = 0.02
+
+
+def quietly(step: str, share: float) -> None:
+    """The progress callback that shows nothing."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """A corpus's candidates: a row of `features` and a class for each. The last column is the bias."""
+
+    settings: TaggerSettings
+    lexicon: Lexicon
+    heads: HeadList
+    keys: NDArray
+    features: sparse.csr_array
+    labels: NDArray
+
+    def fit(self, variance: float | None) -> Tagger:
+        """A feature gets a weight for each class that it was seen with and, under a prior, for "no entity"."""
+        free = maxent.seen_pairs(self.features, self.labels, len(CLASSES)) > self.settings.cutoff
+        free[:, NONE] |= variance is not None
+        free[-1] = True
+        weights = maxent.fit(self.features, self.labels, len(CLASSES), variance=variance, free=free)
+        kept = np.flatnonzero(abs(weights[:-1]).max(axis=1, initial=0) > NEGLIGIBLE * min(variance or 1, 1))
+        # Half precision is what models are stored in, so a saved model tags exactly as this one does.
+        weights = weights.astype(np.float16)
+        settings = replace(self.settings, variance=variance)
+        return Tagger(settings, self.lexicon, self.heads, self.keys[kept], weights[kept], weights[-1])
+
+
+def collect_examples(documents: Sequence[AnnotatedText], settings: TaggerSettings, lexicon: Lexicon) -> Examples:
+    gold = {(i, s.start, s.end): LABELS.index(s.label) for i, document in enumerate(documents) for s in document.spans}
+    words = ("".join(documents[i].text[start:end].splitlines()) for i, start, end in gold)
+    heads = HeadList(fold(word) for word in words if word)
+    batches, classes = [], []
+    for places, features in read_candidates([document.text for document in documents], settings, lexicon, heads):
+        batches.append(features.keys())
+        classes += [gold.get(place, NONE) for place in zip(*(column.tolist() for column in places[:3]), strict=True)]
+    labels = np.array(classes, int)
+    if not (labels != NONE).any():
+        raise InputError("No labelled head is a Chinese word of up to 8 characters. Check the spans' offsets.")
+
+    rare = sum(len(labels) > size for size in RARE_FEATURE_STEPS) if settings.hidden_candidates else 0
+    keys, columns, width = [], [], 0
+    for template in range(len(batches[0])):
+        distinct, codes, counts = np.unique(
+            np.concatenate([batch[template] for batch in batches]), return_inverse=True, return_counts=True
+        )
+        kept = counts > max(settings.cutoff, rare)
+        columns.append(np.where(kept, width + kept.cumsum() - 1, -1).astype(np.int32)[codes])
+        keys.append(distinct[kept])
+        width += len(keys[-1])
+    cells = np.column_stack([*columns, np.full(len(labels), width, np.int32)])
+    present = cells >= 0
+    pointers = np.append(0, present.sum(axis=1).cumsum())
+    matrix = sparse.csr_array((np.ones(pointers[-1], np.float32), cells[present], pointers), (len(labels), width + 1))
+    return Examples(settings, lexicon, heads, np.concatenate(keys), matrix, labels)
+
+
+@dataclass
+class HeldOut:
+    """Documents, and the probabilities that taggers which never saw them give their candidates."""
+
+    documents: list[AnnotatedText] = field(default_factory=list)
+    scored: list[Scored] = field(default_factory=list)
+
+    def add(self, tagger: Tagger, documents: Sequence[AnnotatedText]) -> None:
+        for places, probabilities in tagger.score([document.text for document in documents]):
+            self.scored.append((places._replace(text=places.text + len(self.documents)), probabilities))
+        self.documents += documents
+
+    def scores(self, threshold: float | None) -> Scores:
+        return score_spans(self.documents, choose_spans(self.scored, threshold, len(self.documents)))
+
+    def best_threshold(self) -> float | None:
+        """The threshold with the best F, or None if there are too few heads to tell."""
+        if count_heads(self.documents) < LEAST_HELD_OUT_HEADS:
+            return None
+        curve = [scores.overlap[OVERALL].f1 + scores.exact[OVERALL].f1 for scores in map(self.scores, THRESHOLDS)]
+        # The curve is flat and ragged near its top, so each point is averaged with its neighbours.
+        smooth = np.convolve(np.pad(curve, 2, mode="edge"), [1, 2, 3, 2, 1], mode="valid")
+        return THRESHOLDS[smooth.argmax()]
+
+
+def tune_threshold(
+    documents: Sequence[AnnotatedText], settings: TaggerSettings, lexicon: Lexicon, progress: Progress
+) -> float | None:
+    held_out = HeldOut()
+    for number in range(THRESHOLD_FOLDS):
+        rest, part = split_fold(documents, number, THRESHOLD_FOLDS)
+        if count_heads(held_out.documents) < ENOUGH_HELD_OUT_HEADS and count_heads(rest) >= LEAST_HELD_OUT_HEADS:
+            progress("Tuning the threshold", 0.5 * number / THRESHOLD_FOLDS)
+            held_out.add(collect_examples(rest, settings, lexicon).fit(settings.variance), part)
+    return held_out.best_threshold()
+
+
+def train_tagger(
+    documents: Sequence[AnnotatedText],
+    settings: TaggerSettings | None = None,
+    *,
+    dictionary: Mapping[str, str] | None = None,
+    progress: Progress = quietly,
+) -> Tagger:
+    """Train a tagger on texts whose spans are nominal heads. Spans of kind NAM are names, and count as unlabelled.
+
+    `dictionary` maps words to semantic categories, in place of the shipped one.
+    `progress` is called with the name of each step and the share of the work that is done.
+    """
+    documents, settings, lexicon = checked_corpus(documents), settings or TaggerSettings(), lexicon_with(dictionary)
+    threshold = tune_threshold(documents, settings, lexicon, progress) if settings.tune_threshold else None
+    progress("Training", 0.5)
+    tagger = collect_examples(documents, settings, lexicon).fit(settings.variance)
+    counts = Counter(span.label for document in documents for span in document.spans)
+    about = {
+        "texts": len(documents),
+        "characters": sum(len(document.text) for document in documents),
+        "heads": {label: counts[label] for label in LABELS},
+    }
+    progress("Done", 1.0)
+    return replace(tagger, threshold=threshold, about=about)
