@@ -109,7 +109,7 @@ def kinds(evaluation: Evaluation) -> Chart:
     """What each kind of error costs. A click selects a `kind`."""
     data = evaluation.error_kinds()
     data["text"] = [
-        f"{cost:.1f} ({count:,} error{'s' * (count != 1)})"
+        f"{cost:.2f} ({count:,} error{'s' * (count != 1)})"
         for cost, count in zip(data["cost"], data["errors"], strict=True)
     ]
     data["room"] = 1.45 * (data["cost"].max() or 1)

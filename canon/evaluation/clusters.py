@@ -1,5 +1,6 @@
 """Scoring the rows that mentions were given against their gold ids."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -172,7 +173,7 @@ class Overlap:
         }
 
 
-def _ratios(totals: dict[str, Floats]) -> dict[str, Floats]:
+def _ratios(totals: Mapping[str, Floats]) -> dict[str, Floats]:
     def ratio(top: Floats, bottom: Floats, otherwise: float = 1.0) -> Floats:
         return np.where(bottom > 0, np.minimum(top / np.where(bottom > 0, bottom, 1), 1), otherwise)
 
@@ -181,7 +182,7 @@ def _ratios(totals: dict[str, Floats]) -> dict[str, Floats]:
         "pairwise": ("right_pairs", "row_pairs", "right_pairs", "gold_pairs"),
         "ceaf_e": ("aligned_entities", "rows", "aligned_entities", "entities"),
     }
-    scores = {}
+    scores: dict[str, Floats] = {}
     for name, keys in fractions.items():
         precision, recall = ratio(totals[keys[0]], totals[keys[1]]), ratio(totals[keys[2]], totals[keys[3]])
         f1 = ratio(2 * precision * recall, precision + recall, 0.0)

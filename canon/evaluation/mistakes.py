@@ -1,11 +1,14 @@
 """A result's errors, each with its kind and what it costs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from canon.arrays import Floats, Ints, best_by, first_by, sum_by_pair
 from canon.evaluation.clusters import Overlap
+from canon.evaluation.matching import similarities
 from canon.evaluation.tables import NO_COLUMN, TableComparison
 
 KINDS = {
@@ -36,7 +39,7 @@ def find_mistakes(table: pd.DataFrame, tables: TableComparison | None, found: Ov
     if found is not None:
         parts.append(_of_mentions(found, table))
     if tables is not None:
-        parts.append(_of_cells(tables, _same_entity(tables, found), table))
+        parts.append(_of_cells(_same_entities(tables, found), table))
         if found is None:
             parts.append(_of_rows(tables, table))
     blank = {name: "" if kind == "str" else -1 for name, kind in COLUMNS.items()} | {"mentions": 0}
@@ -113,23 +116,23 @@ def _of_mentions(found: Overlap, table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _same_entity(tables: TableComparison, found: Overlap | None) -> pd.Series:
-    """Which matched pairs are one entity. Two rows can be matched for no more than a title that they share."""
-    pairs = tables.pairs
-    alike = pairs["similarity"] >= ALIKE
-    if found is None:
-        return alike
-    mains = found.mentions.iloc[first_by(found.piece, len(found.size))[np.unique(found.main_of_row)]]
-    owner = mains[mains["entity"] != ""].set_index("entity")["gold"]
-    if not owner.isin(tables.theirs.ids).any():
-        return alike
-    return pd.Series(owner.reindex(pairs["entity"], fill_value="").array == pairs["reference"].array)
+def _same_entities(tables: TableComparison, found: Overlap | None) -> TableComparison:
+    """The comparison with only those rows paired that are one entity. A matching may pair two for a shared title."""
+    rows = tables.rows
+    ours, theirs = rows.response[rows.similarity >= ALIKE], rows.reference[rows.similarity >= ALIKE]
+    if found is not None:
+        homes = found.mentions.iloc[first_by(found.piece, len(found.size))[found.right]]
+        by_gold = tables.ours.places(homes["entity"]), tables.theirs.places(homes["gold"])
+        if (known := np.minimum(*by_gold) >= 0).any():
+            ours, theirs = by_gold[0][known], by_gold[1][known]
+    similarity = similarities(tables.ours.words.by_row(), tables.theirs.words.by_row(), ours, theirs)
+    return replace(tables, rows=replace(rows, response=ours, reference=theirs, similarity=similarity))
 
 
-def _of_cells(tables: TableComparison, same: pd.Series, table: pd.DataFrame) -> pd.DataFrame:
+def _of_cells(tables: TableComparison, table: pd.DataFrame) -> pd.DataFrame:
     """Each cell with a word that is not right. A word costs its share of the pair's Jaccard similarity."""
     words = tables.words.assign(share=lambda frame: 1 / frame.groupby("pair")["mark"].transform("size"))
-    words = words[(words["mark"] != "right") & same.to_numpy()[words["pair"]]]
+    words = words[words["mark"] != "right"]
     ours, theirs = tables.ours.cells, tables.theirs.cells
     to_theirs = {name: theirs.columns[i] for name, i in zip(ours.columns, tables.counterpart, strict=True) if i >= 0}
     to_ours = {other: name for name, other in to_theirs.items()}

@@ -85,6 +85,6 @@ def report_html(
         most=MOST_LISTED,
         charts=specifications,
         selection=charts.SELECTION,
-        library=vl_convert.javascript_bundle(vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]),
+        library=vl_convert.javascript_bundle(vl_version=alt.SCHEMA_VERSION.rpartition(".")[0]),  # type: ignore[call-arg]
         **parts,
     )

@@ -114,6 +114,8 @@ class Evaluation:
         """What the scores rest on, in words."""
         scores = {name: f"{value:,}" for name, value in self.scores.items()}
         rows = "Matched rows: {matched_rows}, of {rows} in the table and {reference_rows} in the reference."
+        if self.tables and (most := self.scores["reference_rows"] / max(self.scores["rows"], 1)) < 0.8:
+            rows += f" So the rows' response score can be {most:.3f} at most."
         mentions = "Mentions with a gold id: {mentions}. Gold entities: {gold_entities}."
         return " ".join([rows] * bool(self.tables) + [mentions] * bool(self.overlap)).format(**scores)
 

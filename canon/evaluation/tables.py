@@ -48,6 +48,11 @@ class Side:
         given = next((as_text(table[name]).str.strip() for name in table if _key(name) == "entity"), numbers)
         return cls(given.mask(given == "", numbers), table[columns].apply(as_text), words)
 
+    def places(self, ids: pd.Series) -> Ints:
+        """The first row with each of these ids, or -1."""
+        first = self.ids.drop_duplicates()
+        return lookup(first.index.to_numpy(), pd.Index(first).get_indexer(ids))
+
     def names(self, rows: Ints) -> list[str]:
         return [" ".join(filter(None, cells)) for cells in self.cells.iloc[rows].itertuples(index=False, name=None)]
 

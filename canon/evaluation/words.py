@@ -54,6 +54,12 @@ def table_words(tables: Sequence[pd.DataFrame]) -> list[Words]:
     word = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)[forms.indices.to_numpy()]
     shares = np.split(word, np.cumsum([len(text) for text, _ in pieces])[:-1])
     return [
-        Words(cell % max(len(table), 1), cell // max(len(table), 1), share, text, (*table.shape, len(numbers)))
+        Words(
+            cell % max(len(table), 1),
+            cell // max(len(table), 1),
+            share,
+            text,
+            (len(table), table.shape[1], len(numbers)),
+        )
         for table, (text, cell), share in zip(tables, pieces, shares, strict=True)
     ]

@@ -16,7 +16,7 @@ from canon.ui.text import paragraph
 from canon.workspace.project import Project
 
 ERRORS_ON_A_PAGE, PAIRS_ON_A_PAGE, ROWS_SHOWN = 10, 15, 15
-_BADGES = {"split": "blue", "merged": "violet", "wrong link": "red", "wrong cell": "orange"}
+_BADGES: dict[str, Any] = {"split": "blue", "merged": "violet", "wrong link": "red", "wrong cell": "orange"}
 
 
 def _title(text: str, caption: str) -> None:

@@ -39,7 +39,7 @@ def show(project: Project, scoring: Scoring) -> Job | None:
         st.caption("None have been run yet. They run in the background, so you can leave this page.")
         return None
     numbered = {job.number: job for job in jobs}
-    job = numbered.get(st.session_state.get(f"experiment {jobs[0].number}"), jobs[0])
+    job = numbered.get(st.session_state.get(f"experiment {jobs[0].number}", 0), jobs[0])
     shell.watch(jobs[0] if running else job)
     if job.running:
         _live(scoring, job)
