@@ -1,0 +1,136 @@
+"""Ways of writing a name. Each kind has more than one example, so that a rule cannot fit just one."""
+
+import unicodedata
+
+import pytest
+
+import canon
+
+DECOMPOSED = unicodedata.normalize("NFD", "Renée Ault")
+
+
+@pytest.mark.parametrize(
+    ("names", "cells"),
+    [
+        ("Edmund Tarrow / Edmund / Mr. Tarrow / Tarrow", {"title": "Mr.", "first": "Edmund", "last": "Tarrow"}),
+        ("Ms. Quill / Quill / Beatrix Quill / Beatrix", {"title": "Ms.", "first": "Beatrix", "last": "Quill"}),
+        ("Ivo Brandt / Brandt's / Brandt’s", {"first": "Ivo", "last": "Brandt"}),
+        ("Agnes Moss / Moss' / Agnes Moss's", {"first": "Agnes", "last": "Moss"}),
+        (
+            "Halloran, Petra Louise / Petra Halloran / PETRA HALLORAN",
+            {"first": "Petra", "middle": "Louise", "last": "Halloran"},
+        ),
+        ("OTTO MCBRIDE / otto mcbride / McBride, Otto", {"first": "Otto", "last": "McBride"}),
+        (f"Renée Ault / {DECOMPOSED} / Renee Ault", {"first": "Renée", "last": "Ault"}),
+        ("Jose Nunez / Jose Nunez / José Núñez", {"first": "José", "last": "Núñez"}),
+        ('Margaret Voss / Peggy Voss / Margaret "Peggy" Voss', {"first": "Margaret", "last": "Voss"}),
+        ("William Oakes / Bill Oakes / William Oakes", {"first": "William", "last": "Oakes"}),
+        (
+            "Ludwig van der Aster / van der Aster / Dr. van der Aster",
+            {"title": "Dr.", "first": "Ludwig", "last": "van der Aster"},
+        ),
+        ("Edmund Tarrow, PhD / Edmund Tarrow / Tarrow", {"first": "Edmund", "last": "Tarrow"}),
+        ("Alden Dunmore, Jr. / Alden Dunmore Jr / Dunmore", {"first": "Alden", "last": "Dunmore", "suffix": "Jr."}),
+        (
+            "Katherine Lindqvist / Katherine Lindqvist / Katherine Lindqvsit",
+            {"first": "Katherine", "last": "Lindqvist"},
+        ),
+    ],
+)
+def test_one_person_makes_one_row(mentions_of, cells_of, names, cells):
+    result = canon.infer(mentions_of(names))
+    assert len(result.table) == 1
+    assert cells_of(result, names.split(" / ")[0]) == cells
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [
+        ("Halloran, Petra Louise / Petra Halloran / PETRA HALLORAN", "Petra Halloran"),
+        (f"Renée Ault / {DECOMPOSED} / Renee Ault", "Renée Ault"),
+        ("Brandt's / Ivo Brandt / Brandt’s / Brandt's", "Ivo Brandt"),
+    ],
+)
+def test_a_row_is_shown_by_its_best_spelling(mentions_of, names, shown):
+    assert canon.infer(mentions_of(names)).table["display_name"].tolist() == [shown]
+
+
+def test_both_apostrophes_are_one(mentions_of):
+    table = canon.infer(mentions_of("Niamh O’Varra / Niamh O'Varra / O'Varra")).table
+    assert table["first"].tolist() == ["Niamh"]
+    assert table["last"][0] in ("O’Varra", "O'Varra")
+
+
+def test_a_particle_joins_the_surname_unless_it_is_a_given_name(mentions_of, cells_of):
+    result = canon.infer(mentions_of("Odile de Varenne / Captain de Varenne / de Varenne / Van Luong"))
+    assert len(result.table) == 2
+    assert cells_of(result, "de Varenne") == {"title": "Captain", "first": "Odile", "last": "de Varenne"}
+    assert cells_of(result, "Van Luong") == {"first": "Van", "last": "Luong"}
+
+
+def test_a_nickname_is_kept_as_a_variant(mentions_of):
+    variants = canon.infer(mentions_of('Margaret Voss / Peggy Voss / Margaret "Peggy" Voss')).variants
+    assert set(variants.loc[variants["column"] == "first", "value"]) == {"Margaret", "Peggy"}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Alden Dunmore Jr. / Alden Dunmore III",
+        "Alden Dunmore Jr. / Alden Dunmore Sr.",
+        "Corin W. Ashby / Corin H.W. Ashby",
+        "Mr. Farrow / Mrs. Farrow",
+        "Owen Farrow / Mrs. Farrow",
+        "Mark Tolland / Mary Tolland",
+    ],
+)
+def test_conflicting_parts_make_two_rows(mentions_of, names):
+    assert len(canon.infer(mentions_of(names)).table) == 2
+
+
+def chances(result, mention):
+    """The probability of each row for a mention, by the row's first name."""
+    first = result.table.set_index("entity")["first"]
+    options = result.alternatives(mention)
+    return dict(zip(options["entity"].map(first), options["probability"], strict=True))
+
+
+def test_a_couple_is_two_rows_and_their_surname_is_uncertain(mentions_of, cells_of):
+    result = canon.infer(mentions_of("Mr. Owen Farrow / Mrs. Lena Farrow / Mr. Farrow / Mrs. Farrow / Farrow"))
+    assert len(result.table) == 2
+    assert cells_of(result, "Mr. Farrow") == {"title": "Mr.", "first": "Owen", "last": "Farrow"}
+    assert cells_of(result, "Mrs. Farrow") == {"title": "Mrs.", "first": "Lena", "last": "Farrow"}
+    assert result.mentions["probability"][:4].min() > 0.9
+    assert result.mentions["probability"][4] < 0.9
+    assert min(chances(result, 4)[name] for name in ("Owen", "Lena")) > 0.1
+
+
+def test_an_initial_does_not_join_two_given_names(mentions_of):
+    result = canon.infer(mentions_of("Ada Kell / A. Kell / Aron Kell"))
+    assert sorted(result.table["first"]) == ["Ada", "Aron"]
+    assert result.mentions["probability"][1] < 0.9
+    assert min(chances(result, 1)[name] for name in ("Ada", "Aron")) > 0.1
+
+
+def test_a_surname_follows_the_person_named_in_its_document(mentions_of):
+    result = canon.infer(mentions_of("Ada Kell / Kell", "Aron Kell / Kell", "Ada Kell / Ms. Kell"))
+    ada, own, aron, other, *again = result.mentions["entity"]
+    assert (own, other, again) == (ada, aron, [ada, ada])
+    assert ada != aron
+
+
+@pytest.mark.parametrize("title", ["Mr.", "Mrs."])
+def test_an_unknown_word_after_a_salutation_is_a_surname(mentions_of, cells_of, title):
+    result = canon.infer(mentions_of(f"{title} Elton / Harriet Smith / {title} Elton"))
+    assert cells_of(result, f"{title} Elton") == {"title": title, "last": "Elton"}
+
+
+@pytest.mark.parametrize(
+    ("names", "cells"),
+    [
+        ("Sen. Ilse Marrow / Former Sen. Ilse Marrow", {"title": "Sen.", "first": "Ilse", "last": "Marrow"}),
+        ("Mary-Jane Ault-Brandt / Mary Jane Ault Brandt", {"first": "Mary-Jane", "last": "Ault-Brandt"}),
+    ],
+)
+def test_no_word_fills_two_cells(mentions_of, cells_of, names, cells):
+    assert cells_of(canon.infer(mentions_of(names)), names.split(" / ")[0]) == cells
