@@ -24,6 +24,11 @@ PAGES = {
         ("evaluate", "Evaluate", "speed"),
         ("errors", "Error analysis", "troubleshoot"),
     ],
+    "Chinese nominals": [
+        ("tag", "Tag", "sell"),
+        ("annotate", "Annotate", "ink_highlighter"),
+        ("train", "Train", "model_training"),
+    ],
 }
 ROUTES: list[BaseRoute] = [endpoint.reconciliation]
 

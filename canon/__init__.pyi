@@ -9,6 +9,7 @@ from .evaluation.scoring import evaluate as evaluate
 from .inference.corrections import apply_decisions as apply_decisions
 from .inference.driver import infer as infer
 from .inference.driver import stream as stream
+from .inference.executors import connect as connect
 from .inference.link.linker import Linker as Linker
 from .inference.result import Result as Result
 from .inference.review import review_queue as review_queue

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import canon
+from canon.cli.options import Scheduler
 from canon.errors import InputError
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def tag(
     lines: Annotated[bool, typer.Option("--lines", help="Take each line of a text file as a text.")] = False,
     score: Annotated[bool, typer.Option("--score", help="Also score the result against the input's labels.")] = False,
     parser: Annotated[str | None, typer.Option(help="chunker or spacy, in place of the model's own.")] = None,
+    scheduler: Scheduler = None,
     encoding: Encoding = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -80,7 +82,8 @@ def tag(
         tagger = replace(tagger, settings=replace(tagger.settings, parser=parser))
     documents = _noted(read_texts(source, encoding=encoding, lines=lines))
     gold = checked_corpus(documents, "score against") if score else None
-    tagged = tagger.tag_documents(documents)
+    with canon.connect(scheduler) as executor:
+        tagged = tagger.tag_documents(documents, executor)
     io.write_annotations(tagged, out, format=format, overwrite=overwrite)
     counts = Counter(span.label for document in tagged for span in document.spans)
     by_class = f" ({', '.join(f'{count:,} {label}' for label, count in counts.most_common())})" if counts else ""

@@ -108,3 +108,12 @@ def tables_as_json(tables: Mapping[str, "pd.DataFrame"]) -> dict[str, Any]:
         title: {model: table[model].to_dict("index") for model in table.columns.unique(0)}
         for title, table in tables.items()
     }
+
+
+def tables_from_json(data: Mapping[str, Any]) -> dict[str, "pd.DataFrame"]:
+    import pandas as pd
+
+    return {
+        title: pd.concat({model: pd.DataFrame.from_dict(rows, "index") for model, rows in table.items()}, axis=1)
+        for title, table in data.items()
+    }

@@ -50,7 +50,7 @@ ATOM_NAMES = {
     "char+1": "character after",
     "chars-2": "two characters before",
     "chars+2": "two characters after",
-    "fit": "fit to the segmenter's words",
+    "fit": "fit to words",
     "inside": "segmenter's words",
     "word<np": "word before the phrase",
     "tag<np": "tag before the phrase",
@@ -139,14 +139,10 @@ class Features:
             keys[row] = key
         return keys
 
-    def describe(self, candidate: int) -> list[tuple[str, str, str]]:
-        """The group, name and value of each of one candidate's features."""
+    def describe(self, candidate: int) -> list[tuple[str, dict[str, str]]]:
+        """The group of each of one candidate's features, and the values of its atoms by name."""
         return [
-            (
-                group,
-                " + ".join(ATOM_NAMES[atom] for atom in atoms),
-                " + ".join(self.atoms[atom].describe(candidate) for atom in atoms),
-            )
+            (group, {ATOM_NAMES[atom]: self.atoms[atom].describe(candidate) for atom in atoms})
             for group, atoms in self.templates
         ]
 

@@ -1,6 +1,7 @@
 """A trained tagger: finding nominal mentions in texts, and explaining each decision."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from canon.batches import map_texts
 from canon.io.spans import AnnotatedText, Span
 from canon.nominal.candidates import HeadList
 from canon.nominal.features import Features
@@ -25,9 +27,11 @@ class Evidence(NamedTuple):
     """A feature of a candidate, and its weight for each class."""
 
     group: str
-    name: str
-    value: str
+    observed: dict[str, str]
     weights: dict[str, float]
+
+    def __str__(self) -> str:
+        return "; ".join(f"{name}: {value}" for name, value in self.observed.items())
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,12 @@ class Explanation:
         return max((name for name in CLASSES if name != self.label), key=self.probabilities.__getitem__)
 
     def drivers(self, count: int = 10) -> list[tuple[Evidence, float]]:
-        """The features that moved the log odds of the label against its rival most, and by how much."""
-        pulls = [(item, item.weights[self.label] - item.weights[self.rival]) for item in self.evidence]
+        """The features that moved the log odds of the label against its rival most, and by how much.
+
+        Features that only note an absence hold for nearly every candidate, so they explain nothing and are left out.
+        """
+        telling = [item for item in self.evidence if set(item.observed.values()) != {"none"}]
+        pulls = [(item, item.weights[self.label] - item.weights[self.rival]) for item in telling]
         return sorted(pulls, key=lambda pull: -abs(pull[1]))[:count]
 
 
@@ -101,9 +109,11 @@ class Tagger:
             raise TypeError("tag_texts takes a list of texts. Use tag for one text.")
         return choose_spans(self.score(texts), self.threshold, len(texts))
 
-    def tag_documents(self, documents: Sequence[AnnotatedText]) -> list[AnnotatedText]:
-        """Copies of the documents, with the tagger's spans in place of their own."""
-        found = self.tag_texts([document.text for document in documents])
+    def tag_documents(
+        self, documents: Sequence[AnnotatedText], executor: Executor | None = None
+    ) -> list[AnnotatedText]:
+        """Copies of the documents, with the tagger's spans in place of their own. See `connect` for `executor`."""
+        found = map_texts(self.tag_texts, [document.text for document in documents], executor)
         return [replace(document, spans=spans) for document, spans in zip(documents, found, strict=True)]
 
     def score(self, texts: Sequence[str]) -> Iterator[Scored]:

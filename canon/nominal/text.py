@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
+
+from canon.io.spans import AnnotatedText, Span
 
 LONGEST_SENTENCE = 1000
 # A line break between two Chinese characters, after a line this long, is a wrapped line and ends nothing.
@@ -55,3 +58,39 @@ def sentence_bounds(text: str) -> Iterator[tuple[int, int]]:
                 first = stop - len(sentence.lstrip())
                 yield first, first + kept
             start = stop
+
+
+def split_sentences(document: AnnotatedText) -> Iterator[AnnotatedText]:
+    """Each sentence with its spans. Sentences that one span joins stay together."""
+    spans = sorted(document.spans, key=lambda span: -span.start)
+    held: list[Span] = []
+    start, bounds = None, list(sentence_bounds(document.text))
+    for first, end in bounds:
+        start = first if start is None else start
+        while spans and spans[-1].start < end:
+            held.append(spans.pop())
+        if end == bounds[-1][1] or all(not document.text[end : span.end].strip() for span in held):
+            moved = [Span(max(s.start, start) - start, min(s.end, end) - start, s.label, s.kind) for s in held]
+            yield AnnotatedText(document.text[start:end], [s for s in moved if s.start < s.end], document.doc_id)
+            start, held = None, []
+
+
+def pages_of(documents: Iterable[AnnotatedText], size: int) -> Iterator[AnnotatedText]:
+    """Tagged documents as pages of about `size` characters in whole sentences, with their spans and extents."""
+    text, spans = "", []
+    for document in documents:
+        waiting, start = sorted(document.spans, key=lambda span: -span.start), 0
+        for _, end in sentence_bounds(document.text):
+            piece = document.text[start:end] if text else document.text[start:end].lstrip()
+            text += "\n" * bool(text and not start) + piece
+            shift = len(text) - end
+            while waiting and waiting[-1].start < end:
+                span = waiting.pop()
+                extent = span.extent and (span.extent[0] + shift, span.extent[1] + shift)
+                spans.append(replace(span, start=span.start + shift, end=span.end + shift, extent=extent))
+            start = end
+            if len(text) >= size:
+                yield AnnotatedText(text, spans)
+                text, spans = "", []
+    if text:
+        yield AnnotatedText(text, spans)

@@ -143,6 +143,7 @@ def train_tagger(
     threshold = tune_threshold(documents, settings, lexicon, progress) if settings.tune_threshold else None
     progress("Training", 0.5)
     tagger = collect_examples(documents, settings, lexicon).fit(settings.variance)
+    documents = list({(document.doc_id, document.text): document for document in documents}.values())
     counts = Counter(span.label for document in documents for span in document.spans)
     about = {
         "texts": len(documents),

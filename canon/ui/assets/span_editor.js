@@ -78,6 +78,7 @@ class Editor {
       piece.classList.toggle("spans-focus", (span && span === this.chosen) || (from <= start && start < to));
       if (span) {
         piece.style.setProperty("--colour", colours.get(span[2]));
+        piece.classList.toggle("spans-short", end - start <= 8);
         if (end === span[1]) piece.dataset.label = span[2];
         for (const edge of span === this.chosen ? [0, 1] : []) {
           if ([start, end][edge] === span[edge]) piece.appendChild(element("i", "spans-handle")).dataset.edge = edge;

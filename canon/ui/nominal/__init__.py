@@ -1,0 +1,1 @@
+"""The parts of the Tag, Annotate and Train pages."""
