@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import canon
+from canon.cli.options import Scheduler
 from canon.cli.run import STOPPED, read_inputs
 from canon.errors import InputError
 
@@ -102,6 +103,7 @@ def experiment(
     min_count: Annotated[int, typer.Option(help="Give no row to spellings seen fewer times. The paper has 5.")] = 1,
     published: Annotated[str | None, typer.Option(help="Use the paper's settings for politics or sports.")] = None,
     points: Annotated[int, typer.Option(help="How many merges of a single-linkage curve to score.")] = 100,
+    scheduler: Scheduler = None,
     report: Report = None,
     as_json: AsJson = False,
     encoding: Encoding = None,
@@ -119,14 +121,24 @@ def experiment(
     table, ids = _answers(reference, gold, mentions, encoding)
     stop = Event()
     before = signal.signal(signal.SIGINT, lambda *_: stop.set())
-    with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", leave=False, disable=None) as bar:
+    with (
+        canon.connect(scheduler) as executor,
+        tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", leave=False, disable=None) as bar,
+    ):
 
         def progress(so_far: canon.Experiment) -> bool:
             bar.update(so_far.done - bar.n)
             return not stop.is_set()
 
         found = canon.run_experiment(
-            mentions, seed_table, reference=table, gold=ids, documents=texts, plan=plan, progress=progress
+            mentions,
+            seed_table,
+            reference=table,
+            gold=ids,
+            documents=texts,
+            plan=plan,
+            executor=executor,
+            progress=progress,
         )
     signal.signal(signal.SIGINT, before)
     for note in found.notes:

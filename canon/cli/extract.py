@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+import canon
+from canon.cli.options import Scheduler
+
 
 def extract(
     documents: Annotated[
@@ -17,6 +20,7 @@ def extract(
     column: Annotated[str | None, typer.Option(help="A table's column of texts, if it is not called text.")] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook to read.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The encoding of the input, if it is misread.")] = None,
+    scheduler: Scheduler = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier file.")] = False,
 ) -> None:
     """Find mentions of people and organisations in documents."""
@@ -32,8 +36,13 @@ def extract(
     texts = io.read_documents(sources, encoding=encoding, sheet=sheet, column=column)
     for note in texts.attrs["notes"]:
         print(note, file=sys.stderr)
-    with tqdm(total=len(texts), unit="document", leave=False, disable=None) as bar:
-        mentions = find_mentions(texts, finder=finder, model=model, progress=lambda done, _: bar.update(done - bar.n))
+    with (
+        canon.connect(scheduler) as executor,
+        tqdm(total=len(texts), unit="document", leave=False, disable=None) as bar,
+    ):
+        mentions = find_mentions(
+            texts, finder=finder, model=model, progress=lambda done, _: bar.update(done - bar.n), executor=executor
+        )
     io.write_table(mentions, out, overwrite=overwrite)
     people = int((mentions["type"] == "PER").sum())
     read_as = f", read as {texts.attrs['encoding']}" if texts.attrs["encoding"] else ""

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import canon
+from canon.cli.options import Scheduler
 from canon.errors import InputError
 
 if TYPE_CHECKING:
@@ -97,6 +98,7 @@ def run(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model. Repeatable.")
     ] = None,
     encoding: Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")] = None,
+    scheduler: Scheduler = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in the folder.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result.")] = False,
 ) -> None:
@@ -119,9 +121,11 @@ def run(
         checkpoint.unlink()
 
     seed_table = canon.preset(preset) if preset else seed_table
-    result = _watch(
-        canon.stream(mentions, seed_table, documents=texts, settings=settings, checkpoint=checkpoint)
-    ).result()
+    with canon.connect(scheduler) as executor:
+        snapshots = canon.stream(
+            mentions, seed_table, documents=texts, settings=settings, checkpoint=checkpoint, executor=executor
+        )
+        result = _watch(snapshots).result()
     canon.save_result(result, out, overwrite=overwrite or earlier == result.info["input"])
     print(f"{len(result.table):,} entities from {len(mentions):,} mentions, in {out}")
     if left_out := int((result.group < 0).sum()):

@@ -1,9 +1,7 @@
 """The comparisons of §4 of the paper, as one experiment."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
-from contextlib import nullcontext
+from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from dataclasses import asdict, dataclass
 from functools import partial
 from threading import Event
@@ -15,6 +13,7 @@ from canon.errors import InputError
 from canon.evaluation.clusters import gold_ids
 from canon.evaluation.tables import reference_problems
 from canon.evaluation.trials import BASELINES, CURVES, MENTION_SCORES, SYSTEMS, Data, Trial, run_trial
+from canon.inference.executors import or_threads, share
 from canon.io.headers import MENTION_COLUMNS
 from canon.mentions.corpus import encode
 from canon.mentions.frames import as_text
@@ -153,7 +152,7 @@ def run_experiment(
 
     Args:
         plan: By default every system, three runs each.
-        executor: Where the trials run. By default, a thread for each core.
+        executor: Where the trials run; see `connect`. By default, a thread for each core.
         progress: Called a few times a second with the experiment so far. Return False to stop and keep that.
     """
     plan = plan or Plan()
@@ -173,8 +172,8 @@ def run_experiment(
     shares, stop = dict.fromkeys(trials, 0.0), Event()
     records: dict[Trial, list[dict[str, Any]]] = {}
 
-    def watch(trial: Trial, share: float) -> bool:
-        shares[trial] = share
+    def watch(trial: Trial, done: float) -> bool:
+        shares[trial] = done
         return not stop.is_set()
 
     def so_far() -> Experiment:
@@ -183,8 +182,9 @@ def run_experiment(
         done = 1.0 if len(records) == len(trials) else min(sum(shares.values()) / len(trials), 0.99)
         return Experiment(plan, scores, tuple(dict.fromkeys(notes)), done)
 
-    with nullcontext(executor) if executor else ThreadPoolExecutor(os.cpu_count()) as pool:
-        pending = {pool.submit(run_trial, data, t, None if executor else partial(watch, t)): t for t in trials}
+    with or_threads(executor) as pool:
+        shared = share(pool, data)
+        pending = {pool.submit(run_trial, shared, t, None if executor else partial(watch, t)): t for t in trials}
         try:
             while pending and not (progress and progress(so_far()) is False):
                 for future in wait(pending, 0.3, FIRST_COMPLETED).done:

@@ -36,14 +36,37 @@ def start_chain(model: Model, seed: int, number: int) -> Chain:
     return Chain(rng, model.start(rng))
 
 
-def advance(model: Model, schedule: Schedule, chain: Chain) -> Chain:
-    """Run the chain's next sweep."""
-    number, began = len(chain.steps) + 1, time.perf_counter()
-    log_probability, rows = model.sweep(chain.state, chain.rng, number, schedule)
-    chain.steps.append(Step(float(log_probability), int(rows), time.perf_counter() - began))
-    if schedule.keeps(number):
-        chain.kept.append(model.sample(chain.state))
-    return chain
+class Stretch(NamedTuple):
+    """Some sweeps of a chain, each with its sample if that is kept, and where they left the chain."""
+
+    rng: np.random.Generator
+    state: State
+    sweeps: list[tuple[Step, Sample | None]]
+
+
+def advance(model: Model, schedule: Schedule, rng: np.random.Generator, state: State, numbers: range) -> Stretch:
+    """Run the sweeps with these numbers. It needs none of the chain's past, so it can run anywhere."""
+    sweeps = []
+    for number in numbers:
+        began = time.perf_counter()
+        log_probability, rows = model.sweep(state, rng, number, schedule)
+        step = Step(float(log_probability), int(rows), time.perf_counter() - began)
+        sweeps.append((step, model.sample(state) if schedule.keeps(number) else None))
+    return Stretch(rng, state, sweeps)
+
+
+def extend(chains: list[Chain], stretches: list[Stretch], schedule: Schedule, weight: Ints) -> bool:
+    """Add the stretches, and say whether the run is over. It ends at the same sweep however long they are."""
+    for chain, stretch in zip(chains, stretches, strict=True):
+        chain.rng, chain.state = stretch.rng, stretch.state
+    for sweeps in zip(*(stretch.sweeps for stretch in stretches), strict=True):
+        for chain, (step, sample) in zip(chains, sweeps, strict=True):
+            chain.steps.append(step)
+            if sample is not None:
+                chain.kept.append(sample)
+        if len(chains[0].steps) == schedule.sweeps or (schedule.stops_when_settled and settled(chains, weight)):
+            return True
+    return False
 
 
 def disagreement(one: Sample, other: Sample, weight: Ints) -> float:

@@ -20,6 +20,7 @@ from canon.workspace import disk
 from canon.workspace.data import Data
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
+from canon.workspace.scheduler import cluster_of
 from canon.workspace.store import Edit
 
 REFERENCE, GOLD = "evaluation.reference", "evaluation.gold"
@@ -191,5 +192,8 @@ def perform_experiment(job: Job, plan: dict[str, Any], data: dict[str, Any], fra
         return not job.stopping
 
     tables: dict[str, Any] = {name: project.read_frame(stored) for name, stored in frames.items()}
-    found = run_experiment(given.mentions, documents=given.documents, plan=chosen, progress=progress, **tables)
+    with cluster_of(job.project_folder) as executor:
+        found = run_experiment(
+            given.mentions, documents=given.documents, plan=chosen, executor=executor, progress=progress, **tables
+        )
     disk.write_json(job.folder / _RESULT, found.to_json())

@@ -16,6 +16,7 @@ from canon.io.sources import suffix_of
 from canon.io.tables import TABLE_SUFFIXES
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
+from canon.workspace.scheduler import cluster_of
 
 Holds = Literal["names", "documents"]
 ROLES: dict[Holds, tuple[str, ...]] = {
@@ -144,7 +145,8 @@ def find_and_add(job: Job, *, documents: str, finder: str, model: str | None, so
     project = Project(job.project_folder)
     texts = project.read_frame(documents)
     try:
-        mentions = find_mentions(texts, finder=finder, model=model, progress=progress)
+        with cluster_of(job.project_folder) as executor:
+            mentions = find_mentions(texts, finder=finder, model=model, progress=progress, executor=executor)
     except Stopped:
         return
     finally:

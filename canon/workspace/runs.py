@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ from canon.inference.store import load_result, save_result
 from canon.workspace.data import Data
 from canon.workspace.decisions import Decisions, fitting
 from canon.workspace.jobs import Job, Jobs, Status, keep_ready
+from canon.workspace.scheduler import cluster_of, scheduler_of, set_scheduler
 from canon.workspace.seeds import SeedTable
 from canon.workspace.store import Store
 
@@ -120,6 +121,15 @@ class Runs:
             if settings != self.settings:
                 edit.set(SETTINGS, settings.to_json())
 
+    @property
+    def scheduler(self) -> str:
+        """The Dask scheduler for the runs, name finding, tagging and experiments of the whole workspace, or ""."""
+        return scheduler_of(self._store.folder)
+
+    @scheduler.setter
+    def scheduler(self, address: str) -> None:
+        set_scheduler(self._store.folder, address)
+
     def start(self, settings: Settings | None = None) -> Run:
         """Start a run in the background, on the data, seeds and decisions as they are now."""
         with self._store.locked():
@@ -196,7 +206,8 @@ def perform_run(
     job.report("Reading the mentions")
     corpus = Data.of(Store(job.project_folder), data)
     decided = [Decision.from_json(decision) for decision in decisions]
-    snapshots = stream(
+    run = partial(
+        stream,
         corpus.mentions,
         pd.DataFrame(seeds, dtype="str"),
         documents=corpus.documents,
@@ -206,7 +217,7 @@ def perform_run(
         checkpoint=job.folder / "checkpoint.npz",
     )
     live = _LiveView(job)
-    with closing(snapshots):
+    with cluster_of(job.project_folder) as executor, closing(run(executor=executor)) as snapshots:
         for snapshot in snapshots:
             live.show(snapshot)
             if job.stopping:

@@ -4,7 +4,10 @@ Both passes take a batch of texts and depend on nothing else, so an executor can
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from functools import partial, reduce
 
+from canon.batches import map_batches, map_texts
 from canon.io.spans import Span
 from canon.mentions.finders.candidates import Candidate, candidates, unwrapped
 from canon.mentions.finders.chinese import ChineseName, chinese_candidates
@@ -25,10 +28,11 @@ def find_spans(texts: Iterable[str], evidence: Evidence) -> Iterator[list[Span]]
     return _find(_cut(texts), evidence)
 
 
-def builtin_spans(texts: Sequence[str]) -> Iterator[list[Span]]:
-    """Both passes in this process."""
-    if sum(map(len, texts)) > MOST_KEPT_CHARACTERS:
-        return find_spans(texts, collect_evidence(texts))
+def builtin_spans(texts: Sequence[str], executor: Executor | None = None) -> Iterator[list[Span]]:
+    """Both passes."""
+    if executor or sum(map(len, texts)) > MOST_KEPT_CHARACTERS:
+        evidence = reduce(Evidence.add, map_batches(collect_evidence, texts, executor))
+        return map_texts(partial(find_spans, evidence=evidence), texts, executor)
     cut = list(_cut(texts))
     return _find(cut, _collect(cut))
 

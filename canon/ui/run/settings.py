@@ -50,10 +50,18 @@ def dialog(project: Project) -> None:
     }
     with st.expander("The model's own settings"):
         options = _model_options(name, asdict(saved.model) if name == saved.model.name else {})  # type: ignore[call-overload]
+    scheduler = st.text_input(
+        "Dask scheduler",
+        project.runs.scheduler,
+        placeholder="None: work on this computer",
+        help="Such as `tls://HOST:8786`. Every project's runs, name finding, tagging and experiments then send "
+        "their text to that cluster.",
+    )
     with st.container(horizontal=True, horizontal_alignment="right"):
         reset, save = st.button("Use the defaults"), st.button("Save", type="primary")
     if reset or save:
         with shell.reporting():
+            project.runs.scheduler = "" if reset else scheduler
             project.runs.configure(
                 Settings() if reset else replace(saved, model=model_settings(name, options), **common)
             )

@@ -1,0 +1,26 @@
+"""The cluster that a workspace's jobs run on.
+
+The address belongs to the workspace and never to a project, so that an imported archive cannot send text anywhere.
+"""
+
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from canon.inference.executors import checked_address, connect
+from canon.workspace import disk
+
+_FILE = "scheduler.json"
+
+
+def scheduler_of(project_folder: Path) -> str:
+    """The address for the workspace that holds the project, or "" if jobs run on this machine."""
+    return str(disk.read_json(project_folder.parent / _FILE).get("address", ""))
+
+
+def set_scheduler(project_folder: Path, address: str) -> None:
+    disk.write_json(project_folder.parent / _FILE, {"address": address.strip() and checked_address(address)})
+
+
+def cluster_of(project_folder: Path) -> AbstractContextManager[Executor | None]:
+    return connect(scheduler_of(project_folder))
