@@ -98,15 +98,16 @@ def empty_state(title: str, text: str, page: str | None = None, label: str = "")
 
 def go_to(page: str, **parameters: str | int | None) -> NoReturn:
     """Switch to `pages/PAGE.py`. Inspect takes `entity`, `column` and `mention`."""
-    st.switch_page(f"pages/{page}.py", query_params=_query(parameters))
+    st.switch_page(f"pages/{page}.py", query_params=address(**parameters))
 
 
 def link_to(page: str, label: str, icon: str | None = None, **parameters: str | int | None) -> None:
     """A link to `pages/PAGE.py`, which also opens in a new tab. The label is shown as plain text."""
-    st.page_link(f"pages/{page}.py", label=plain(label), icon=icon, query_params=_query(parameters))
+    st.page_link(f"pages/{page}.py", label=plain(label), icon=icon, query_params=address(**parameters))
 
 
-def _query(parameters: dict[str, str | int | None]) -> dict[str, str]:
+def address(**parameters: str | int | None) -> dict[str, str]:
+    """Query parameters for a place in the open project."""
     given = {"project": st.session_state.get(_PROJECT), **parameters}
     return {name: str(value) for name, value in given.items() if value is not None}
 

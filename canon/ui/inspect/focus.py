@@ -54,8 +54,4 @@ class Focus:
 
 
 def look_at(entity: str | None, column: str | None = None, mention: int | None = None) -> None:
-    for name, value in ("entity", entity), ("column", column), ("mention", mention):
-        if value is None:
-            st.query_params.pop(name, None)
-        else:
-            st.query_params[name] = str(value)
+    st.query_params.from_dict(shell.address(entity=entity, column=column, mention=mention))
