@@ -63,7 +63,7 @@ def sample_table(problem: Problem, sample: Sample) -> pd.DataFrame:
     return _table(problem, ids, row, sample.cells, order[(first[order] >= 0) | (order < seeds)])
 
 
-def _with_entities(mentions: pd.DataFrame, entity: Any, probability: Floats) -> pd.DataFrame:
+def with_entities(mentions: pd.DataFrame, entity: Any, probability: Floats) -> pd.DataFrame:
     renamed = {}
     for clash in {"entity", "probability"}.intersection(mentions.columns):
         renamed[clash] = clash
@@ -123,7 +123,7 @@ def summarise(
     probability = np.append(posterior.probability.round(DECIMALS), np.nan)[group]
     return Result(
         table=fill(_table(problem, id_list, row, consensus.cells, order), cells, info["threshold"]),
-        mentions=_with_entities(problem.mentions, ids[row], probability),
+        mentions=with_entities(problem.mentions, ids[row], probability),
         cells=cells,
         variants=variants,
         group=group,
