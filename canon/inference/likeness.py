@@ -23,7 +23,7 @@ ROUNDS = 2
 # Factors on the odds that two sets of mentions are one entity.
 SHARED_NAME = 10
 OTHER_NAME = 0.01
-OTHER_MARRIED_NAME = 0.3
+OTHER_MARRIED_NAME = 0.5
 OTHER_SALUTATION = 0.05
 OTHER_SEX = 0.005
 NICKNAME = 0.2
@@ -51,7 +51,7 @@ class Words(NamedTuple):
     """What their words say about every two of some items."""
 
     odds: Floats  # (items, items) the factor on the odds that the two are one entity
-    sharing: Floats  # (items, items) from 0 to 1, how surely they share a name
+    sharing: Floats  # (items, items) from 0 to 1, how surely they share a name, under no other salutation
     whole: Flags  # (items,) whether it fills more than one column of names, as a full name does
 
 
@@ -60,8 +60,7 @@ def compare_words(variants: pd.DataFrame, size: int) -> Words:
     item, count = variants["item"].to_numpy(np.int64), variants["mention_count"].to_numpy(np.float64)
     column, columns = variants["column"].factorize()
     value, words = number([fold(text) for text in variants["value"]])
-    hints = [lexicon.column_hint(name) for name in columns]
-    given = np.array([hint == "given" for hint in hints], np.bool_)[column]
+    given = np.array([lexicon.column_hint(name) == "given" for name in columns], np.bool_)[column]
     related = _related(words, np.bincount(value, given, len(words)) > 0)
 
     def among(listed: Container[str]) -> Flags:
@@ -80,21 +79,25 @@ def compare_words(variants: pd.DataFrame, size: int) -> Words:
     readdressed = addressed * (alike == 0)
 
     describing, names = among(lexicon.titles()) | among(lexicon.legal_forms()), np.zeros(len(item), np.bool_)
-    against, filled = np.zeros((size, size), np.float32), np.zeros(size, np.int64)
-    for place, hint in enumerate(hints):
+    clashes, filled = np.zeros((size, size), np.float32), np.zeros(size, np.int64)
+    for place in range(len(columns)):
         if describing[chosen := column == place].mean() < 0.5:
             agree, both = agreement(chosen)
-            married = (readdressed > 0) & np.outer(sex > 0, sex > 0) & (hint == "family")
-            against += both * (agree == 0) * np.where(married, np.log(OTHER_MARRIED_NAME), np.log(OTHER_NAME))
+            clashes += both * (agree == 0)
             names |= chosen
             filled += both.diagonal() > 0
     # A lone word may have been read into the wrong column, so names agree across columns.
     sharing = agreement(names)[0]
     lone = filled == 1
-    against[(sharing > 0) & (lone[:, None] | lone)] = 0
-    odds = np.exp(against + np.log(OTHER_SALUTATION) * readdressed * (sharing > 0))
-    odds *= 1 + SHARED_NAME * sharing * (against == 0)
-    return Words(odds * np.maximum(1 + np.outer(sex, sex), OTHER_SEX), sharing, filled > 1)
+    clashes[(sharing > 0) & (lone[:, None] | lone)] = 0
+    rivals = np.outer(lone, lone) & (addressed > 0) & (sharing == 0)  # Mr. Kell and Mr. Voss, in whatever columns
+    married = rivals & (alike == 0) & np.outer(sex > 0, sex > 0)
+    clashes[rivals] = 1
+    odds = np.where(
+        married, OTHER_MARRIED_NAME, OTHER_NAME**clashes * OTHER_SALUTATION ** (readdressed * (sharing > 0))
+    )
+    odds *= (1 + SHARED_NAME * sharing * (clashes == 0)) * np.maximum(1 + np.outer(sex, sex), OTHER_SEX)
+    return Words(odds, sharing * (1 - readdressed), filled > 1)
 
 
 def _sex(word: str, given: bool) -> float:

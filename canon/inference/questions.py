@@ -28,18 +28,11 @@ SAMPLED, SHARED, FITTING, ODD_SPELLING, ODD_GROUP, UNRELATED = range(len(REASONS
 
 MOST_ROWS, MOST_UNITS = 300, 150
 """So many of the largest rows and units are judged by their looks too."""
-STRANGER = 3.0
-STRAY = 0.3
-FRAGMENT = 1
-MAXW = 0.8
-OWN = 2
-OWNB = 2.0
-SHARP = 4
-SIZE = 0.5
-SUB = 0.6
-LIFT = 0.5
-BOOST = 10.0
-ALONE = 0.15
+ALONE_WHOLE, ALONE_PARTIAL, ALONE_UNIT = 3.0, 1.0, 0.15
+"""The weight of being an entity of its own, for a row with a full name, one without, and a unit. All other rows
+together weigh 1 before their words and the posterior count."""
+UNSEEN = 0.3
+"""Questions that rest on the posterior alone count this much: a group's doubt is mostly its whole spelling's."""
 
 
 def _found(
@@ -121,7 +114,7 @@ class Doubts:
         units, rows, groups = (shares.minimum(1).tocoo() for shares in (*self._pulls, self._options))
         kept = (rows.row != rows.col) & (np.minimum(self._rank[rows.row], self._rank[rows.col]) < 0)
         row = rows.row[kept]
-        found = [_found(ROW, row, row, rows.col[kept], self._size[row], rows.data[kept], SAMPLED, ALONE)]
+        found = [_found(ROW, row, row, rows.col[kept], self._size[row], rows.data[kept], SAMPLED, UNSEEN)]
         placed_group = self._result.group[self._placed]
         group_row = lookup(self.row, first_by(placed_group, groups.shape[0], self._placed))
         group_size = np.bincount(placed_group, minlength=groups.shape[0])
@@ -133,7 +126,7 @@ class Doubts:
             kept = wanted[shares.row] & (shares.data < 1)
             number, other = shares.row[kept], shares.col[kept]
             reasons = np.where(home[number] == other, reason, SAMPLED)
-            found.append(_found(part, number, home[number], other, size[number], shares.data[kept], reasons, ALONE))
+            found.append(_found(part, number, home[number], other, size[number], shares.data[kept], reasons, UNSEEN))
         return found
 
     @cached_property
@@ -175,7 +168,7 @@ class Doubts:
         size = np.concatenate([self._size[largest], unit_size, self._size[largest][home] - unit_size])
         circle, shared = unit_length(present @ unit_length(subject)), (present @ present.T).toarray()
         overlap = shared / np.sqrt(np.outer(shared.diagonal(), shared.diagonal()))
-        prior = np.maximum(circle @ circle.T, 0.1) ** SHARP * size**SIZE * (0.1 + overlap) ** LIFT
+        prior = np.maximum(circle @ circle.T, 0.1) ** 4 * np.sqrt(size) * (0.1 + overlap)
         odds, sharing, whole = compare_words(self._item_variants(), len(size))
 
         def against_rows(matrix: NDArray[Any]) -> NDArray[Any]:
@@ -188,16 +181,15 @@ class Doubts:
         np.fill_diagonal(weight[:count], 0)
         weight *= against_rows(odds) / np.maximum(weight.sum(axis=1, keepdims=True), 1e-9)
         pulls = sparse.vstack([self._pulls[1][largest], self._pulls[0][units]], format="csr")[:, largest].toarray()
-        boost = OWNB + (BOOST - OWNB) * sharing
-        weight *= 1 + boost * pulls
+        # Where names are shared, the model has weighed all there is. Elsewhere it has had little to go on.
+        weight *= sharing * (0.1 + 10 * pulls) + (1 - sharing) * (1 + 2 * pulls)
         for a, b in self._apart:
             if min(self._rank[a], self._rank[b]) >= 0:
                 weight[self._rank[a], self._rank[b]] = 0
-        alone = np.where(whole[:count], STRANGER, FRAGMENT)[:, None]
+        alone = np.where(whole[:count], ALONE_WHOLE, ALONE_PARTIAL)[:, None]
         either = weight[:count] / (alone + weight[:count].sum(axis=1, keepdims=True))
-        either = np.maximum(either, either.T) * MAXW + (1 - MAXW) * np.minimum(either, either.T)
-        weight[count + np.arange(len(units)), home] *= OWN
-        chance = weight / (STRAY + weight.sum(axis=1, keepdims=True))
+        either = np.maximum(either, either.T)
+        chance = weight / (ALONE_UNIT + weight.sum(axis=1, keepdims=True))
         reason = np.select([pulls > 0.2, sharing > 0], [SAMPLED, SHARED], FITTING)
         reason[count + np.arange(len(units)), home] = ODD_SPELLING
 
@@ -236,5 +228,9 @@ class Doubts:
             strays = fit(rest - most) > 0
         strays ^= (2 * np.bincount(rank, count * strays) > self._size[largest])[rank]
         self._strays[held] = strays[place]
-        same = 1 - SUB * (1 - np.clip((most * rest).sum(axis=1), 0, 1)) ** 2
+        fewer = np.minimum(np.bincount(rank, strays), np.bincount(rank, ~strays))
+        unlike = (1 - np.clip((most * rest).sum(axis=1), 0, 1)) * (fewer > 0)
+        # In a corpus of unrelated documents, every row that is in two of them looks divided.
+        usual = np.median(unlike[fewer > 0]) if np.count_nonzero(fewer) > 4 else 0
+        same = 1 - 0.9 * np.maximum(unlike - usual, 0) ** 2
         return _found(SUBJECT, largest, largest, largest, np.bincount(rank, count * strays), same, UNRELATED)
