@@ -129,6 +129,14 @@ def nicknames() -> dict[str, set[str]]:
     return dict(related)
 
 
+def is_short_for(nickname: str, name: str) -> bool:
+    """A second opinion on a nickname, as `nicknames` also lists rare and historical ones."""
+    from nameparser import Lexicon
+
+    readings = Lexicon.default().readings_of(nickname)
+    return nickname in name or any(name in dict(r.properties).get("short_for", ()) for r in readings)
+
+
 @cache
 def familiar_names() -> frozenset[str]:
     return frozenset().union(*nicknames().values())

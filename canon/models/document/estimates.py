@@ -14,8 +14,9 @@ from canon.models.document.schema import CORE_ROLES, Role
 
 IMAGINED_NAMES = 200
 """How many names the census frequencies count as, against the corpus's own."""
-UNSEEN_BEARERS = 0.2
-RARE = {Role.GIVEN: 2e-4, Role.MIDDLE: 2e-3, Role.FAMILY: 2e-5, Role.SUFFIX: 0.3, Role.NAME: 1e-4, Role.ALIAS: 1.0}
+UNSEEN_BEARERS = {Role.GIVEN: 1.0}
+"""Bearers added to each count: 0.2, but more for given names, of which there are few."""
+RARE = {Role.GIVEN: 2e-4, Role.MIDDLE: 2e-3, Role.FAMILY: 2e-5, Role.SUFFIX: 0.005, Role.NAME: 1e-4, Role.ALIAS: 1.0}
 ONE_INITIAL = 1 / 16
 IMAGINED_FORMS = 8
 OPENS = (0.25, 0.85)
@@ -24,6 +25,8 @@ FIRST_NAMED = 3
 """How much likelier a bare surname is to mean the first of its bearers that a passage names."""
 IMAGINED_SURNAMES = 2
 LEAST_CONCENTRATION = 0.2
+MOST_REENTRY = 2.0
+TITLE_AS_NAME = 0.1
 MOST_CONCENTRATION = 4
 
 
@@ -65,6 +68,12 @@ class Estimates:
         first = first_by(self.full_name, int(self.full_name.max()) + 1)
         first = first[first >= 0]
         return first[self.full[first] | (in_full[core[self.reading[first]].max(axis=1) + 1] == 0)]
+
+    @cached_property
+    def kin(self) -> Ints:
+        """A number for the groups with one spelling on one broad topic, or -1 for a group that has no such kin."""
+        kin = pd.factorize(pair_keys(self.groups.name, self.topics[:, 0] + 1))[0]
+        return np.where(np.bincount(kin)[kin] > 1, kin, -1)
 
     @cached_property
     def likely(self) -> Flags:
@@ -160,10 +169,13 @@ class Estimates:
                 continue
             count = (readings.value[self.reading[self.entities], s] >= 0).sum()
             imagined = IMAGINED_NAMES * self._census(slot.role, own)
-            prior[own] = (others[own] + UNSEEN_BEARERS + imagined) / (count + IMAGINED_NAMES)
+            prior[own] = (others[own] + UNSEEN_BEARERS.get(slot.role, 0.2) + imagined) / (count + IMAGINED_NAMES)
             if slot.role in CORE_ROLES:
                 prior[own] = np.maximum(prior[own], _focus(seen[own], len(self.sightings)))
         prior[readings.initials] = ONE_INITIAL
+        titles = lexicon.titles() - lexicon.name_frequencies().keys()
+        untitled = np.flatnonzero(np.isin(readings.slot, readings.schema.where(Role.GIVEN, Role.FAMILY)))
+        prior[[v for v in untitled.tolist() if readings.words[v] in titles]] = TITLE_AS_NAME
         return np.log(np.minimum(prior, 1))
 
     def topic_processes(self) -> tuple[Ints, Floats, Floats]:
@@ -177,10 +189,13 @@ class Estimates:
         for level in reversed(range(self.topics.shape[1])):
             topic = self.topics[own, level]
             choices = np.bincount(topic, minlength=size)
+            fame = np.bincount(self.full_name[own]).max(initial=1) / max(len(own), 1)
             own = own[_firsts(topic, self.full_name[own])]
             here = np.unique(self.topics[known, level])
             new[here] = _concentration(choices[here], len(own))
             total[here] = choices[here] + new[here]
+            # A row can be new to a topic only once. Two rows could be twice, which would pay to split the famous.
+            new[here] = np.minimum(new[here], MOST_REENTRY / fame)
         return parent, new, total
 
 

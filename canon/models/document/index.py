@@ -52,7 +52,7 @@ def units_of(groups: Groups, bundles: Bundles, seeds: int) -> Ints:
     return unit
 
 
-def build_index(readings: Readings, variants: Ints, groups: Groups, unit: Ints, bundles: Bundles) -> Index:
+def build_index(readings: Readings, variants: Ints, groups: Groups, unit: Ints, kin: Ints, bundles: Bundles) -> Index:
     names, name = len(readings.best), readings.name
     (member, member_key), (asker, asked_key) = _lists(readings, variants)
     used = (np.bincount(groups.name, minlength=names) > 0)[name[member]]
@@ -66,4 +66,6 @@ def build_index(readings: Readings, variants: Ints, groups: Groups, unit: Ints, 
     tied, size = np.flatnonzero(unit >= 0), int(unit.max()) + 1
     pairs = np.concatenate([bundles.apart, bundles.apart[:, ::-1]])
     apart = Ragged.from_pairs(pairs[:, 0], first_by(unit[tied], size, tied)[pairs[:, 1]], size)
-    return Index(*sources, *lists, *Ragged.from_pairs(unit[tied], tied, size), *apart)
+    free = np.flatnonzero((unit < 0) & (kin >= 0))
+    units, kindred = Ragged.from_pairs(unit[tied], tied, size), Ragged.from_pairs(kin[free], free, int(kin.max()) + 1)
+    return Index(*sources, *lists, *units, *apart, *kindred)

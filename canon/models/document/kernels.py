@@ -14,6 +14,7 @@ from canon.models.document.records import CONNECTS, DESCRIBES, IDENTIFIES, RECUR
 
 LOG_NEW_DESCRIPTION = log(0.5)
 LOG_MINORITY_USE = log(0.6)
+LOG_SEED_IS_NAMED = log(1000)
 HABIT = 2.0
 LOG_DISCONNECTED = -1e6
 SHORT_LIST = 6
@@ -155,8 +156,9 @@ def _key(row: int, topic: int) -> int:
 def _popularity_gain(t: Terms, s: Seating, g: int, row: int) -> float:
     fame, weight = s.rows[row].fame, t.groups[g].weight
     if fame == 0:
-        return t.log_new - t.log_total * weight + (t.power * lgamma(weight) if weight > 1 else 0.0)
-    return t.power * (log(fame) if weight == 1 else lgamma(fame + weight) - lgamma(fame)) - t.log_total * weight
+        return t.log_new - t.log_total * weight + (lgamma(weight) if weight > 1 else 0.0)
+    bond = LOG_SEED_IS_NAMED * (t.groups[g].seed or fame == s.rows[row].seeds)
+    return bond + (log(fame) if weight == 1 else lgamma(fame + weight) - lgamma(fame)) - t.log_total * weight
 
 
 @step
@@ -166,9 +168,17 @@ def _choice_gain(t: Terms, s: Seating, g: int, row: int) -> float:
     while topic >= 0:
         count = s.counts[_slot(s, _key(row, topic))].count if s.rows[row].first >= 0 else 0
         if count:
-            return gain + t.power * log(count) - t.topics[topic].log_total
+            return gain + log(count) - t.topics[topic].log_total
         gain, topic = gain + t.topics[topic].log_new - t.topics[topic].log_total, t.topics[topic].parent
     return gain + _popularity_gain(t, s, g, row)
+
+
+@step
+def _kin_gain(t: Terms, s: Seating, g: int, row: int) -> float:
+    """On one topic, a spelling tends to keep one meaning."""
+    if t.groups[g].kin < 0 or s.rows[row].first < 0:
+        return 0.0
+    return log(1 + s.counts[_slot(s, _key(row, len(t.topics) + t.groups[g].kin))].count)
 
 
 @step
@@ -203,7 +213,7 @@ def _is_barred(t: Terms, x: Index, s: Seating, g: int, row: int) -> bool:
 @step
 def _seat_gain(t: Terms, s: Seating, g: int, row: int) -> float:
     gain, opens = _document_gain(t, s, g, row)
-    return gain + _choice_gain(t, s, g, row) if opens else gain
+    return gain + _kin_gain(t, s, g, row) + (_choice_gain(t, s, g, row) if opens else 0.0)
 
 
 # Bookkeeping
@@ -255,6 +265,8 @@ def _count(t: Terms, s: Seating, g: int, row: int, sign: int) -> None:
     opens = True
     for h in range(group.passage_first, group.passage_end):
         opens &= s.seats[h].row != row
+    if group.kin >= 0:
+        _count_topic(s, _key(row, len(t.topics) + group.kin), sign)
     topic = group.topic
     while opens and topic >= 0:
         opens, topic = _count_topic(s, _key(row, topic), sign), t.topics[topic].parent
@@ -340,9 +352,9 @@ def _unit(t: Terms, x: Index, g: int, members: Ints) -> int:
 
 
 @step
-def _offer(s: Seating, h: int, first: int, end: int, rows: Ints, found: int) -> int:
+def _offer(s: Seating, h: int, rows: Ints, found: int) -> int:
     row = s.seats[h].row
-    if row < 0 or first <= h < end or found == MOST_CANDIDATES:
+    if row < 0 or found == MOST_CANDIDATES:
         return found
     for i in range(found):
         if rows[i] == row:
@@ -352,11 +364,10 @@ def _offer(s: Seating, h: int, first: int, end: int, rows: Ints, found: int) -> 
 
 
 @step
-def _candidates(t: Terms, x: Index, s: Seating, g: int, first: int, end: int, rows: Ints) -> int:
+def _candidates(t: Terms, x: Index, s: Seating, g: int, rows: Ints) -> int:
     """The rows of some groups with compatible names: those in the passage, some on its topic, and some from anywhere.
 
-    The groups from `first` up to `end` are passed over. The choice of groups ignores the state, so a Gibbs step
-    among their rows leaves the posterior unchanged.
+    The choice of groups ignores the state, so a Gibbs step among their rows leaves the posterior unchanged.
     """
     group, found = t.groups[g], np.int64(0)
     for source in range(x.source_starts[group.name], x.source_starts[group.name + 1]):
@@ -372,9 +383,18 @@ def _candidates(t: Terms, x: Index, s: Seating, g: int, first: int, end: int, ro
             for i in range(len(NEAR_WIDTHS) + FAR_DRAWS):
                 width = NEAR_WIDTHS[i] if i < len(NEAR_WIDTHS) else high - low
                 a, b = max(left - width, low), min(right + width, high)
-                found = _offer(s, np.int64(x.listed[a + int(_uniform(s) * (b - a))]), first, end, rows, found)
+                found = _offer(s, np.int64(x.listed[a + int(_uniform(s) * (b - a))]), rows, found)
         for i in range(left, right):
-            found = _offer(s, np.int64(x.listed[i]), first, end, rows, found)
+            found = _offer(s, np.int64(x.listed[i]), rows, found)
+    return found
+
+
+@step
+def _withdraw(row: int, rows: Ints, found: int) -> int:
+    for i in range(found):
+        if rows[i] == row:
+            rows[i] = rows[found - 1]
+            return found - 1
     return found
 
 
@@ -410,14 +430,30 @@ def _draw(s: Seating, weights: Floats, size: int) -> tuple[int, float]:
 
 
 @step
+def _settle(
+    t: Terms, s: Seating, members: Ints, count: int, row: int, rows: Ints, found: int, weights: Floats
+) -> float:
+    """Seat groups just taken from `row` in one of the weighed `rows`. Returns the doubt in the choice."""
+    if found == 0:
+        _seat(t, s, members, count, row)
+        return 1.0
+    chosen, doubt = _draw(s, weights, found)
+    for i in range(found):
+        if (rows[i] == row) != (i == chosen):
+            s.totals[0].log += weights[i] if i == chosen else -weights[i]
+    _seat(t, s, members, count, np.int64(rows[chosen]))
+    _release_if_empty(s, np.int64(rows[found - 1]))
+    return doubt
+
+
+@step
 def _move_unit(t: Terms, x: Index, s: Seating, members: Ints, count: int, rows: Ints, weights: Floats) -> float:
     """Draw a row and a reading for a free group, or a first row for a unit. Returns the doubt in the choice."""
     g = np.int64(members[0])
     group, seat = t.groups[g], s.seats[g]
     row, reading, readings = np.int64(seat.row), seat.reading, group.reading_end - group.reading_first
-    found = _candidates(t, x, s, g, g, g + 1, rows)
     _unseat(t, s, members, count if row >= 0 else 0)
-    found = _with_own_row(s, row, rows, found)
+    found = _with_own_row(s, row, rows, _candidates(t, x, s, g, rows))
     if found == 0:
         _seat(t, s, members, count, row)
         return 1.0
@@ -447,27 +483,70 @@ def _move_table(t: Terms, x: Index, s: Seating, g: int, members: Ints, rows: Int
             fullest = h if t.groups[h].fullness > t.groups[fullest].fullness else fullest
     if count < 2:
         return 0.0
-    offered, found = _candidates(t, x, s, fullest, first, end, rows), np.int64(0)
     _unseat(t, s, members, count)
-    for i in range(offered):
-        named = False
-        for h in range(first, end):
-            named |= s.seats[h].row == rows[i]
-        rows[found], found = rows[i], found + (not named)
+    found = _candidates(t, x, s, fullest, rows)
+    for h in range(first, end):
+        found = _withdraw(np.int64(s.seats[h].row), rows, found)
     found = _with_own_row(s, row, rows, found)
-    if found == 0:
-        _seat(t, s, members, count, row)
-        return 1.0
     for i in range(found):
-        to = np.int64(rows[i])
-        weights[i] = _name_gain(t, s, members, count, to) + _choice_gain(t, s, g, to)
-        if to == row:
-            s.totals[0].log -= weights[i]
-    i, doubt = _draw(s, weights, found)
-    s.totals[0].log += weights[i]
-    _seat(t, s, members, count, np.int64(rows[i]))
-    _release_if_empty(s, np.int64(rows[found - 1]))
-    return doubt
+        weights[i] = _name_gain(t, s, members, count, np.int64(rows[i])) + _choice_gain(t, s, g, np.int64(rows[i]))
+        for m in range(count):
+            weights[i] += _kin_gain(t, s, np.int64(members[m]), np.int64(rows[i]))
+    return _settle(t, s, members, count, row, rows, found, weights)
+
+
+@step
+def _move_block(
+    t: Terms, x: Index, s: Seating, members: Ints, count: int, row: int, rows: Ints, found: int, weights: Floats
+) -> None:
+    found = _with_own_row(s, row, rows, found)
+    for i in range(found):
+        weights[i] = _gain(t, x, s, members, count, np.int64(rows[i])) if found > 1 else 0.0
+    _settle(t, s, members, count, row, rows, found, weights)
+
+
+@step
+def _move_spelling(t: Terms, x: Index, s: Seating, g: int, members: Ints, rows: Ints, weights: Floats) -> None:
+    """Draw a row for all of a row's groups with one spelling on one topic, among the rows that have none such."""
+    first, end = x.kin_starts[t.groups[g].kin], x.kin_starts[t.groups[g].kin + 1]
+    row, count = np.int64(s.seats[g].row), np.int64(0)
+    for i in range(first, end):
+        members[count], count = x.kin[i], count + (s.seats[x.kin[i]].row == row)
+    if count < 2:
+        return
+    _unseat(t, s, members, count)
+    found = _candidates(t, x, s, g, rows)
+    for i in range(first, end):
+        found = _withdraw(np.int64(s.seats[x.kin[i]].row), rows, found)
+    _move_block(t, x, s, members, count, row, rows, found, weights)
+
+
+@step
+def _broad_topic(t: Terms, g: int) -> int:
+    topic = np.int64(t.groups[g].topic)
+    while topic >= 0 and t.topics[topic].parent >= 0:
+        topic = np.int64(t.topics[topic].parent)
+    return topic
+
+
+@step
+def _move_subject(t: Terms, x: Index, s: Seating, g: int, members: Ints, rows: Ints, weights: Floats) -> None:
+    """Draw a row for all of a row's groups on one broad topic, among the rows that are not on it."""
+    topic, row, count = _broad_topic(t, g), np.int64(s.seats[g].row), np.int64(0)
+    h = np.int64(s.rows[row].first if topic >= 0 else -1)
+    while h >= 0:
+        if _broad_topic(t, h) == topic:
+            if t.groups[h].unit >= 0:
+                return
+            members[count], count = h, count + 1
+        h = np.int64(s.seats[h].next)
+    if count < 2:
+        return
+    _unseat(t, s, members, count)
+    offered, found = _candidates(t, x, s, g, rows), np.int64(0)
+    for i in range(offered):
+        rows[found], found = rows[i], found + (s.counts[_slot(s, _key(np.int64(rows[i]), topic))].count == 0)
+    _move_block(t, x, s, members, count, row, rows, found, weights)
 
 
 @step
@@ -585,7 +664,7 @@ def sweep(t: Terms, x: Index, s: Seating, order: Ints, least_rate: float, adapt:
     With `adapt`, each visit resets the group's visit rate from how doubtful it was, which only burn-in may do.
     """
     size = len(t.groups)
-    members, units = np.empty(size, np.int32), np.empty((size + 2, 2), np.int32)
+    members, units = np.empty(size + 1, np.int32), np.empty((size + 2, 2), np.int32)
     rows, weights = np.empty(MOST_CANDIDATES + 1, np.int32), np.empty(MOST_OPTIONS)
     for i in range(len(order)):
         g = np.int64(order[i])
@@ -600,6 +679,11 @@ def sweep(t: Terms, x: Index, s: Seating, order: Ints, least_rate: float, adapt:
                     seat.visit_rate = min(1.0, max(least_rate, 4 * doubt, 0.0 if fresh else seat.visit_rate / 2))
         if restructure and _uniform(s) < t.groups[g].anchor_rate:
             _split_or_merge(t, x, s, g, units, members)
+        if restructure and _uniform(s) < t.groups[g].kin_rate:
+            if _uniform(s) < 0.5:
+                _move_spelling(t, x, s, g, members, rows, weights)
+            else:
+                _move_subject(t, x, s, g, members, rows, weights)
 
 
 # Reading a state
@@ -657,7 +741,7 @@ def weigh(t: Terms, s: Seating, row: Ints, starts: Ints, asked: Ints) -> Floats:
                     # At a table that is already open, the passage stands in for the choice of an entity.
                     best, terms[i, 0], terms[i, 1] = name + document, name, document
                     terms[i, 2] = _popularity_gain(t, s, g, to) if opens else 0.0
-                    terms[i, 3] = _choice_gain(t, s, g, to) - terms[i, 2] if opens else 0.0
+                    terms[i, 3] = _kin_gain(t, s, g, to) + (_choice_gain(t, s, g, to) - terms[i, 2] if opens else 0.0)
         s.seats[g].reading = own
         _seat(t, s, members, present, np.int64(row[g]))
     return terms

@@ -52,7 +52,7 @@ class DocumentModel:
         unit = units_of(groups, bundles, seeds)
         self.seeded = first_by(groups.name, len(readings.best))[seed_names].astype(np.int32)
         self.terms, texts = build_terms(estimates, variants, unit, self.seeded, settings.namesakes)
-        self.index = build_index(readings, variants, groups, unit, bundles)
+        self.index = build_index(readings, variants, groups, unit, estimates.kin, bundles)
         self.least_rate = min(1.0, max(LEAST_VISIT_RATE, ALWAYS_VISITED / groups.size))
         self._set_anchor_rates(unit)
 
@@ -75,6 +75,8 @@ class DocumentModel:
         sources = Ragged(self.index.source_starts, self.index.sources)
         reach = np.bincount(sources.owners, np.diff(self.index.list_starts)[sources.values], sources.size)
         rate = self.least_rate / np.maximum(reach[self.groups.name], 2)
+        kin = np.append(np.diff(self.index.kin_starts), 0)[self.terms.groups["kin"]]
+        self.terms.groups["kin_rate"] = np.where((unit < 0) & (kin > 1), self.least_rate / np.maximum(kin, 1), 0)
         # A bundle or a seed changes rows in no other way.
         self.terms.groups["anchor_rate"] = np.where(
             unit >= 0, np.maximum(rate, 0.1 / np.bincount(unit + 1)[unit + 1]), rate

@@ -37,7 +37,7 @@ _KINDS: dict[str, dict[int, float]] = {
     "common word": {Role.GIVEN: 0.2, Role.MIDDLE: 0.1, Role.FAMILY: 0.3, Role.OFFICE: 0.01, _STRAY: 0.01},
     "chinese surname": {Role.GIVEN: 0.05, Role.FAMILY: 1},
     "chinese": {Role.GIVEN: 1, Role.MIDDLE: 0.3, Role.FAMILY: 0.1},
-    "unknown": {Role.GIVEN: 0.4, Role.MIDDLE: 0.3, Role.FAMILY: 0.6},
+    "unknown": {Role.GIVEN: 0.4, Role.MIDDLE: 0.3, Role.FAMILY: 0.6, _STRAY: 5e-4},
 }
 """How well each kind of word suits each part of a person's name."""
 _JOINERS = frozenset(["of", "the", "for", "and", "a", "y", "e"])

@@ -25,12 +25,14 @@ GROUP = _record(
     name="i4",
     topic="i4",  # the narrowest, or -1
     unit="i4",  # its bundle or seed, which moves as a whole; -1 if it is free
+    kin="i4",  # the groups with its spelling on its broad topic; -1 if it is the only one
     weight="i2",
     seed="i1",
     fullness="i1",
     log_tables="f4",  # the entities that a later mention in its passage chooses among
     log_pull="f4",  # its name's share of the fame of its surname's bearers in the passage
     anchor_rate="f4",  # split-merge attempts in a sweep
+    kin_rate="f4",  # attempts in a sweep to move it with its kin
 )
 READING = _record(first="i4", end="i4", log_first="f4", log_later="f4", bare="i4")
 VALUE = _record(
@@ -66,7 +68,6 @@ class Terms(NamedTuple):
     values: Records  # numbered cell by cell
     variants: Records
     topics: Records
-    power: float  # of the counts in each Chinese restaurant process
     log_new: float  # the concentration of the process over entities
     log_total: float  # the normaliser of one choice of entity
 
@@ -82,6 +83,8 @@ class Index(NamedTuple):
     unit_groups: Ints
     apart_starts: Ints  # for each unit, a group of each unit that it must not meet
     apart: Ints
+    kin_starts: Ints
+    kin: Ints
 
 
 class Seating(NamedTuple):
@@ -102,5 +105,7 @@ class Seating(NamedTuple):
         totals = np.zeros(1, TOTALS)
         totals["free_row"] = totals["free_node"] = -1
         nodes = np.zeros(len(groups) * int((readings["end"] - readings["first"]).max()), NODE)
-        counts = np.zeros(1 << int(1.25 * levels * (groups["topic"] >= 0).sum()).bit_length(), COUNT)
+        counts = np.zeros(
+            1 << int(1.1 * (levels * (groups["topic"] >= 0).sum() + (groups["kin"] >= 0).sum())).bit_length(), COUNT
+        )
         return cls(seats, np.zeros(len(groups) + 2, ROW), nodes, counts, totals, np.zeros((len(terms.values), 3), "i4"))

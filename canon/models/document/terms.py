@@ -29,14 +29,12 @@ from canon.models.document.variants import Kind
 CONFLICT = 1e-9
 """The weight of each use of a value that contradicts its cell."""
 SEX_CONFLICT = 1e-7
-ADDRESS_CONFLICT = 1e-5
+ADDRESS_CONFLICT = 1e-7
 STRAY_WORD = 1e-5
 VARIANT_WEIGHTS = {Kind.NICKNAME: (0.2, 1), Kind.PART: (0.03, 1), Kind.SHORT: (0.2, 1), Kind.TYPO: (0.02, 0.1)}
 """Paid once by a cell that shows the variant, and again for each use."""
 RANK_AND_MR = (0.1, 0.5)
 SHORT_APPEAL = 0.1
-POWER = 1.25
-NEW_TO_TOPIC = 0.1
 BARE = 2
 """A third value beside the sexes, which a bare surname shows. Like an initial, it fits either."""
 _DOES = dict.fromkeys((Role.SALUTATION, Role.TAG, Role.LEGAL), DESCRIBES) | {Role.OFFICE: SHOWS, Role.ALIAS: SHOWS}
@@ -163,11 +161,10 @@ def build_terms(
     group["fullness"] = readings.fullness[estimates.reading]
     group["log_tables"], group["log_pull"] = estimates.log_tables(), estimates.log_pull()
     group["seed"][seeded] = 1
+    group["kin"] = estimates.kin
 
     parent, new, total = estimates.topic_processes()
     topic = np.zeros(len(parent), TOPIC)
-    topic["parent"], topic["log_new"], topic["log_total"] = parent, np.log(new * NEW_TO_TOPIC), np.log(total)
+    topic["parent"], topic["log_new"], topic["log_total"] = parent, np.log(new), np.log(total)
     log_new, log_total = np.log(estimates.corpus_process()).tolist()
-    return Terms(
-        group, reading, shown.values, values, variants, topic, POWER, log_new + log(namesakes), log_total
-    ), texts
+    return Terms(group, reading, shown.values, values, variants, topic, log_new + log(namesakes), log_total), texts

@@ -56,8 +56,22 @@ def nearest_documents(
 
 
 @njit(cache=True, nogil=True)
+def _bar(one: int, other: int, least: float, doubt: float, most: int) -> float:
+    """The summed similarity that joins two sets of documents. A mean over few pairs must be higher."""
+    return one * min(other, most) * (least + doubt / max(one * other, 1) ** 0.25)
+
+
+@njit(cache=True, nogil=True)
 def join_blocks(
-    edges: Ints, other: Ints, similarity: Floats, starts: Ints, members: Ints, least: float, most: int, passes: int
+    edges: Ints,
+    other: Ints,
+    similarity: Floats,
+    starts: Ints,
+    members: Ints,
+    least: float,
+    doubt: float,
+    most: int,
+    passes: int,
 ) -> Ints:
     """Move whole blocks of documents to the cluster where their similarities most exceed `least`.
 
@@ -85,9 +99,9 @@ def join_blocks(
                         total[c] += similarity[i]
             home = cluster[own[0]]
             size[home] -= len(own)
-            best, top = home, total[home] - least * len(own) * min(size[home], most)
+            best, top = home, total[home] - _bar(len(own), size[home], least, doubt, most)
             for c in met[:count]:
-                gain = total[c] - least * len(own) * min(size[c], most)
+                gain = total[c] - _bar(len(own), size[c], least, doubt, most)
                 if gain > top:
                     best, top = c, gain
                 total[c] = 0

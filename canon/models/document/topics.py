@@ -6,9 +6,13 @@ import pandas as pd
 from canon.arrays import Floats, Ints, Ragged, sum_by_pair
 from canon.models.document.topic_kernels import join_blocks, nearest_documents
 
-SIMILARITIES = (0.04, 0.1)
-"""The mean cosine similarity within a broad and a narrow topic."""
-LEVELS = len(SIMILARITIES)
+ABOVE_USUAL = (1.3, 4.5)
+"""The mean similarity within a broad and a narrow topic, as a multiple of that of two random documents."""
+USUAL_RANGE = (0.012, 0.05)
+DOUBT = 2.7
+"""The multiple that is added for a single pair of documents. It shrinks as the pairs grow in number."""
+SAMPLED = 300
+LEVELS = len(ABOVE_USUAL)
 PRODUCTS = 60_000_000
 PRODUCTS_PER_DOCUMENT = 1_000
 EDGES = 1_000_000
@@ -44,17 +48,29 @@ def find_topics(bags: list[tuple[Ints, Ints]], size: int) -> Ints:
     term = np.concatenate([vector[1] + offset for vector, offset in zip(vectors, offsets, strict=False)])
     weight = np.concatenate([vector[2] for vector in vectors])
     length = np.sqrt(np.bincount(document, weight**2, size))
-    starts, order = Ragged.from_pairs(document, np.arange(len(document)), size)
-    weight = (weight / length[document]).astype(np.float32)[order]
+    places = Ragged.from_pairs(document, np.arange(len(document)), size)
+    term, weight = term.astype(np.int32), (weight / length[document]).astype(np.float32)
+
+    def neighbours(documents: Ragged, least: float, most: int) -> tuple[Ints, Ints, Floats]:
+        return nearest_documents(
+            documents.starts, term[documents.values], weight[documents.values], offsets[-1], least, most
+        )
+
+    sample = np.flatnonzero(length)[:: 1 + np.count_nonzero(length) // SAMPLED]
+    similarities = neighbours(places.take(sample), 1e-9, SAMPLED)[2]
+    unrelated = np.zeros(max(len(sample) * (len(sample) - 1) - len(similarities), 1))
+    usual = float(np.clip(np.median(np.append(similarities, unrelated)), *USUAL_RANGE))
     most = min(size, max(FEWEST_EDGES_EACH, EDGES // size))
-    graph = nearest_documents(starts, term[order].astype(np.int32), weight, offsets[-1], SIMILARITIES[0] / 4, most)
+    graph = neighbours(places, usual / 2, most)
 
     topics = np.empty((size, LEVELS), np.int32)
     cluster = np.arange(size)
     for level in reversed(range(LEVELS)):
         for _ in range(ROUNDS):
             blocks = Ragged.from_pairs(cluster, np.arange(size), int(cluster.max()) + 1)
-            cluster = pd.factorize(join_blocks(*graph, *blocks, SIMILARITIES[level], most, PASSES))[0]
+            cluster = pd.factorize(
+                join_blocks(*graph, *blocks, ABOVE_USUAL[level] * usual, DOUBT * usual, most, PASSES)
+            )[0]
         topics[:, level] = cluster * LEVELS + level
     topics[length == 0] = -1
     return topics

@@ -87,13 +87,18 @@ def _parts(readings: Readings, values: Ints, index: dict[tuple[int, str], int], 
                 yield v, w, kind
 
 
+def _is_usual_nickname(nickname: str, name: str) -> bool:
+    """A nickname that is also a formal name, as Peter is for Patrick, must be vouched for twice."""
+    return len(lexicon.nicknames().get(nickname, ())) < 2 or lexicon.is_short_for(nickname, name)
+
+
 def _given_names(readings: Readings, index: dict[tuple[int, str], int]) -> Iterator[Variant]:
     schema, words = readings.schema, readings.words
     for given in schema.where(Role.GIVEN).tolist():
         for v in np.flatnonzero(readings.slot == given).tolist():
             for text in sorted(lexicon.nicknames().get(words[v], ())):
                 if (w := index.get((given, text))) is not None:
-                    yield v, w, Kind.NICKNAME
+                    yield v, w, Kind.NICKNAME if _is_usual_nickname(text, words[v]) else Kind.TYPO
             for size in range(3, len(words[v]) - 1):
                 if (w := index.get((given, words[v][:size]))) is not None:
                     yield v, w, Kind.PART
