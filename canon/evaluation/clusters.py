@@ -12,6 +12,7 @@ from canon.arrays import Flags, Floats, Ints, best_by
 from canon.errors import InputError
 from canon.evaluation.assignment import assign
 from canon.mentions.frames import as_text, place
+from canon.mentions.words import fold
 
 GOLD_COLUMN = "gold_entity"
 RESAMPLES = 1_000
@@ -26,7 +27,7 @@ def has_gold(mentions: pd.DataFrame) -> bool:
 
 def gold_ids(gold: pd.DataFrame | pd.Series, mentions: pd.DataFrame) -> pd.Series:
     """Each mention's gold id, or "" if it is unknown. `gold` is the ids, or a table with a `gold_entity` column."""
-    frame = gold.to_frame(GOLD_COLUMN) if isinstance(gold, pd.Series) else gold
+    frame = gold if isinstance(gold, pd.DataFrame) else pd.Series(gold).to_frame(GOLD_COLUMN)
     where = place(frame, "the gold table")
     if GOLD_COLUMN not in frame:
         raise InputError(f"{where} has no “{GOLD_COLUMN}” column. Add one with each mention's true id.")
@@ -37,8 +38,8 @@ def gold_ids(gold: pd.DataFrame | pd.Series, mentions: pd.DataFrame) -> pd.Serie
         )
     if "mention" in frame:
         given, run = (as_text(table["mention"]).str.strip().array for table in (frame, mentions))
-        if len(differing := np.flatnonzero(given != run)):
-            first = differing[0]
+        differing = (at for at in np.flatnonzero(given != run) if _plain(given[at]) != _plain(run[at]))
+        if (first := next(differing, None)) is not None:
             raise InputError(
                 f"{where}, row {frame.index[first]}: the mention is “{given[first]}”, but the run has “{run[first]}” "
                 "there. Keep the rows in the order of the run's input."
@@ -47,6 +48,11 @@ def gold_ids(gold: pd.DataFrame | pd.Series, mentions: pd.DataFrame) -> pd.Serie
     if not (ids != "").any():
         raise InputError(f"{where} has no gold ids. Fill in “{GOLD_COLUMN}” for at least some mentions.")
     return ids
+
+
+def _plain(mention: str) -> str:
+    """What is left of a mention after a trip through a spreadsheet."""
+    return "".join(filter(str.isalnum, fold(mention)))
 
 
 def _codes(values: pd.Series) -> Ints:

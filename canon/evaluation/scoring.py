@@ -117,7 +117,10 @@ class Evaluation:
         if self.tables and (most := self.scores["reference_rows"] / max(self.scores["rows"], 1)) < 0.8:
             rows += f" So the rows' response score can be {most:.3f} at most."
         mentions = "Mentions with a gold id: {mentions}. Gold entities: {gold_entities}."
-        return " ".join([rows] * bool(self.tables) + [mentions] * bool(self.overlap)).format(**scores)
+        text = " ".join([rows] * bool(self.tables) + [mentions] * bool(self.overlap)).format(**scores)
+        if self.tables and (lacking := self.tables.lacking_columns):
+            text += f" The reference has columns that the table lacks, and their words count: {', '.join(lacking)}."
+        return text
 
     def summary(self) -> pd.DataFrame:
         """A row for each score: its value and interval, and its value for each type if there are several."""

@@ -103,6 +103,11 @@ class TableComparison:
                 found[ours] = other
         return found
 
+    @property
+    def lacking_columns(self) -> list[str]:
+        """The reference's columns that have no counterpart."""
+        return [str(name) for place, name in enumerate(self.theirs.cells.columns) if place not in self.counterpart]
+
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """The matched rows: `entity`, `reference`, `similarity`."""

@@ -1,5 +1,6 @@
 """Tables as sets of words."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -50,7 +51,7 @@ def table_words(tables: Sequence[pd.DataFrame]) -> list[Words]:
         pieces.append((lists.flatten().filter(written), lists.value_parent_indices().filter(written).to_numpy()))
     forms = pa.concat_arrays([text for text, _ in pieces]).dictionary_encode()
     numbers: dict[str, int] = {}
-    keys = (form.strip(".").casefold() for form in forms.dictionary.to_pylist())
+    keys = (unicodedata.normalize("NFKC", form).strip(".").casefold() for form in forms.dictionary.to_pylist())
     word = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)[forms.indices.to_numpy()]
     shares = np.split(word, np.cumsum([len(text) for text, _ in pieces])[:-1])
     return [

@@ -29,6 +29,14 @@ def test_case_full_stops_blank_rows_and_ids_do_not_count():
     assert compare_tables(table, pd.DataFrame({"Name": ["Sen. Ada"]})).scores["row_res"] == 1
 
 
+def test_accents_may_be_composed_or_not_and_an_extra_column_is_named():
+    output = Output(pd.DataFrame({"name": ["Renée"]}), pd.DataFrame({"mention": ["Renée"], "entity": ["e1"]}))
+    gold = pd.DataFrame({"mention": ["Rene\u0301e"], "gold_entity": ["a"]})
+    evaluation = evaluate(output, pd.DataFrame({"name": gold["mention"], "notes": ["checked"]}), gold)
+    assert evaluation.scores["row_ref"] == 0.5
+    assert evaluation.coverage().endswith("their words count: notes.")
+
+
 def test_an_empty_table_scores_nothing(flawed):
     output, reference = flawed
     evaluation = evaluate(Output(output.table.head(0), output.mentions), reference)

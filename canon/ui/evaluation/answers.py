@@ -102,7 +102,7 @@ def scores(scoring: Scoring) -> None:
                     if interval:
                         st.caption(f"95%: {interval[0]:.3f} to {interval[1]:.3f}")
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(f"1 is perfect. {evaluation.coverage()}")
+            st.caption(plain(f"1 is perfect. {evaluation.coverage()}"))
             shell.link_to("errors", "See the errors", ":material/troubleshoot:")
     with st.expander("All scores"):
         summary = evaluation.summary()
