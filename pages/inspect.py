@@ -13,12 +13,12 @@ with actions:
     table.threshold_control(focus)
     downloads.menu(focus.project)
 staleness(focus.project)
-left, right = st.columns([2, 1])
-with left:
+sides = st.container(horizontal=True, wrap=False)
+with sides.container():
     first = table.show(focus)
 if entity := focus.entity or first:
     focus = replace(focus, entity=entity)
-    with right.container(border=True, key="row"):
+    with sides.container(border=True, width=372, key="row"):
         row.show(focus, entity)
 if focus.mention is not None:
     mention.show(focus, focus.mention)

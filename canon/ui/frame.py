@@ -30,14 +30,16 @@ def show(page: st.Page) -> None:
     listings = _settle_project()
     with st.sidebar:
         if project := shell.open_project():
-            _project_menu(project, listings)
-            _history_buttons(project)
-            preload(project)
+            with st.container(gap="xsmall"):
+                _project_menu(project, listings)
+                _history_buttons(project)
         shell.show_notices()
     try:
         page.run()
     finally:
         _prepare_charts()
+        if project:
+            preload(project)
 
 
 @cache
@@ -75,6 +77,7 @@ def _project_menu(project: Project, listings: list[Listing]) -> None:
         list(names).index(project.id),
         format_func=lambda id_: names.get(id_, ""),
         key=key,
+        label_visibility="collapsed",
         on_change=lambda: shell.choose_project(st.session_state[key]),
     )
 
@@ -92,10 +95,10 @@ def _history_buttons(project: Project) -> None:
                 on_click=_turn,
                 args=(project.undo if verb == "Undo" else project.redo, step, done),
             )
-    if st.button("History", icon=":material/history:", type="tertiary", size="small"):
+    if st.button("History", icon=":material/history:", size="medium", width="stretch"):
         _history(project)
-    if step := project.next_undo():
-        st.caption(f"Saved {ago(step.at)}: {plain(shorten(step.description, 90))}")
+    step = project.next_undo()
+    st.caption(f"Saved: {plain(shorten(step.description, 200))}" if step else "Edits are saved at once", wrap=False)
 
 
 def _turn(action: Callable[[Step], Step], step: Step, done: str) -> None:

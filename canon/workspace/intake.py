@@ -8,7 +8,7 @@ import pandas as pd
 
 from canon import io
 from canon.errors import InputError
-from canon.io.archives import is_collection
+from canon.io.archives import is_collection, zip_bytes
 from canon.io.documents import ID_COLUMNS, TEXT_COLUMNS, as_documents
 from canon.io.headers import find_column
 from canon.io.mention_tables import as_mentions
@@ -72,6 +72,12 @@ def read(files: Sequence[io.Upload], *, encoding: str | None = None, sheet: str 
     if found is not None and found.mentions is not None:
         return Reading(table=found.mentions)
     return Reading(table=io.read_table(files[0], encoding=encoding, sheet=sheet, expected=["mention", *TEXT_COLUMNS]))
+
+
+def as_folder(files: Sequence[io.Upload]) -> io.Upload:
+    """The files of an uploaded folder, whose names are paths, as one source that is read like the folder itself."""
+    name = files[0].name.partition("/")[0]
+    return io.Upload(f"{name}.zip", zip_bytes({file.name.removeprefix(f"{name}/"): file.data for file in files}))
 
 
 def read_pasted(text: str, holds: Holds) -> Reading:

@@ -126,8 +126,8 @@ class Job:
             worker.release()
 
     def _process(self) -> psutil.Process | None:
-        saved = disk.read_json(self.folder / PROCESS)
-        with suppress(KeyError, psutil.Error):
+        with suppress(CanonError, KeyError, psutil.Error):
+            saved = disk.read_json(self.folder / PROCESS)
             process = psutil.Process(saved["pid"])
             if process.cmdline()[-2:] == [_WORKER_MODULE, saved["token"]]:  # Process ids are reused.
                 return process

@@ -17,9 +17,9 @@ def duration(seconds: float) -> str:
 
 def ago(moment: float) -> str:
     seconds = time.time() - moment
-    if seconds < 60:
+    if seconds < 90:
         return "just now"
-    return f"{duration(max(seconds, 0))} ago" if seconds < 86_400 else time.strftime("%d %b %Y", time.localtime(moment))
+    return f"{duration(seconds)} ago" if seconds < 86_400 else time.strftime("%d %b %Y", time.localtime(moment))
 
 
 def percent(probability: float) -> str:

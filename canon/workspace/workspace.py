@@ -125,7 +125,7 @@ class Workspace:
 
 
 def _listing(folder: Path) -> Listing:
-    changed = (folder / DATABASE).stat().st_mtime
+    changed = max(path.stat().st_mtime for path in (folder / DATABASE, folder / "runs") if path.exists())
     try:
         return Listing(folder.name, Project(folder).name, changed)
     except CanonError as error:

@@ -80,6 +80,13 @@ def test_a_mention_table_takes_the_other_files_as_its_documents():
     assert (reading.mentions["mention"].tolist(), reading.documents["doc_id"].tolist()) == (["Kell"], ["a"])
 
 
+def test_an_uploaded_folder_keeps_its_subfolders_apart():
+    files = [Upload(f"box/{name}", TEXT.encode()) for name in ("1890/a.txt", "1891/a.txt", ".DS_Store", "scan.png")]
+    reading = intake.read([intake.as_folder(files)])
+    assert reading.documents["doc_id"].tolist() == ["1890/a", "1891/a"]
+    assert "scan.png" in reading.notes[0]
+
+
 def test_names_are_found_in_the_background(project):
     reading = intake.read_pasted("Dr. Ada Kell met Mr. Owen Farrow on Monday. Kell left early.", "documents")
     status = intake.add_documents(project, reading.documents, source=reading.source).wait()

@@ -39,10 +39,10 @@ _FINDERS = {
 def show(project: Project) -> None:
     round_ = st.session_state.get(_ROUND, 0)  # A new round empties the form.
     way = st.segmented_control(
-        "Source", ["Upload files", "Paste"], default="Upload files", required=True, label_visibility="collapsed"
+        "Source", ["Files", "A folder", "Paste"], default="Files", required=True, label_visibility="collapsed"
     )
     with shell.reporting():
-        reading = _uploaded(round_) if way == "Upload files" else _pasted(round_)
+        reading = _pasted(round_) if way == "Paste" else _uploaded(round_, folder=way == "A folder")
         if reading is None:
             return
         with st.container(border=True):
@@ -56,9 +56,11 @@ def show(project: Project) -> None:
                 _confirm(project, reading, round_)
 
 
-def _uploaded(round_: int) -> Reading | None:
+def _uploaded(round_: int, *, folder: bool) -> Reading | None:
     files = st.file_uploader(
-        "Drop documents or a table of names here", accept_multiple_files=True, key=f"files {round_}"
+        "Choose a folder of documents" if folder else "Drop documents or a table of names here",
+        accept_multiple_files="directory" if folder else True,
+        key=f"files {round_} {folder}",
     )
     if not files:
         grid = st.grid(3)
@@ -84,10 +86,14 @@ def _uploaded(round_: int) -> Reading | None:
         )
         is_workbook = any(file.name.lower().endswith((".xlsx", ".xls", ".xlsm", ".xlsb", ".ods")) for file in files)
         sheet = st.text_input("Sheet", placeholder="Automatic", width=200).strip() if is_workbook else ""
-        reading = _remembered(
-            ([file.file_id for file in files], encoding, sheet),
-            lambda: intake.read([Upload(f.name, f.getvalue()) for f in files], encoding=encoding, sheet=sheet or None),
-        )
+
+        def read() -> Reading:
+            uploads = [Upload(file.name, file.getvalue()) for file in files]
+            return intake.read(
+                [intake.as_folder(uploads)] if folder else uploads, encoding=encoding, sheet=sheet or None
+            )
+
+        reading = _remembered(([file.file_id for file in files], encoding, sheet), read)
         if reading.encoding:
             st.caption(f"Read as {plain(reading.encoding)}. If letters look wrong below, choose another encoding.")
     return reading

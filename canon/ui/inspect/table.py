@@ -121,7 +121,7 @@ def _cells(focus: Focus, page: Page) -> tuple[pd.DataFrame, np.ndarray]:
         ["" if np.isnan(probability) else percent(probability) for probability in sure],
     ]
     chosen = np.where(rows["entity"] == focus.entity, f"font-weight: 600; background-color: {tables.CHOSEN_SHADE}", "")
-    styles = [chosen, chosen, np.where(sure < SURE, _shades(sure), chosen)]
+    styles = [chosen, chosen, np.where(sure.round(2) < SURE, _shades(sure), chosen)]
     for column in focus.explorer.result.columns:
         cells, (guesses, probability) = (
             rows[column].to_numpy(),
@@ -138,7 +138,7 @@ def _shades(probability: np.ndarray) -> np.ndarray:
     choices = [
         f"background-color: {shade}" for shade in (tables.DOUBTFUL_SHADE, tables.LIKELY_SHADE, tables.SURE_SHADE)
     ]
-    return np.array(choices)[np.digitize(probability, [LIKELY, SURE])]
+    return np.array(choices)[np.digitize(probability.round(2), [LIKELY, SURE])]
 
 
 def _clicked(key: str, entities: list[str], fields: list[str], order: tuple[str, bool]) -> None:
