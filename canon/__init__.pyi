@@ -6,10 +6,12 @@ from .evaluation.experiment import run_experiment as run_experiment
 from .evaluation.report import report_html as report_html
 from .evaluation.scoring import Evaluation as Evaluation
 from .evaluation.scoring import evaluate as evaluate
+from .inference.blocks.run import infer_in_blocks as infer_in_blocks
 from .inference.corrections import apply_decisions as apply_decisions
 from .inference.driver import infer as infer
 from .inference.driver import stream as stream
 from .inference.executors import connect as connect
+from .inference.growth.extension import extend as extend
 from .inference.link.linker import Linker as Linker
 from .inference.result import Result as Result
 from .inference.review import review_queue as review_queue

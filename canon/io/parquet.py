@@ -25,13 +25,18 @@ def read_parquet(source: Source) -> pd.DataFrame:
             # Repeated values are stored once, and stay so until their real size is known.
             table = pq.ParquetFile(file, read_dictionary=parquet.schema_arrow.names).read()
         check_expansion(name, sum(_expanded_size(chunk) for column in table.columns for chunk in column.chunks))
-        table = table.drop_columns([column for column in table.column_names if column.startswith("__index_level_")])
-        columns = [frames.text_column(column) for column in table.columns]
+        return text_frame(table, name)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{name} cannot be read as Parquet ({error}). Export it again.") from None
-    return frames.describe(
-        frames.frame_from_columns(name, table.column_names, columns, range(1, len(table) + 1)), name, None
+
+
+def text_frame(table: pa.Table, name: str, first_row: int = 1) -> pd.DataFrame:
+    table = table.drop_columns([column for column in table.column_names if column.startswith("__index_level_")])
+    columns, numbers = (
+        [frames.text_column(column) for column in table.columns],
+        range(first_row, first_row + len(table)),
     )
+    return frames.describe(frames.frame_from_columns(name, table.column_names, columns, numbers), name, None)
 
 
 def _expanded_size(array: pa.Array) -> int:

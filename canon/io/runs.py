@@ -43,9 +43,12 @@ def write_run(
                 pa.parquet.write_table(table, draft / "detail" / f"{name}.parquet", use_dictionary=False)
 
         list(pool.map(write, frames))
-        sizes = {name: len(frames[name]) for name in _CSV_NUMBERS}
-        about = {"format": FORMAT_VERSION, **info, "rows": sizes}
-        (draft / "run.json").write_text(json.dumps(about, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        write_run_info(draft, info, {name: len(frames[name]) for name in _CSV_NUMBERS})
+
+
+def write_run_info(folder: Path, info: Mapping[str, Any], sizes: Mapping[str, int]) -> None:
+    about = {"format": FORMAT_VERSION, **info, "rows": sizes}
+    (folder / "run.json").write_text(json.dumps(about, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
 
 def read_run_info(folder: str | Path) -> dict[str, Any]:
@@ -72,6 +75,8 @@ def _read_csv(path: Path, numbers: Mapping[str, str]) -> pa.Table:
 
 def read_run(folder: str | Path, names: Iterable[str]) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
     info = read_run_info(folder)
+    if "blocks" in info:
+        raise CanonError(f"{folder} was run in blocks, which keeps no full posterior. Read its CSV files or parts/.")
     sizes = info.pop("rows")
     frames = {}
     for name in names:

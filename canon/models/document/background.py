@@ -23,11 +23,13 @@ class Background:
         common: For each word of the mentions, whether the text has it in lower case.
         witnesses: (pairs, 3) a document, and two words of the mentions that its text joins into a full name.
             They tie Emma to Miss Woodhouse, though no mention is "Emma Woodhouse".
+        words: The text of each word in the bags.
     """
 
     bags: list[tuple[Ints, Ints]]
     common: Flags
     witnesses: Ints
+    words: list[str]
 
 
 def _witnesses(corpus: Corpus, text: Tokens, word: Ints) -> Ints:
@@ -55,19 +57,23 @@ def _witnesses(corpus: Corpus, text: Tokens, word: Ints) -> Ints:
     return np.unique(np.column_stack([owners[at], name[at], name[at + 1]]), axis=0)
 
 
-def read_background(corpus: Corpus) -> Background:
-    size = len(corpus.spelling)
-    sources = []
-    if size <= MOST_MENTIONS_READ or (
+def reads_nearby_words(corpus: Corpus, mentions: int) -> bool:
+    """`corpus` may be a sample of the documents of one with this many mentions."""
+    return mentions <= MOST_MENTIONS_READ or bool(
         len(sum_by_pair(corpus.document, corpus.spelling)[0]) < ENOUGH_NAMES * (corpus.document.max() + 1)
-    ):
+    )
+
+
+def read_background(corpus: Corpus, nearby: bool) -> Background:
+    sources = []
+    if nearby:
         sources.append((pa.concat_arrays([corpus.left, corpus.right]), np.tile(corpus.document, 2)))
     if corpus.texts is not None:
         sources.append((corpus.texts, np.arange(len(corpus.texts), dtype=np.int32)))
     bags: list[tuple[Ints, Ints]] = []
     common, witnesses = np.zeros(len(corpus.words) + 1, np.bool_), np.empty((0, 3), np.int32)
     if not sources:
-        return Background(bags, common[:-1], witnesses)
+        return Background(bags, common[:-1], witnesses, [])
 
     text = split_running_text(pa.concat_arrays([texts for texts, _ in sources]))
     folded, words = number([*corpus.words, *map(fold, text.forms)])
@@ -84,4 +90,4 @@ def read_background(corpus: Corpus) -> Background:
         part = part.keep(is_word[part.values])
         if len(part.values):
             bags.append((document[part.owners], lookup(term, part.values)))
-    return Background(bags, common[:-1], witnesses)
+    return Background(bags, common[:-1], witnesses, words)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -30,11 +31,26 @@ TITLE_AS_NAME = 0.1
 MOST_CONCENTRATION = 4
 
 
+class Total(Protocol):
+    """Turns a count, or an array of them, into that of the whole corpus, where these groups are one block of it.
+
+    The counts must depend on no other total. An array is by value, topic or size, and may come back longer;
+    `keys` names its entries if their order differs from block to block.
+    """
+
+    def __call__(self, label: str, own: Any, keys: Ints | None = None) -> Any: ...
+
+
+def _all_here(label: str, own: Any, keys: Ints | None = None) -> Any:
+    return own
+
+
 @dataclass(frozen=True)
 class Estimates:
     readings: Readings
     groups: Groups
     topics: Ints  # (groups, levels)
+    total: Total = _all_here
 
     @cached_property
     def reading(self) -> Ints:
@@ -93,10 +109,12 @@ class Estimates:
         choices = (
             _firsts(self.full_name[own], self.topics[own, 0]).sum() + self.groups.weight[~on_topic & self.opens].sum()
         )
-        topics = np.bincount(self.full_name[self.sightings])
+        choices, sightings = self.total("choices", choices), self.total("sightings", len(self.sightings))
+        names = self.total("names by topics", np.bincount(np.bincount(self.full_name[self.sightings])))
+        topics = np.arange(len(names))
         # As far as the corpus was searched for a name, each of its topics has a bearer of its own.
-        namesakes = np.sum((topics - 1) * _focus(topics, len(self.sightings)))
-        new = _concentration(np.array([choices]), len(self.entities) + namesakes)
+        namesakes = np.sum(names * (topics - 1) * _focus(topics, sightings))
+        new = _concentration(np.array([choices]), self.total("entities", len(self.entities)) + namesakes)
         return new, choices + new
 
     def log_tables(self) -> Floats:
@@ -122,10 +140,9 @@ class Estimates:
         bare = np.bincount(family, self.readings.bare[self.reading]) > 0
         often = np.bincount(family) > 2
         often[0] = False
-        rates = [
-            (bare[own].sum() + IMAGINED_SURNAMES / 2) / (own.sum() + IMAGINED_SURNAMES)
-            for own in (often & women & ~men, often & men & ~women)
-        ]
+        sexes = np.array([often & women & ~men, often & men & ~women])
+        called, borne = self.total("bare", (sexes & bare).sum(axis=1)), self.total("surnames", sexes.sum(axis=1))
+        rates = (called + IMAGINED_SURNAMES / 2) / (borne + IMAGINED_SURNAMES)
         return float(min(1, rates[0] / rates[1]) ** 2)
 
     def forms(self) -> tuple[Floats, Floats]:
@@ -133,11 +150,11 @@ class Estimates:
         slots = self.readings.schema.slots
         shown = (self.readings.value >= 0) @ (1 << np.arange(len(slots)))
         form, masks = pd.factorize(shown)
-        uses = np.bincount(form[self.reading], minlength=len(masks))
-        opening = np.bincount(form[self.reading], self.opens, len(masks))
+        uses = self.total("forms", np.bincount(form[self.reading], minlength=len(masks)), masks)
+        opening = self.total("openings", np.bincount(form[self.reading], self.opens, len(masks)), masks)
         prior = np.take(OPENS, self.readings.fullness[first_by(form, len(masks))] > 1)
         opens = (opening + IMAGINED_FORMS * prior) / (uses + IMAGINED_FORMS)
-        share = (uses + 0.5) / (uses + 0.5).sum()
+        share = (uses + 0.5) / (self.total("groups", self.groups.size) + len(masks) / 2)
         return np.log(share * opens)[form], np.log(share * (1 - opens))[form]
 
     def _census(self, role: Role, values: Ints) -> Floats:
@@ -159,19 +176,20 @@ class Estimates:
         topic = self.topics[self.entities, 0]
         subject = np.where(topic >= 0, 2 * topic, 2 * self.groups.passage[self.entities] + 1)
         unrelated = np.bincount(sum_by_pair(values[entity, place], subject[entity])[0], minlength=len(readings.slot))
-        others, seen = np.maximum(unrelated - 1, 0), bearers(self.sightings)
-        titled = bearers(first_by(self.groups.name, len(readings.best)))
+        others, seen = np.maximum(self.total("bearers", unrelated) - 1, 0), self.total("seen", bearers(self.sightings))
+        titled = self.total("titled", bearers(first_by(self.groups.name, len(readings.best))))
+        sightings = self.total("sightings", len(self.sightings))
         prior = np.empty(len(readings.slot))
         for s, slot in enumerate(readings.schema.slots):
             own = np.flatnonzero(readings.slot == s)
             if slot.role not in RARE:
                 prior[own] = (titled[own] + 1) / (titled[own].sum() + len(own) + 1)
                 continue
-            count = (readings.value[self.reading[self.entities], s] >= 0).sum()
+            count = self.total(f"slot {s}", (readings.value[self.reading[self.entities], s] >= 0).sum())
             imagined = IMAGINED_NAMES * self._census(slot.role, own)
             prior[own] = (others[own] + UNSEEN_BEARERS.get(slot.role, 0.2) + imagined) / (count + IMAGINED_NAMES)
             if slot.role in CORE_ROLES:
-                prior[own] = np.maximum(prior[own], _focus(seen[own], len(self.sightings)))
+                prior[own] = np.maximum(prior[own], _focus(seen[own], sightings))
         prior[readings.initials] = ONE_INITIAL
         titles = lexicon.titles() - lexicon.name_frequencies().keys()
         untitled = np.flatnonzero(np.isin(readings.slot, readings.schema.where(Role.GIVEN, Role.FAMILY)))
@@ -188,11 +206,11 @@ class Estimates:
         own = np.flatnonzero(known & self.likely & self.opens)
         for level in reversed(range(self.topics.shape[1])):
             topic = self.topics[own, level]
-            choices = np.bincount(topic, minlength=size)
+            choices = self.total(f"choices {level}", np.bincount(topic, minlength=size))
             fame = np.bincount(self.full_name[own]).max(initial=1) / max(len(own), 1)
             own = own[_firsts(topic, self.full_name[own])]
             here = np.unique(self.topics[known, level])
-            new[here] = _concentration(choices[here], len(own))
+            new[here] = _concentration(choices, self.total(f"tables {level}", len(own)))
             total[here] = choices[here] + new[here]
             # A row can be new to a topic only once. Two rows could be twice, which would pay to split the famous.
             new[here] = np.minimum(new[here], MOST_REENTRY / fame)

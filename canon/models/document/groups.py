@@ -45,14 +45,14 @@ class Groups:
         return Groups(lookup(moved, self.of_mention), self.name[places], passages.take(order).owners, *fields)
 
 
-def _is_bare_list(corpus: Corpus) -> bool:
+def is_bare_list(corpus: Corpus) -> bool:
     """Whether nothing tells one use of a spelling from another."""
     has_context = any(pc.max(pc.binary_length(side)).as_py() for side in (corpus.left, corpus.right))
     return corpus.texts is None and not has_context and corpus.document.max() + 1 == len(corpus.document)
 
 
 def make_groups(corpus: Corpus, bundles: Bundles, witness_document: Ints, witness_name: Ints, seeds: Ints) -> Groups:
-    bare = _is_bare_list(corpus)
+    bare = is_bare_list(corpus)
     kept = np.flatnonzero(~bundles.excluded)
     document = np.append(witness_document, (corpus.spelling if bare else corpus.document)[kept])
     position = np.append(np.full(len(witness_name), -1), corpus.position[kept])

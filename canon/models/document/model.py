@@ -8,12 +8,12 @@ from canon.mentions.words import fold
 from canon.models.base import Parts, Sample, Schedule, State
 from canon.models.constraints import Bundles
 from canon.models.document import kernels
-from canon.models.document.background import read_background
+from canon.models.document.background import Background, read_background, reads_nearby_words
 from canon.models.document.estimates import Estimates
-from canon.models.document.groups import make_groups
+from canon.models.document.groups import Groups, make_groups
 from canon.models.document.index import build_index, units_of
 from canon.models.document.links import Neighbours, draw_links
-from canon.models.document.readings import read_names
+from canon.models.document.readings import Readings, read_names
 from canon.models.document.records import Seating
 from canon.models.document.schema import HIDDEN, Role, infer_schema
 from canon.models.document.settings import DocumentSettings
@@ -28,27 +28,47 @@ LINK_DRAWS = 16
 STRONGEST_EVIDENCE = 50.0
 
 
+def read_corpus(corpus: Corpus, background: Background) -> tuple[Readings, Ints, Ints]:
+    """The readings of all names, and each witness's document and name."""
+    schema = infer_schema(corpus)
+    witnesses = background.witnesses[: None if schema.slots[0].role == Role.OFFICE else 0]
+    pairs, witness = np.unique(witnesses[:, 1:], axis=0, return_inverse=True)
+    return read_names(corpus, schema, pairs, background.common), witnesses[:, 0], len(corpus.spellings) + witness
+
+
+def name_bag(readings: Readings, groups: Groups) -> tuple[Ints, Ints]:
+    named = np.flatnonzero(groups.document >= 0)
+    document, name, _ = sum_by_pair(groups.document[named], readings.full_name[readings.best[groups.name[named]]])
+    several = np.bincount(document)[document] > 1  # a name says nothing of its own context
+    return document[several], name[several]
+
+
+def _study(corpus: Corpus, bundles: Bundles, settings: DocumentSettings) -> tuple[Estimates, Ints]:
+    """The estimates and the variants. These need the whole corpus, so a run in blocks gathers them in stages."""
+    background = read_background(corpus, reads_nearby_words(corpus, len(corpus.spelling)))
+    readings, witness_document, witness_name = read_corpus(corpus, background)
+    seed_names = np.arange(len(readings.best) - len(corpus.seeds.rows), len(readings.best))
+    groups = make_groups(corpus, bundles, witness_document, witness_name, seed_names)
+
+    bags = [name_bag(readings, groups), *background.bags] if settings.context else []
+    topics = find_topics(bags, int(corpus.document.max()) + 1 if corpus.texts is None else len(corpus.texts))
+    groups = groups.in_order_of(topics)
+    group_topics = np.column_stack([lookup(level, groups.document) for level in topics.T])
+
+    estimates = Estimates(readings, groups, group_topics)
+    return estimates, find_variants(readings, Ragged.from_lengths(np.bincount(groups.passage), estimates.reading))
+
+
 class DocumentModel:
-    def __init__(self, corpus: Corpus, bundles: Bundles, settings: DocumentSettings) -> None:
-        seeds, spellings = len(corpus.seeds.rows), len(corpus.spellings)
-        self.schema = schema = infer_schema(corpus)
-        background = read_background(corpus)
-        witnesses = background.witnesses[: None if schema.slots[0].role == Role.OFFICE else 0]
-        pairs, witness = np.unique(witnesses[:, 1:], axis=0, return_inverse=True)
-        self.readings = readings = read_names(corpus, schema, pairs, background.common)
-        seed_names = spellings + len(pairs) + np.arange(seeds)
-        groups = make_groups(corpus, bundles, witnesses[:, 0], spellings + witness, seed_names)
-
-        named = np.flatnonzero(groups.document >= 0)
-        document, name, _ = sum_by_pair(groups.document[named], readings.full_name[readings.best[groups.name[named]]])
-        several = np.bincount(document)[document] > 1  # a name says nothing of its own context
-        bags = [(document[several], name[several]), *background.bags] if settings.context else []
-        topics = find_topics(bags, int(corpus.document.max()) + 1 if corpus.texts is None else len(corpus.texts))
-        self.groups = groups = groups.in_order_of(topics)
-        group_topics = np.column_stack([lookup(level, groups.document) for level in topics.T])
-
-        estimates = Estimates(readings, groups, group_topics)
-        variants = find_variants(readings, Ragged.from_lengths(np.bincount(groups.passage), estimates.reading))
+    def __init__(
+        self, corpus: Corpus, bundles: Bundles, settings: DocumentSettings, study: tuple[Estimates, Ints] | None = None
+    ) -> None:
+        estimates, variants = study or _study(corpus, bundles, settings)
+        self.readings = readings = estimates.readings
+        self.groups = groups = estimates.groups
+        self.schema = schema = readings.schema
+        seeds = len(corpus.seeds.rows)
+        seed_names = np.arange(len(readings.best) - seeds, len(readings.best))
         unit = units_of(groups, bundles, seeds)
         self.seeded = first_by(groups.name, len(readings.best))[seed_names].astype(np.int32)
         self.terms, texts = build_terms(estimates, variants, unit, self.seeded, settings.namesakes)
@@ -65,8 +85,7 @@ class DocumentModel:
 
         self.linked_columns = schema.columns_of(schema.linked_layout)
         if self.linked_columns:
-            slot_layout = np.array([slot.layout for slot in schema.slots])
-            layout = slot_layout[(readings.value[estimates.reading] >= 0).argmax(axis=1)]
+            layout = readings.layout[estimates.reading]
             kinds = layout == 0, layout == schema.linked_layout
             self.neighbours = Neighbours.find(groups.of_mention, corpus.position, groups.passage, *kinds)
 

@@ -1,6 +1,6 @@
 """Readings: the values that a name puts in each slot, and what they imply about a person."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -71,6 +71,16 @@ class Readings:
     def bare(self) -> Flags:
         """Whether the reading is a surname and nothing else."""
         return (self.surname >= 0) & ((self.value >= 0).sum(axis=1) == 1)
+
+    @cached_property
+    def layout(self) -> Ints:
+        return np.array([slot.layout for slot in self.schema.slots])[(self.value >= 0).argmax(axis=1)]
+
+    def take(self, names: Ints) -> "Readings":
+        """The readings of some of the names. Values keep their numbers."""
+        starts, own = Ragged(self.starts, np.arange(len(self.value))).take(names)
+        by_reading = "value", "weight", "strays", "sex", "address"
+        return replace(self, starts=starts, **{name: getattr(self, name)[own] for name in by_reading})
 
     @property
     def best(self) -> Ints:

@@ -80,9 +80,10 @@ def _offices(estimates: Estimates, own: Records) -> tuple[Records, Ints]:
     office = readings.value[:, readings.schema.where(Role.OFFICE)].max(axis=1, initial=-1)
     code, distinct = pd.factorize(office)
     offices = _cell(len(distinct), RECURS)
-    uses = np.bincount(code[estimates.reading], minlength=len(distinct)) + 0.5
-    offices["share"], offices["log_prior"] = uses / uses.sum(), np.append(own["log_prior"], 0)[distinct]
-    return offices, code if len(distinct) > 1 else np.full(len(code), -1)
+    uses = estimates.total("offices", np.bincount(code[estimates.reading], minlength=len(distinct)), distinct) + 0.5
+    every = estimates.total("groups", estimates.groups.size) + len(distinct) / 2
+    offices["share"], offices["log_prior"] = uses / every, np.append(own["log_prior"], 0)[distinct]
+    return offices, code if len(distinct) > 1 or uses[0] < every else np.full(len(code), -1)
 
 
 def _values(estimates: Estimates, found: Ints) -> tuple[Records, Records, Ints, list[str]]:

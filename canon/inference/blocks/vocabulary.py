@@ -1,0 +1,117 @@
+"""The distinct names of the whole corpus, read once, and the key that says which names can share a row.
+
+A key is a value of the readings: a person's surname, or the last part of a thing's name.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from canon.arrays import Flags, Ints, Ragged, first_by, lookup, pair_keys
+from canon.errors import InputError
+from canon.inference.blocks.job import Job
+from canon.mentions.corpus import encode
+from canon.models.document.background import Background
+from canon.models.document.groups import Groups
+from canon.models.document.model import read_corpus
+from canon.models.document.readings import Readings
+from canon.models.document.schema import CORE_ROLES, Role
+from canon.models.document.variants import find_variants
+
+NOTHING_LEFT = "No mention is left: each is blank, holds no word or is too rare."
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Names are numbered as in `readings`: the spellings, then the witnesses, then the seeds."""
+
+    readings: Readings
+    variants: Ints
+    uses: Ints  # (spellings,) 0 for one that gets no row
+
+    @cached_property
+    def anchor(self) -> Ints:
+        """For each reading, its key, or -1 if it has none, like a lone given name."""
+        schema = self.readings.schema
+        slots = [schema.slots[s] for s in schema.where(*CORE_ROLES)]
+        last = {slot.layout: place for place, slot in enumerate(slots) if slot.role != Role.GIVEN}
+        return self.readings.core[:, list(last.values())].max(axis=1, initial=-1)
+
+    @cached_property
+    def _hosts(self) -> Flags:
+        """For each name, whether it is full enough for short names to follow it."""
+        return ((self.anchor >= 0) & (self.readings.fullness > 1))[self.readings.best]
+
+    @cached_property
+    def _near(self) -> Ragged:
+        """For each value: itself, then its variants either way round."""
+        same = np.arange(len(self.readings.slot))
+        one, other = self.variants[:, 0], self.variants[:, 1]
+        return Ragged.from_pairs(np.concatenate([same, one, other]), np.concatenate([same, other, one]), len(same))
+
+    def _follow(self, name: Ints, place: Ints, fame: Ints, short: Ints) -> Ints:
+        """For each `short` one of the names, the key of the best known full name in its place that it may mean."""
+        readings = self.readings
+        host = np.flatnonzero(self._hosts[name])
+        host = host[np.argsort(-fame[host], kind="stable")]
+        which, slot = np.nonzero((core := readings.core[readings.best[name[host]]]) >= 0)
+        held, first = np.unique(pair_keys(place[host[which]], core[which, slot]), return_index=True)
+        host_key = self.anchor[readings.best[name[host[which[first]]]]]
+
+        options = Ragged(readings.starts, np.arange(len(readings.value))).take(name[short])
+        option, slot = np.nonzero((core := readings.core[options.values]) >= 0)
+        alike = self._near.take(core[option, slot])
+        asker = options.owners[option[alike.owners]]
+        found = np.searchsorted(held, asked := pair_keys(place[short[asker]], alike.values))
+        hits = np.flatnonzero(np.append(held, -1)[found] == asked)
+        return lookup(host_key, lookup(found, first_by(asker[hits], len(short), hits)))
+
+    @cached_property
+    def name_key(self) -> Ints:
+        """Each name's key where its document says nothing. A lone given name goes with its most mentioned bearer."""
+        readings, size = self.readings, len(self.readings.best)
+        key = self.anchor[readings.best]
+        loose = np.flatnonzero(key < 0)
+        full_name = readings.full_name[readings.best]
+        fame = np.bincount(full_name, np.pad(self.uses, (0, size - len(self.uses)))).astype(np.int64)[full_name]
+        followed = self._follow(np.arange(size), np.zeros(size, np.int32), fame, loose)
+        own = readings.core[readings.best[loose]].max(axis=1, initial=-1)
+        key[loose] = np.where(followed >= 0, followed, np.where(own >= 0, own, len(readings.slot)))
+        return key
+
+    @property
+    def keys(self) -> int:
+        """How many keys there are: the values, and one more for names that are all title."""
+        return len(self.readings.slot) + 1
+
+    def keys_of(self, groups: Groups) -> Ints:
+        """Each group's key. A short name goes with the fuller name in its passage, if there is one."""
+        key = self.name_key[groups.name]
+        short = np.flatnonzero(~self._hosts[groups.name])
+        followed = self._follow(groups.name, groups.passage, groups.mentions, short)
+        key[short[followed >= 0]] = followed[followed >= 0]
+        return key
+
+
+def read_vocabulary(job: Job) -> Vocabulary:
+    """Also tells each shard the numbers of its spellings and its witnesses."""
+    spellings, witnesses = job.collect("spellings"), job.collect("witnesses")
+    if spellings.empty:
+        raise InputError(NOTHING_LEFT)
+    corpus = encode(spellings, job.seeds)
+    uses = np.bincount(corpus.spelling, spellings["count"]).astype(np.int64)
+    uses[(corpus.tokens.lengths == 0) | (uses < job.settings.min_count)] = 0
+    if not uses.any():
+        raise InputError(NOTHING_LEFT)
+    job.deal("numbers", 0, pd.DataFrame({"name": corpus.spelling}), spellings["shard"].to_numpy(), job.shards)
+    del spellings
+
+    words = pd.Index(corpus.words, dtype="str")
+    seen = np.column_stack([np.arange(len(witnesses)), *(words.get_indexer(witnesses[c]) for c in ("first", "last"))])
+    background = Background([], words.isin(job.collect("common")["word"]), seen[(seen >= 0).all(axis=1)], [])
+    readings, line, name = read_corpus(corpus, background)
+    witnesses = witnesses.iloc[line].assign(name=name)
+    job.deal("witness numbers", 0, witnesses[["document", "name"]], witnesses["shard"].to_numpy(), job.shards)
+    return Vocabulary(readings, find_variants(readings, Ragged.from_lists([])), uses)
