@@ -1,0 +1,1 @@
+"""Adding mentions to a finished result, without sampling the earlier ones again."""

@@ -1,0 +1,211 @@
+"""Writing the answer for the new mentions into the frames of the earlier result."""
+
+import zlib
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from canon.arrays import Ints, best_by, lookup, sum_by_pair
+from canon.inference.growth.excerpt import Excerpt, text_of
+from canon.inference.reassign import places_in, shown_by
+from canon.inference.result import Result, fill
+from canon.inference.summary import DECIMALS, with_entities
+from canon.mentions.frames import as_text
+from canon.mentions.words import fold
+
+_CELL = ["entity", "column"]
+
+
+def stacked(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
+    """One frame after the other. A column that one lacks, or that has two types, becomes text."""
+    columns = [*earlier.columns, *later.columns.difference(earlier.columns, sort=False)]
+    mixed = [c for c in columns if c not in earlier or c not in later or earlier[c].dtype != later[c].dtype]
+    frames = [frame.reindex(columns=columns) for frame in (earlier, later)]
+    for frame in frames:
+        for column in mixed:
+            frame[column] = as_text(frame[column])
+    both = pd.concat(frames, ignore_index=True)
+    both.attrs = {}
+    return both
+
+
+def _among(entities: pd.Series, ids: pd.Series) -> np.ndarray:
+    return places_in(ids, entities) >= 0
+
+
+class Splice:
+    """`answer` is the result for the excerpt's mentions followed by the `new` ones."""
+
+    def __init__(self, earlier: Result, excerpt: Excerpt, new: pd.DataFrame, answer: Result) -> None:
+        self.earlier, self.new, self.answer, self.cut = earlier, new, answer, len(excerpt.row)
+        size, old_ids = len(answer.table), earlier.table["entity"]
+        row = places_in(answer.table["entity"], answer.mentions["entity"])
+        self.row = row[self.cut :]
+        gained = np.bincount(self.row + 1, minlength=size + 1)[1:]
+
+        # A row of the answer stands for the earlier row whose mentions it holds, or else for its seed.
+        holder, old, shared = sum_by_pair(row[: self.cut], excerpt.row)
+        origin = lookup(old, best_by(holder, shared, size))
+        seeded = places_in(answer.table["entity"], answer.seeds["entity"])
+        origin[seeded] = np.where(origin[seeded] >= 0, origin[seeded], places_in(old_ids, answer.seeds["entity"]))
+        fresh = np.flatnonzero(origin < 0)
+        self.next_entity = earlier.info["next_entity"] + len(fresh)
+        origin[fresh] = len(old_ids) + np.arange(len(fresh))
+        fresh_ids = [f"e{number}" for number in range(earlier.info["next_entity"], self.next_entity)]
+        self.ids = pd.concat([old_ids, pd.Series([*fresh_ids, ""], dtype="str")], ignore_index=True).array
+        self.origin, self.fresh = origin, fresh
+
+        before = np.append(earlier.table["mention_count"].to_numpy(), np.zeros(len(fresh), np.int64))
+        self.counts = before + np.bincount(origin, gained, len(before)).astype(np.int64)
+        # One row of the answer speaks for each row that grew, unless it holds other earlier rows as well.
+        speaker = best_by(origin, gained, len(before))
+        self.speaks = (speaker[origin] == np.arange(size)) & (gained > 0) & (np.bincount(holder, minlength=size) < 2)
+        self.saw_most = self.speaks & (2 * answer.table["mention_count"].to_numpy() >= self.counts[origin])
+
+    def _rows(self, entities: pd.Series) -> Ints:
+        return places_in(self.answer.table["entity"], entities)
+
+    def _renamed(self, frame: pd.DataFrame, wanted: np.ndarray | None = None) -> pd.DataFrame:
+        """A frame of the answer under the lasting ids, cut down to the lines of the wanted rows."""
+        if wanted is not None:
+            frame = frame[wanted[self._rows(frame["entity"])]]
+        columns = frame.columns.intersection(["entity", "other"])
+        return frame.assign(**{c: self.ids.take(lookup(self.origin, self._rows(frame[c]))) for c in columns})
+
+    def _options(self) -> tuple[Ints, pd.DataFrame, np.ndarray]:
+        """The new mentions' groups, their options, and each mention's probability."""
+        group, options = self.answer.group[self.cut :], self.answer.options
+        used = np.unique(group[group >= 0])
+        options = self._renamed(options[np.isin(options["group"], used)])
+        total = options.groupby(["group", "entity"], sort=False)["probability"].transform("sum")
+        options = options.assign(probability=total.clip(upper=1).round(DECIMALS)).drop_duplicates(["group", "entity"])
+        own = np.where(group >= 0, np.searchsorted(used, group), -1)
+        probability = np.append(options.drop_duplicates("group")["probability"].to_numpy(), np.nan)[own]
+        first = int(max(self.earlier.group.max(), self.earlier.options["group"].to_numpy().max(initial=-1))) + 1
+        options["group"] = (first + np.searchsorted(used, options["group"])).astype(options["group"].dtype)
+        return np.where(own >= 0, first + own, -1).astype(self.earlier.group.dtype), options, probability
+
+    def _variants(self) -> pd.DataFrame:
+        """The earlier variants, with the counts of those that the new mentions show."""
+        known: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        found = self.answer.variants[self.answer.variants["column"].isin(self.earlier.columns)]
+        for row, column, value in zip(
+            self._rows(found["entity"]).tolist(), found["column"].tolist(), found["value"].tolist(), strict=True
+        ):
+            known[row].append((column, value))
+        shown: Counter[tuple[int, str, str]] = Counter()
+        uses = Counter(zip(self.row.tolist(), text_of(self.new, "mention").tolist(), strict=True))
+        for (row, spelling), count in uses.items():
+            for variant in shown_by(spelling, known.get(row, [])):
+                shown[row, *variant] += count
+        old = self.earlier.variants
+        added = pd.DataFrame([(*key, count) for key, count in shown.items()], columns=old.columns)
+        added["entity"] = self.ids.take(self.origin[added["entity"].to_numpy(np.int64)])
+        added = added.astype(old.dtypes)
+        stale = _among(old["entity"], added["entity"].drop_duplicates())
+        both = pd.concat([old[stale], added], ignore_index=True)
+        values = both["value"].factorize()
+        key = pd.Series(np.array([fold(value) for value in values[1].tolist()], object)[values[0]], name="key")
+        summed = both.groupby([*_CELL, key], sort=False).agg(
+            value=("value", "first"), mention_count=("mention_count", "sum")
+        )
+        summed = summed.reset_index().sort_values("mention_count", ascending=False, kind="stable")[old.columns]
+        return pd.concat([old[~stale], summed], ignore_index=True)
+
+    def _revised(self) -> pd.DataFrame:
+        """`entity` and `column` of the cells whose distributions the answer replaces.
+
+        It may fill a blank or spell out an initial. It changes another value only if it saw most of the row, and
+        never one that a user typed.
+        """
+        old, revised = self.earlier, []
+        rows = np.flatnonzero(self.speaks)
+        now = self._renamed(self.answer.table.iloc[rows]).reset_index(drop=True)
+        then = old.table.reset_index(drop=True).reindex(self.origin[rows], fill_value="").reset_index(drop=True)
+        words: dict[tuple[str, str], set[str]] = defaultdict(set)
+        own = old.variants[_among(old.variants["entity"], now["entity"])]
+        for entity, column, value in zip(*(own[name].tolist() for name in (*_CELL, "value")), strict=True):
+            words[entity, column].update(value.split())
+        seeds = old.seeds.set_index("entity").reindex(now["entity"], fill_value="")
+        linked = _among(now["entity"], old.links["entity"].drop_duplicates())
+        for column in old.columns:
+            cells = (frame[column].tolist() for frame in (then, now, seeds))
+            facts = now["entity"].tolist(), self.saw_most[rows].tolist(), linked.tolist()
+            for was, is_, seeded, entity, saw_most, has_link in zip(*cells, *facts, strict=True):
+                seen = words.get((entity, column))
+                inferred = not seeded and (seen.issuperset(was.split()) if seen else has_link)
+                spelt_out = len(is_) > len(was) and was.endswith(".") and is_.startswith(was[:-1])
+                if (not was and (is_ or saw_most)) or (is_ and inferred and (saw_most or spelt_out)):
+                    revised.append((entity, column))
+        return pd.DataFrame(revised, columns=_CELL, dtype="str")
+
+    def _cells(self, revised: pd.DataFrame) -> pd.DataFrame:
+        def are_revised(cells: pd.DataFrame) -> np.ndarray:
+            hit = np.zeros(len(cells), np.bool_)
+            for column, own in revised.groupby("column")["entity"]:
+                hit |= (cells["column"] == column).to_numpy() & _among(cells["entity"], own)
+            return hit
+
+        old, new = self.earlier.cells, self._renamed(self.answer.cells, self.speaks)
+        return pd.concat([old[~are_revised(old)], new[are_revised(new)]], ignore_index=True)
+
+    def _table(self, cells: pd.DataFrame) -> pd.DataFrame:
+        old, size = self.earlier.table.reset_index(drop=True), len(self.counts)
+        table = pd.concat([old, self._renamed(self.answer.table.iloc[self.fresh])[old.columns]], ignore_index=True)
+        table["mention_count"] = self.counts
+        rows = np.flatnonzero(self.speaks)
+        grown = table.iloc[self.origin[rows]]
+        filled = fill(grown, cells[_among(cells["entity"], grown["entity"])], self.earlier.info["threshold"])
+        # A row is renamed only if its cells changed, and are now those that the answer's name goes with.
+        columns, answer = self.earlier.columns, self.answer.table.iloc[rows].set_axis(grown.index)
+        renamed = (filled[columns] != grown[columns]).any(axis=1) & (filled[columns] == answer[columns]).all(axis=1)
+        renamed |= np.append(old["mention_count"].to_numpy(), np.ones(size - len(old)))[grown.index] == 0
+        filled["display_name"] = filled["display_name"].mask(renamed, answer["display_name"])
+        table = pd.concat([table.drop(grown.index), filled]).sort_index()
+        return table.sort_values("mention_count", ascending=False, kind="stable", ignore_index=True)
+
+    def _links(self) -> pd.DataFrame:
+        old = self.earlier.links
+        had_none = ~_among(pd.Series(self.ids.take(self.origin)), old["entity"].drop_duplicates())
+        new = self._renamed(self.answer.links, self.saw_most | (self.speaks & had_none))
+        new = new.groupby(["entity", "other"], sort=False, as_index=False)["probability"].sum()
+        return pd.concat([old[~_among(old["entity"], new["entity"].drop_duplicates())], new], ignore_index=True)
+
+    def _near_duplicates(self) -> pd.DataFrame:
+        pairs, is_fresh = self.answer.near_duplicates, self.origin >= len(self.earlier.table)
+        pairs = self._renamed(pairs[is_fresh[self._rows(pairs["entity"])] | is_fresh[self._rows(pairs["other"])]])
+        both = pd.concat([self.earlier.near_duplicates, pairs.drop_duplicates(["entity", "other"])])
+        return both.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
+
+    def result(self) -> Result:
+        earlier, answer = self.earlier, self.answer
+        group, options, probability = self._options()
+        cells = self._cells(self._revised())
+        table = self._table(cells)
+        agreement = pd.concat([earlier.agreement, self._renamed(answer.agreement.iloc[self.fresh])], ignore_index=True)
+        new = with_entities(self.new, self.ids.take(lookup(self.origin, self.row)), probability)
+        mentions = stacked(earlier.mentions, new)
+        inputs = f"{earlier.info['input']} {answer.info['input']}"
+        return replace(
+            earlier,
+            table=table,
+            mentions=mentions[[*mentions.columns.drop(["entity", "probability"]), "entity", "probability"]],
+            cells=cells,
+            variants=self._variants(),
+            group=np.append(earlier.group, group),
+            options=pd.concat([earlier.options, options], ignore_index=True),
+            near_duplicates=self._near_duplicates(),
+            links=self._links(),
+            trace=answer.trace,
+            agreement=agreement.iloc[places_in(agreement["entity"], table["entity"])].reset_index(drop=True),
+            info={
+                **answer.info,
+                **{name: earlier.info[name] for name in ("settings", "threshold")},
+                "input": f"{zlib.crc32(inputs.encode()):08x}",
+                "next_entity": self.next_entity,
+                "extended_from": len(earlier.mentions),
+                "earlier_mentions_read": self.cut,
+            },
+        )
