@@ -207,7 +207,8 @@ class Estimates:
         for level in reversed(range(self.topics.shape[1])):
             topic = self.topics[own, level]
             choices = self.total(f"choices {level}", np.bincount(topic, minlength=size))
-            fame = np.bincount(self.full_name[own]).max(initial=1) / max(len(own), 1)
+            most = len(self.total(f"names by fame {level}", np.bincount(np.bincount(self.full_name[own])))) - 1
+            fame = max(most, 1) / max(choices.sum(), 1)
             own = own[_firsts(topic, self.full_name[own])]
             here = np.unique(self.topics[known, level])
             new[here] = _concentration(choices, self.total(f"tables {level}", len(own)))

@@ -73,7 +73,7 @@ class DocumentModel:
         self.seeded = first_by(groups.name, len(readings.best))[seed_names].astype(np.int32)
         self.terms, texts = build_terms(estimates, variants, unit, self.seeded, settings.namesakes)
         self.index = build_index(readings, variants, groups, unit, estimates.kin, bundles)
-        self.least_rate = min(1.0, max(LEAST_VISIT_RATE, ALWAYS_VISITED / groups.size))
+        self.least_rate = min(1.0, max(LEAST_VISIT_RATE, ALWAYS_VISITED / estimates.total("groups", groups.size)))
         self._set_anchor_rates(unit)
 
         mentioned = np.bincount(groups.of_mention + 1, minlength=groups.size + 1)[1:] > 0
