@@ -77,8 +77,9 @@ def time_sizes(folder: Path) -> None:
         for added in additions:
             grown, seconds = timed(partial(canon.extend, earlier, mentions[size : size + added]))
             rerun, rerun_seconds = timed(partial(canon.infer, mentions[: size + added], seeds))
+            read = grown.info["earlier_mentions_read"]
             print(
-                f"| {size:,} | {added:,} | {grown.info['earlier_mentions_read']:,} | {seconds:.2f} | {rerun_seconds:.2f} "
+                f"| {size:,} | {added:,} | {read:,} | {seconds:.2f} | {rerun_seconds:.2f} "
                 f"| {b_cubed(grown, size):.3f} | {b_cubed(rerun, size):.3f} |",
                 flush=True,
             )

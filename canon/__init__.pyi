@@ -40,6 +40,7 @@ from .nominal.store import save_tagger as save_tagger
 from .nominal.tagger import Tagger as Tagger
 from .nominal.training import train_tagger as train_tagger
 from .workspace.annotations import Sentences as Sentences
+from .workspace.compare import compare as compare
 from .workspace.evaluation import Scoring as Scoring
 from .workspace.project import Project as Project
 from .workspace.taggers import Taggers as Taggers

@@ -2,6 +2,7 @@ import streamlit as st
 
 from canon.ui import shell
 from canon.ui.data import add, documents, overview
+from canon.ui.run.status import offer_to_add
 from canon.workspace.intake import FINDING
 
 actions = shell.header("Data", "The documents and the names that the table is built from.")
@@ -11,6 +12,7 @@ if project.data.size and actions.button("Next: seeds", icon=":material/arrow_for
 with st.container():
     if finding := project.jobs(FINDING).latest():
         add.watch(project, finding)
+    offer_to_add(project)
 if not project.data.log:
     if not (finding and finding.running):
         add.show(project)

@@ -10,5 +10,7 @@ with actions:
     if st.button("Advanced", icon=":material/tune:"):
         settings.dialog(project)
     status.start_button(project, run)
+with st.container():
+    status.offer_to_add(project)
 status.show(project, run)
 past.show(project)

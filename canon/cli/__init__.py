@@ -7,13 +7,14 @@ import sys
 
 import typer
 
-from canon.cli import app, evaluate, export, extract, link, nominal, run
+from canon.cli import add, app, evaluate, export, extract, link, nominal, run
 from canon.errors import CanonError
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 cli.callback(invoke_without_command=True)(app.app_by_default)
 cli.command()(app.app)
 cli.command()(run.run)
+cli.command()(add.add)
 cli.command()(evaluate.evaluate)
 cli.command()(evaluate.experiment)
 cli.command()(extract.extract)

@@ -24,6 +24,7 @@ class Comparison:
         split: `entity`, `name`, `was`, `mentions`: a line for each row that broke away from an earlier one.
         changed: `entity`, `name`, `column`, `was`, `now`: cells of rows that are in both.
         added: `entity`, `name`, `mentions`: rows made only of mentions that had no row.
+        grown: `entity`, `name`, `mentions`: earlier rows that gained so many mentions that had no row.
         moved: How many mentions are in another row.
     """
 
@@ -31,6 +32,7 @@ class Comparison:
     split: pd.DataFrame
     changed: pd.DataFrame
     added: pd.DataFrame
+    grown: pd.DataFrame
     moved: int
 
 
@@ -64,10 +66,14 @@ def compare(earlier: Result, later: Result) -> Comparison:
         changed = rows(now[kept][differs], column=column, was=before[differs], now=after[differs])
         changes.append(changed.set_axis(now[kept][differs]))
     fresh = np.flatnonzero((lookup(now, main_of_new) < 0) & (later.table["mention_count"].to_numpy() > 0))
+    gained = later.table["mention_count"].to_numpy() - np.bincount(now, shared, len(later.table)).astype(int)
+    grown = np.flatnonzero((gained > 0) & (main_of_new >= 0))
+    grown = grown[np.argsort(-gained[grown], kind="stable")]
     return Comparison(
         merged=lines(goes_to & ~comes_from),
         split=lines(comes_from & ~goes_to),
         changed=pd.concat(changes).sort_index(kind="stable", ignore_index=True),
         added=rows(fresh, mentions=later.table["mention_count"].to_numpy()[fresh]),
+        grown=rows(grown, mentions=gained[grown]),
         moved=int(shared[~kept].sum()),
     )

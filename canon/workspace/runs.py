@@ -19,6 +19,7 @@ from canon.inference.decisions import Decision, constraints_of
 from canon.inference.result import Result
 from canon.inference.settings import Settings, model_settings
 from canon.inference.store import load_result, save_result
+from canon.workspace.compare import Comparison, compare
 from canon.workspace.data import Data
 from canon.workspace.decisions import Decisions, fitting
 from canon.workspace.jobs import Job, Jobs, Status, keep_ready
@@ -51,6 +52,11 @@ class Run(Job):
         return Settings.from_json(self.arguments["settings"])
 
     @property
+    def extends(self) -> int | None:
+        """The number of the run to whose table this one only added new mentions, if it did."""
+        return int(self.arguments["previous"]) if self.arguments.get("only_new") else None
+
+    @property
     def status(self) -> Status:
         status = super().status
         # A worker that is still warming up cannot report. Asking numba is slow, so a quick start is spared that.
@@ -76,6 +82,13 @@ class Run(Job):
         with _loading.setdefault(self.folder, threading.Lock()):  # Two tabs that ask at once share the work.
             return _corrected(folders[-1], tuple(decisions), threshold)
 
+    def additions(self) -> Comparison | None:
+        """What a run that `extends` another changed, while both have their results."""
+        folders = [run.result_folders() for run in (Run(self.folder.with_name(str(self.extends))), self)]
+        if not self.extends or not all(folders):
+            return None
+        return _additions(folders[0][-1], folders[1][-1], tuple(map(Decision.from_json, self.arguments["decisions"])))
+
 
 _loading: dict[Path, threading.Lock] = {}
 _loaded = lru_cache(maxsize=3)(load_result)
@@ -87,6 +100,11 @@ def _corrected(folder: Path, decisions: tuple[Decision, ...], threshold: float |
         return _corrected(folder, decisions, None).with_threshold(threshold)
     result = _loaded(folder)
     return apply_decisions(result, fitting(decisions, len(result.mentions), result.columns))
+
+
+@lru_cache(maxsize=2)
+def _additions(before: Path, after: Path, decisions: tuple[Decision, ...]) -> Comparison:
+    return compare(_corrected(before, decisions, None), _loaded(after))
 
 
 class Runs:
@@ -150,6 +168,31 @@ class Runs:
             )
         return Run(job.folder)
 
+    def addable(self) -> int:
+        """How many new mentions `extend` would add. 0 if the seeds or earlier mentions have changed as well."""
+        data, current = Data.of(self._store), self.current()
+        if current is None or "seeds" in self.changes_since(current):
+            return 0
+        later = list(data.log.values())[len(current.arguments["data"]) :]
+        return 0 if any(entry.get("changed") for entry in later) else sum(entry["size"] for entry in later)
+
+    def extend(self) -> Run:
+        """Start a run that adds the new mentions to the current table, and leaves the earlier ones in their rows."""
+        with self._store.locked():
+            self._refuse_if_busy()
+            current = self.current()
+            if current is None or not self.addable():
+                raise CanonError("This needs a table, new mentions and no other change. Start a whole run instead.")
+            job = self._jobs.start(
+                perform_run,
+                warm_up=(warm_up, current.settings.model.name),
+                settings=current.arguments["settings"],
+                previous=current.number,
+                only_new=True,
+                **self._input(),
+            )
+        return Run(job.folder)
+
     def get_ready(self) -> None:
         """Have a worker load the model now, so that the next run starts without delay."""
         keep_ready((warm_up, self.settings.model.name))
@@ -198,32 +241,41 @@ def perform_run(
     decisions: list[Mapping[str, Any]],
     settings: Mapping[str, Any],
     previous: int | None,
+    only_new: bool = False,
 ) -> None:
     """The worker's side of a run."""
     from canon.inference.driver import stream
+    from canon.inference.growth.extension import Extension
 
     chosen = Settings.from_json(settings)
     job.report("Reading the mentions")
     corpus = Data.of(Store(job.project_folder), data)
     decided = [Decision.from_json(decision) for decision in decisions]
-    run = partial(
-        stream,
-        corpus.mentions,
-        pd.DataFrame(seeds, dtype="str"),
-        documents=corpus.documents,
-        settings=chosen,
-        constraints=constraints_of(fitting(decided, corpus.size, list(seeds))),
-        previous=None if previous is None else Run(job.folder.with_name(str(int(previous)))).result(decided),
-        checkpoint=job.folder / "checkpoint.npz",
-    )
-    live = _LiveView(job)
+    before = None if previous is None else Run(job.folder.with_name(str(int(previous)))).result(decided)
+    decided, checkpoint = fitting(decided, corpus.size, list(seeds)), job.folder / "checkpoint.npz"
+    if only_new and before:
+        new = corpus.mentions.iloc[len(before.mentions) :]
+        extension = Extension(before, new, documents=corpus.documents, decisions=decided)
+        run, live = partial(extension.stream, checkpoint=checkpoint), _LiveView(job, before.table)
+    else:
+        extension, live = None, _LiveView(job)
+        run = partial(
+            stream,
+            corpus.mentions,
+            pd.DataFrame(seeds, dtype="str"),
+            documents=corpus.documents,
+            settings=chosen,
+            constraints=constraints_of(decided),
+            previous=before,
+            checkpoint=checkpoint,
+        )
     with cluster_of(job.project_folder) as executor, closing(run(executor=executor)) as snapshots:
         for snapshot in snapshots:
             live.show(snapshot)
             if job.stopping:
                 break
     job.report("Saving the table", 1.0, **live.detail)
-    result = snapshot.result()
+    result = extension.result(snapshot) if extension else snapshot.result()
     if not (folder := job.folder / f"result-{snapshot.sweep:09}").exists():
         save_result(result, folder)
     for earlier in Run(job.folder).result_folders()[:-1]:
@@ -237,15 +289,17 @@ def perform_run(
 class _LiveView:
     """Reports the top of the table as it changes, spending at most a tenth of the run's time on that."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, table: pd.DataFrame | None = None) -> None:
+        """`table` is shown in place of the snapshots' own, which may hold only a few of its rows."""
         self.detail: dict[str, Any] = {}
+        self._table = table
         self._job = job
         self._due = 0.0
         self._first: tuple[float, int] | None = None
 
     def show(self, snapshot: "Snapshot") -> None:
         if (began := time.monotonic()) >= self._due:
-            self.describe(snapshot, snapshot.table())
+            self.describe(snapshot, snapshot.table() if self._table is None else self._table)
             self._job.report("Working out who is who", snapshot.sweep / snapshot.sweeps, **self.detail)
             self._due = began + max(SECONDS_BETWEEN_TABLES, 10 * (time.monotonic() - began))
 

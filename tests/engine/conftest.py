@@ -1,7 +1,12 @@
+import sys
+from subprocess import CompletedProcess
+
 import pandas as pd
 import pytest
 
 import canon
+from canon.cli import main
+from canon.paths import APP_FOLDER
 
 
 def _mentions_of(*documents):
@@ -41,3 +46,22 @@ def cells_of():
 @pytest.fixture(params=[canon.DocumentSettings, canon.PaperSettings], ids=["document", "paper"])
 def model(request):
     return request.param()
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Run `canon` in this process, in an empty folder. Gives the exit code, the output and the error output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["canon", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return CompletedProcess(arguments, ending.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return APP_FOLDER / "sample_data"

@@ -5,7 +5,7 @@ import streamlit as st
 
 from canon.ui import shell, tables
 from canon.ui.run.settings import MODEL_LABELS, summary
-from canon.workspace.compare import compare
+from canon.workspace.compare import Comparison, compare
 from canon.workspace.project import Project
 from canon.workspace.runs import Run
 from canon.workspace.wording import ago, count
@@ -15,6 +15,9 @@ MOST_LINES = 1_000
 
 def show(project: Project) -> None:
     runs = project.runs.all()
+    if runs and (additions := runs[0].additions()):
+        st.subheader("What the new mentions changed", anchor=False)
+        _changes(additions, only_additions=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("All runs", anchor=False)
         ended = {f"Run {run.number}": run for run in runs if not run.running}
@@ -50,7 +53,7 @@ def _line(run: Run) -> dict[str, object]:
         "Seeds": len(pd.DataFrame(run.arguments["seeds"])),
         "Decisions": len(run.arguments["decisions"]),
         "Model": MODEL_LABELS[settings.model.name],
-        "Settings": summary(settings),
+        "Settings": f"Added new mentions to run {run.extends}" if run.extends else summary(settings),
     }
 
 
@@ -68,12 +71,19 @@ def _comparison(runs: dict[str, Run]) -> None:
         later = st.selectbox("To", runs, 0, width=160)
     found = compare(runs[earlier].result(), runs[later].result())
     st.caption(f"{count(found.moved, 'mention')} changed rows.")
+    _changes(found)
+
+
+def _changes(found: Comparison, *, only_additions: bool = False) -> None:
     kinds = {
         "Merged": (found.merged, {"was": "This row", "name": "Joined"}),
         "Split": (found.split, {"name": "This row", "was": "Broke away from"}),
         "Changed cells": (found.changed, {"name": "Row", "column": "Column", "was": "Was", "now": "Now"}),
         "New rows": (found.added, {"name": "Row"}),
+        "Rows that grew": (found.grown, {"name": "Row"}),
     }
+    if only_additions:
+        kinds = {kind: kinds[kind] for kind in ("New rows", "Rows that grew", "Changed cells")}
     tabs = st.tabs([f"{kind} ({len(lines):,})" for kind, (lines, _) in kinds.items()])
     for tab, (lines, labels) in zip(tabs, kinds.values(), strict=True):
         if lines.empty:

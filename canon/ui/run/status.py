@@ -29,6 +29,20 @@ def start_button(project: Project, run: Run | None) -> None:
     st.button(label, type=kind, icon=":material/play_arrow:", on_click=shell.attempt, args=(project.runs.start,))
 
 
+def offer_to_add(project: Project) -> bool:
+    """Offer to add new mentions to the table, if they are all that has changed."""
+    latest = project.runs.latest()
+    if latest is None or latest.running or not (new := project.runs.addable()):
+        return False
+    project.runs.get_ready()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info(f"The table lacks {count(new, 'new mention')}. Adding keeps every earlier mention in its row.")
+        pressed = st.button("Add to the table", type="primary", icon=":material/playlist_add:")
+    if pressed and shell.attempt(project.runs.extend):
+        shell.go_to("run")
+    return True
+
+
 def staleness(project: Project) -> None:
     """Say so if the table is older than the data or the seeds."""
     current, latest = project.runs.current(), project.runs.latest()
@@ -37,7 +51,7 @@ def staleness(project: Project) -> None:
         if latest and latest.running:
             with st.container(border=True):
                 shell.watch(latest)
-        elif changes:
+        elif changes and not offer_to_add(project):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.info(f"You have changed the {' and the '.join(changes)} since this table was built.")
                 if st.button("Run again", icon=":material/play_arrow:") and shell.attempt(project.runs.start):

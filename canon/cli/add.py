@@ -1,0 +1,73 @@
+"""`canon add`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import canon
+from canon.cli.run import read_inputs
+from canon.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+EXAMPLES = 5
+
+
+def _refuse_repeats(earlier: "pd.DataFrame", new: "pd.DataFrame", source: Path) -> None:
+    """A run folder has no texts, so a document that is given twice cannot be told from another with its id."""
+    from canon.inference.growth.excerpt import text_of
+
+    ids = [text_of(frame, "doc_id").drop_duplicates().str.strip() for frame in (earlier, new)]
+    if taken := sorted(set(ids[0].tolist()).intersection(ids[1].tolist()) - {""}):
+        raise InputError(
+            f"The run already has {len(taken):,} of the document ids in {source}, such as “{taken[0]}”. "
+            "Leave out the documents that it has, and give the others ids of their own."
+        )
+
+
+def _changes(earlier: "canon.Result", later: "canon.Result") -> "pd.DataFrame":
+    """Print the largest changes, and return them all."""
+    import pandas as pd
+
+    found = canon.compare(earlier, later)
+    kinds = {
+        "new row": ("New rows", found.added, "{name} ({mentions:,})"),
+        "grew": ("Rows that grew", found.grown, "{name} (+{mentions:,})"),
+        "cell": ("Changed cells", found.changed, "{name}: {column} “{was}” → “{now}”"),
+    }
+    for title, lines, template in kinds.values():
+        print(f"{title}: {len(lines):,}")
+        for line in lines.head(EXAMPLES).to_dict("records"):
+            print(f"  {line['entity']}  {template.format_map(line)}")
+    every = pd.concat([lines.astype("str").assign(change=kind) for kind, (_, lines, _) in kinds.items()])
+    return every[["change", "entity", "name", "mentions", "column", "was", "now"]].fillna("")
+
+
+def add(
+    run_dir: Annotated[Path, typer.Argument(help="The folder of an earlier result.")],
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="The new mentions, annotated text or documents.")],
+    out: Annotated[Path, typer.Option(help="The folder for the result. With --overwrite, it may be RUN_DIR.")],
+    documents: Annotated[Path | None, typer.Option(help="The texts of the new mentions and the earlier ones.")] = None,
+    changes: Annotated[Path | None, typer.Option(help="A table to list every change in.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace earlier files.")] = False,
+) -> None:
+    """Add new mentions to a result, keeping its rows and ids."""
+    from canon import io
+    from canon.io.runs import check_no_run
+
+    if not overwrite:
+        check_no_run(out)
+    if changes:
+        io.check_free(changes, overwrite=overwrite)
+    earlier = canon.load_result(run_dir)
+    mentions, _, texts = read_inputs(source, None, documents, encoding)
+    _refuse_repeats(earlier.mentions, mentions, source)
+    result = canon.extend(earlier, mentions, documents=texts)
+    found = _changes(earlier, result)
+    if changes:
+        io.write_table(found, changes, overwrite=overwrite)
+    canon.save_result(result, out, overwrite=overwrite)
+    print(f"{len(result.table):,} entities from {len(result.mentions):,} mentions, {len(mentions):,} new, in {out}")
