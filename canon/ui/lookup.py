@@ -22,8 +22,8 @@ MOST_SHOWN = 1_000
 _FORMATS = {"xlsx": "Excel", "csv": "CSV"}
 _STEPS = """
 1. In OpenRefine, open the menu of your column of names and choose **Reconcile ▸ Start reconciling**.
-2. Click **Add standard service**, paste the URL and choose **Next**.
-3. To narrow the choice, tick another of your columns and name the Canon column that it matches.
+2. Click **Add standard service**, paste the URL and click **Add service**.
+3. Choose a type. To narrow the choice, tick another of your columns and name the Canon column that it matches.
 4. Start. Names that are at least 90% sure are matched for you, and the rest list their candidates.
 5. To fetch cells, choose **Edit column ▸ Add columns from reconciled values**.
 """

@@ -16,6 +16,7 @@ from canon.inference.link.weights import NONE, Weigher
 from canon.inference.result import Result
 from canon.mentions.corpus import TYPE_NAMES
 from canon.mentions.frames import MOST_MENTION_CHARACTERS, as_text, mention_problems
+from canon.mentions.names import is_han
 from canon.mentions.words import fold
 from canon.models.document.schema import CORE_ROLES
 
@@ -175,26 +176,25 @@ class Linker:
         cells = {columns.index(column): values[0] for column, values in query.properties if len(values) == 1}
         if not words:
             return compose(schema, 0, cells)
-        missing = [column for column in core if column not in cells]
-        if (
-            len(core) == 2
-            and len(missing) == 1
-            and not any(fold(cells.get(c, "")) in words[0] for c in core if c in cells)
-        ):
-            return compose(schema, 0, {c: cells.get(c, query.name) for c in core})
+        parts = [fold(cells[column]) for column in core if column in cells]
+        if len(core) == 2 and len(parts) == 1:
+            is_there = parts[0] in words[0] if is_han(parts[0]) else parts[0] == words[0]
+            return query.name if is_there else compose(schema, 0, {c: cells.get(c, query.name) for c in core})
         return query.name
 
     def _weigh(self, names: list[tuple[str, tuple[int, ...]]]) -> dict[tuple[str, tuple[int, ...]], dict[int, float]]:
-        split = [(self._reader.split(name, layout), layout) for name, layouts in names for layout in layouts]
-        read = iter(zip(split, self._reader.read(split), strict=True))
+        splits = [
+            [(tokens, layout) for layout in layouts for tokens in self._reader.split(name, layout)]
+            for name, layouts in names
+        ]
+        read = iter(self._reader.read([split for own in splits for split in own]))
         found = {}
-        for key in names:
+        for key, own in zip(names, splits, strict=True):
             readings: list[Reading] = []
             exact: dict[int, float] = {}
-            for _ in key[1]:
-                (tokens, _), own = next(read)
-                readings += own
-                exact |= self._rows.spelt([fold(token) for token in tokens], key[1])
+            for tokens, layout in own:
+                readings += next(read)
+                exact |= self._rows.spelt([fold(token) for token in tokens], layout)
             found[key] = weights = self._weigher.weigh(readings)
             for row, uses in exact.items():
                 weights[row] = weights.get(row, 0) + uses

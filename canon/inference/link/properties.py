@@ -12,13 +12,13 @@ from canon.inference.result import Result
 from canon.mentions.names import is_han
 from canon.mentions.words import fold
 
-CONTRADICTED = 0.02
+CONTRADICTED = 0.002
 """What is left of a row's weight if its cell differs. People change teams and offices."""
 STRONGEST_AGREEMENT = 50.0
 IMAGINED_ROWS = 20
 NAMED_NEARBY = 100.0
 """Multiplies the weight of a row whose full name stands in the context."""
-MOST_REMEMBERED = 256
+MOST_REMEMBERED = 64
 
 
 def words_of(text: str) -> tuple[str, ...]:

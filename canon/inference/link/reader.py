@@ -1,5 +1,6 @@
 """Reading new names with the document model's parser, each as if it were the only one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from canon.models.document.schema import Role, Schema
 
 MOST_TOKENS = 24
 """A longer text is no name, and is not parsed."""
+_REMARK = re.compile(r"[(（\[][^()（）\[\]]*[)）\]]\s*$")
 _UNJOINED = str.maketrans("", "", " -'")
 
 
@@ -80,8 +82,11 @@ class Reader:
         self._schema = replace(readings.schema, slots=own_columns, type_layout=np.arange(slots[-1].layout + 1))
         self._personal = {slot.layout for slot in slots if slot.role == Role.GIVEN}
 
-    def split(self, name: str, layout: int) -> list[str]:
-        return self._splitter.split(name, layout in self._personal)
+    def split(self, name: str, layout: int) -> list[list[str]]:
+        """The name's tokens, and for a person also those before a closing remark, as in Ada Kell (retired)."""
+        personal = layout in self._personal
+        texts = [name, _REMARK.sub("", name)] if personal else [name]
+        return [self._splitter.split(text, personal) for text in dict.fromkeys(texts)]
 
     def read(self, names: Sequence[tuple[list[str], int]]) -> list[list[Reading]]:
         """The readings of each name, which is given as its tokens and a layout."""

@@ -1,7 +1,7 @@
 """What each row of a result is called, read from its mentions and its cells."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -26,6 +26,7 @@ class Profile(NamedTuple):
 
     uses: float
     cells: dict[int, dict[int, float]]  # for each slot, its values
+    shown: dict[int, float]  # for each slot, the names that fill it
     shapes: dict[int, float]  # for each set of identifying slots, as bits, the names that fill just those
     sexes: dict[int, float]
 
@@ -138,12 +139,12 @@ class Rows:
             chosen[name] = max(options, key=lambda r: any((row[name], v) in held for v in readings.core[r].tolist()))
         return chosen
 
-    def spelt(self, words: list[str], layouts: Sequence[int]) -> dict[int, float]:
+    def spelt(self, words: list[str], layout: int) -> dict[int, float]:
         """The rows that have been called by exactly these words, with their uses."""
         found: dict[int, float] = defaultdict(float)
         if words and (code := self._spelt_as.get(" ".join(map(key_of, words)))) is not None:
             names = self._spelt.at(code)
-            names = names[[layout in layouts for layout in self._layout[names].tolist()]]
+            names = names[self._layout[names] == layout]
             for row, uses in zip(self._row[names].tolist(), self._uses[names].tolist(), strict=True):
                 found[row] += uses
         return found
@@ -161,7 +162,9 @@ class Rows:
                 if value >= 0:
                     cells[slot][value] += uses
         shares = {slot: _shares(cell) for slot, cell in cells.items()}
-        return Profile(float(self.uses[row]), shares, _shares(shapes), _shares(sexes))
+        total = float(self.uses[row])
+        shown = {slot: sum(cell.values()) / total for slot, cell in cells.items()}
+        return Profile(total, shares, shown, _shares(shapes), _shares(sexes))
 
 
 def _shares(counts: dict[int, float]) -> dict[int, float]:

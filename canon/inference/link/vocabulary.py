@@ -22,7 +22,7 @@ RARE = {Role.GIVEN: 2e-4, Role.MIDDLE: 2e-3, Role.FAMILY: 2e-5, Role.SUFFIX: 0.3
 ANY_TITLE = 0.05
 ONE_INITIAL = 1 / 16
 UNLIKELY_TYPO = 0.1
-"""Few typos change a first letter, and few make a name that the table has."""
+"""Few typos change a first letter, and few make another real name."""
 CHINESE_SURNAME = 0.02
 IMAGINED_ROWS = 200
 MOST_REMEMBERED = 100_000
@@ -74,13 +74,20 @@ class Vocabulary:
             shown=words,
             initials=np.append(False, readings.initials[near]),
         )
-        found: dict[int, float] = {}
+        is_a_name = value.key in self.numbers or value.words in lexicon.name_frequencies()
+        # A run accepts one end of a double surname, lest it join two people through it. A lookup joins nobody.
+        heads = [re.split("[ -]", text)[0] for text in words] if self.role == Role.FAMILY else []
+        found = {
+            near[i - 1]: VARIANT_CHANCE[Kind.PART]
+            for i in range(1, len(heads))
+            if (heads[i] == words[0] or heads[0] == words[i]) and heads[0] not in lexicon.particles()
+        }
         for one, other, kind in find_variants(few, Ragged.from_lists([range(size)])).tolist():
             if 0 in (one, other):
                 number = near[one + other - 1]
                 chance = VARIANT_CHANCE.get(kind, VARIANT_CHANCE[Kind.TYPO])
                 if kind == Kind.TYPO:
-                    chance *= UNLIKELY_TYPO ** ((words[one][0] != words[other][0]) + (value.key in self.numbers))
+                    chance *= UNLIKELY_TYPO ** ((words[one][0] != words[other][0]) + is_a_name)
                 found[number] = max(found.get(number, 0), chance)
         return found
 

@@ -25,11 +25,18 @@ MOST_STRANGERS = 1_000
 STRAY_WORD = 1e-6
 UNSEEN_SHAPE = 0.01
 HABIT = 0.7
-"""How far a row keeps to the titles and the forms of name that it has had."""
+"""How far a well-known row keeps to the titles and the forms of name that it has had."""
 AS_INITIALS = 0.1
 TITLED = 0.2
+SELDOM, DOUBTED = 0.02, 0.1
+"""A middle name or suffix in so small a share of a row's names may be a stray word, so it rules out no other."""
 TURNED = 0.002
 """The chance that a surname comes first with no comma after it."""
+
+
+def _by_habit(profile: Profile, own: float, usual: float) -> float:
+    habit = HABIT * profile.uses / (profile.uses + 1)
+    return habit * own + (1 - habit) * usual
 
 
 class Weigher:
@@ -44,8 +51,9 @@ class Weigher:
     def weigh(self, readings: list[Reading]) -> dict[int, float]:
         """The weight of `NONE` and of each row that the name may mean."""
         weights: dict[int, float] = defaultdict(float)
+        readings = readings[:1] + [reading for reading in readings[1:] if not self._hides_given_name(reading)]
         orders = [(reading, 1.0) for reading in readings]
-        orders += [(turned, TURNED) for reading in readings[:1] for turned in self._turned(reading)]
+        orders += [turned for reading in readings for turned in self._turned(reading)]
         for reading, chance in orders:
             values = [value for value in reading.values if self._roles[value.slot] != Role.ALIAS]
             priors = [self._prior(value) for value in values]
@@ -54,7 +62,7 @@ class Weigher:
             weights[NONE] += self._strangers * usual * form * prod(priors) / (2 if reading.sex >= 0 else 1)
             for row in self._candidates(values).tolist():
                 profile = self._rows.profile(row)
-                weight = profile.uses * form * (HABIT * profile.shapes.get(shape, 0) + (1 - HABIT) * usual)
+                weight = profile.uses * form * _by_habit(profile, profile.shapes.get(shape, 0), usual)
                 if reading.sex >= 0:
                     weight *= profile.sexes.get(reading.sex, 0) if profile.sexes else 1 / 2
                 for value, prior in zip(values, priors, strict=True):
@@ -63,13 +71,20 @@ class Weigher:
                     weights[row] += weight
         return weights
 
-    def _turned(self, reading: Reading) -> list[Reading]:
-        """The reading with its given name and surname exchanged, if it is just those."""
+    def _hides_given_name(self, reading: Reading) -> bool:
+        """Read as a middle name, a given name would contradict nobody."""
+        roles = {self._roles[value.slot] for value in reading.values}
+        return Role.MIDDLE in roles and Role.GIVEN not in roles
+
+    def _turned(self, reading: Reading) -> list[tuple[Reading, float]]:
+        """A given name and a surname exchanged, with the chance of that order. It is usual in Kell A."""
         if [self._roles[value.slot] for value in reading.values] != [Role.GIVEN, Role.FAMILY]:
             return []
         given, family = reading.values
         values = family._replace(slot=given.slot), given._replace(slot=family.slot)
-        return [] if is_han(given.key) else [reading._replace(values=values, sex=-1)]
+        return (
+            [] if is_han(given.key) else [(reading._replace(values=values, sex=-1), 1 if family.initials else TURNED)]
+        )
 
     def _prior(self, value: Value) -> float:
         prior = self._vocabulary[value.slot].prior(value)
@@ -99,7 +114,7 @@ class Weigher:
         if not cell:
             return prior
         if vocabulary.role not in IDENTIFYING:
-            return TITLED * HABIT * cell.get(vocabulary.numbers.get(value.key, -1), 0) + (1 - HABIT) * prior
+            return _by_habit(profile, TITLED * cell.get(vocabulary.numbers.get(value.key, -1), 0), prior)
         alike, chance = vocabulary.alike(value), 0.0
         for other, share in cell.items():
             words = self._words[other]
@@ -111,4 +126,6 @@ class Weigher:
                 chance += share * prior / ONE_INITIAL
             elif self._initials[other] and not value.initials and all(map(self._initials.__getitem__, cell)):
                 chance += share * min(prior / ONE_INITIAL, 1)
+        if vocabulary.role not in CORE_ROLES and profile.shown[value.slot] < SELDOM:
+            return max(chance, prior * DOUBTED)
         return chance
