@@ -182,7 +182,7 @@ class Doubts:
         weight *= against_rows(odds) / np.maximum(weight.sum(axis=1, keepdims=True), 1e-9)
         pulls = sparse.vstack([self._pulls[1][largest], self._pulls[0][units]], format="csr")[:, largest].toarray()
         # Where names are shared, the model has weighed all there is. Elsewhere it has had little to go on.
-        weight *= sharing * (0.1 + 10 * pulls) + (1 - sharing) * (1 + 2 * pulls)
+        weight *= sharing * (0.02 + 10 * pulls) + (1 - sharing) * (1 + 2 * pulls)
         for a, b in self._apart:
             if min(self._rank[a], self._rank[b]) >= 0:
                 weight[self._rank[a], self._rank[b]] = 0

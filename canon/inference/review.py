@@ -9,7 +9,7 @@ import numpy as np
 from canon.arrays import Ints
 from canon.inference.corrections import rows_apart
 from canon.inference.decisions import Decision, keep_apart, merge_rows, move_mentions, split_row, standing
-from canon.inference.questions import REASONS, Doubts
+from canon.inference.questions import REASONS, SUBJECT, Doubts
 from canon.inference.reassign import Assignment
 from canon.inference.result import Result
 
@@ -86,7 +86,7 @@ def questions(
         if len(sides[0]) == np.count_nonzero(doubts.row == candidate.row):
             settled = (candidate.row, candidate.other) in apart
         else:
-            settled = rows.certain[sides[0]].mean() > 0.5
+            settled = candidate.part != SUBJECT and rows.certain[sides[0]].mean() > 0.5
         key = "-".join(f"{side[0]}+{len(side)}" for side in sorted(sides, key=lambda side: side[0]))
         if not (settled or key in seen or (left[ones] & right[others]).any()):
             seen.add(key)
