@@ -52,7 +52,10 @@ def fuzzy(known: dict[str, str], names: pd.Series) -> pd.Series:
 def score(folder: Path) -> None:
     mentions = io.read_mentions(folder / "mentions.csv")
     gold, first_half = mentions.pop("gold_entity"), mentions["doc_id"].factorize()[0] % 2 == 0
-    result = canon.infer(mentions[first_half], io.read_seeds(folder / "seeds.csv"))
+    seeds = io.read_seeds(folder / "seeds.csv")
+    # A seed with no mentions would have no gold entity, so a right link to it would count as wrong.
+    seeds = seeds[np.array(canon.explained_counts(mentions[first_half], seeds)) > 0]
+    result = canon.infer(mentions[first_half], seeds)
     pairs = pd.DataFrame({"entity": result.mentions["entity"].array, "gold": gold[first_half].array})
     pairs = pairs[(pairs != "").all(axis=1)].value_counts().reset_index()
     meaning = pairs.drop_duplicates("entity").set_index("entity")["gold"]

@@ -10,7 +10,14 @@ from canon.inference.link.linker import Query
 KNOWN = {
     "Edmund Tarrow": [
         *("Tarrow", "TARROW", "Tarrow's", "Ed Tarrow", "E. Tarrow", "Tarrow, Edmund", "Tarrow Edmund"),
-        *("Edmnud Tarrow", "Edmund Tarow", "Dr. Edmund J. Tarrow", "Tarrow E.", "Edmund Tarrow (retired)"),
+        *(
+            "Edmnud Tarrow",
+            "Edmund Tarow",
+            "Dr. Edmund J. Tarrow",
+            "Tarrow E.",
+            "Edmund Tarrow (retired)",
+            "Edmund Tarrow, PhD",
+        ),
     ],
     "Odile de Varenne": ["Varenne", "de Varenne, Odile", "De Varenne"],
     "Van Luong": ["Luong"],
