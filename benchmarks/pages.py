@@ -78,8 +78,12 @@ class Clicks:
 
 def tour(clicks: Clicks, round_: int, word: str) -> None:
     page = clicks.page
-    for name in "Data", "Seeds", "Run", "Inspect":
-        clicks.open(name)
+    clicks.open("Data")
+    clicks.tab("Documents")
+    clicks.open("Seeds")
+    clicks.time("  Add a seed", clicks.button("Add").click)
+    clicks.open("Run")
+    clicks.open("Inspect")
     clicks.time("  Click a row", partial(clicks.cell, round_ + 1, 90))
     clicks.time("  Click a cell", partial(clicks.cell, round_, 380))
     clicks.tab("Related rows")

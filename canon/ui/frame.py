@@ -70,6 +70,7 @@ def _settle_project() -> list[Listing]:
 
 def _project_menu(project: Project, listings: list[Listing]) -> None:
     names = {listing.id: listing.name for listing in sorted(listings, key=lambda listing: listing.name.casefold())}
+    names.setdefault(project.id, project.name)
     key = f"project menu {project.id}"
     st.selectbox(
         "Project",

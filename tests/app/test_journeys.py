@@ -15,7 +15,7 @@ ENDLESS = Settings(sweeps=10_000_000)
 
 def button(page, name):
     """A button by its label, whatever its icon and shortcut."""
-    return page.get_by_role("button").filter(has=page.get_by_text(name, exact=True)).filter(visible=True)
+    return page.locator("button:not([kind=header])").filter(has=page.get_by_text(name, exact=True)).filter(visible=True)
 
 
 def menu(page, name):

@@ -36,7 +36,7 @@ def test_streamlit_run_opens_a_deep_link_on_the_sample_and_a_run_outlives_the_ap
         project = first.workspace.open(first.workspace.projects()[0].id)
         project.runs.configure(Settings(sweeps=10_000_000))
         page.get_by_role("button", name="Run").click()
-        expect(page.get_by_role("button", name="Stop")).to_be_visible()
+        expect(page.get_by_text("the run carries on")).to_be_visible()
         page.close()
     run = project.runs.latest()
     was_running = run.running
