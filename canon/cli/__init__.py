@@ -3,6 +3,7 @@
 Each module holds one group of commands and imports the engine inside them, so that `--help` stays quick.
 """
 
+import gc
 import sys
 
 import typer
@@ -27,8 +28,11 @@ cli.command()(nominal.rebuild_tagger)
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
     try:
         cli()
     except (CanonError, OSError) as error:
         print(f"canon: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the collection at exit

@@ -13,6 +13,7 @@ import typer
 
 import canon
 from canon.cli.options import Scheduler
+from canon.cli.startup import start_quickly
 from canon.errors import InputError
 
 if TYPE_CHECKING:
@@ -80,6 +81,24 @@ def _watch(snapshots: Generator["canon.Snapshot", None, None]) -> "canon.Snapsho
     return snapshot
 
 
+def _run_in_blocks(source: Path, out: Path, seeds: "pd.DataFrame | None", scheduler: str | None, **rest: Any) -> None:
+    from tqdm import tqdm
+
+    with canon.connect(scheduler) as executor, tqdm(unit="task", leave=False, disable=None) as bar:
+
+        def progress(stage: str, done: int, total: int) -> None:
+            if not done:
+                bar.set_description(stage, refresh=False)
+                bar.reset(total)
+            bar.update(done - bar.n)
+
+        info = canon.infer_in_blocks(source, out, seeds, executor=executor, progress=progress, **rest)
+    rows, blocks = info["rows"], len(info["blocks"])
+    print(
+        f"{rows['table']:,} entities from {rows['mentions']:,} mentions ({blocks:,} block{'s' * (blocks > 1)}), in {out}"
+    )
+
+
 def run(
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="A table of mentions, annotated text or documents.")],
     out: Annotated[Path, typer.Option(help="The folder for the result.")],
@@ -99,22 +118,33 @@ def run(
     ] = None,
     encoding: Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")] = None,
     scheduler: Scheduler = None,
+    block_size: Annotated[
+        int | None, typer.Option(help="Read Parquet in parts, and sample blocks of about this many mentions.")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in the folder.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result.")] = False,
 ) -> None:
     """Infer a table of entities from mentions."""
+    from canon import io
     from canon.inference.settings import model_settings
+    from canon.io.partitions import needs_partitions
     from canon.io.runs import check_no_run, read_run_info
 
     if seeds and preset:
         raise InputError("--seeds and --preset both give the table's columns. Use one of them.")
     chosen = model_settings(model, _model_options(options or []))
     settings = canon.Settings(chosen, sweeps, chains, seed, threshold, min_count)
+    if block_size is not None or (model == "document" and needs_partitions(source)):
+        columns = io.read_seeds(seeds, encoding=encoding) if seeds else canon.preset(preset or "people")
+        given = {"documents": documents, "encoding": encoding, "block_size": block_size, "overwrite": overwrite}
+        _run_in_blocks(source, out, columns, scheduler, settings=settings, **given)
+        return
     checkpoint = out / CHECKPOINT
-    earlier = read_run_info(out)["input"] if resume and (out / "run.json").exists() else None
+    earlier = read_run_info(out).get("input") if resume and (out / "run.json").exists() else None
     if not overwrite and not earlier:
         check_no_run(out)
     mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding)
+    start_quickly()
     if checkpoint.exists() and not resume:
         if not overwrite:
             raise InputError(f"{out} holds an unfinished run. Add --resume to go on, or --overwrite to start again.")

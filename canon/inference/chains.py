@@ -12,7 +12,7 @@ from canon.models.base import Model, Sample, Schedule, State
 
 CHECK_EVERY = 4
 FEWEST_SAMPLES = 8
-SMALL_CORPUS_ERROR = 0.007
+SMALL_CORPUS_ERROR = 0.011
 SMALL_CORPUS_GROUPS = 3_000
 MOST_STORED_ROWS = 50_000_000
 

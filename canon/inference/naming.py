@@ -11,6 +11,7 @@ from canon.arrays import Floats, Ints, best_by, lookup, sum_by_pair
 from canon.inference.result import Result
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
+from canon.mentions.names import is_han
 
 _POSSESSIVE = r"\s?['’][sS]\s*$"
 
@@ -72,5 +73,5 @@ def display_names(corpus: Corpus, row: Ints, size: int) -> list[str]:
     chosen = pc.replace_substring_regex(spellings.take(pa.array(best, mask=best < 0)), _POSSESSIVE, "")
     names = pc.replace_substring_regex(pc.utf8_trim_whitespace(chosen), r"\s+", " ").to_pylist()
     for r, cells in enumerate(corpus.seeds.rows):
-        names[r] = names[r] or " ".join(filter(None, cells))
+        names[r] = names[r] or ("" if is_han("".join(cells)) else " ").join(filter(None, cells))
     return [name or "" for name in names]

@@ -12,7 +12,7 @@ from canon.inference.tally import match_rows, tally
 from canon.models.base import Sample
 
 MOST_VOTING_ROUNDS = 8
-SETTLED_SHARE = 0.002
+SETTLED_SHARE = 0.003
 
 
 class Shares(NamedTuple):
@@ -61,7 +61,7 @@ class Posterior:
         self.votes = np.empty((len(self.samples), len(row)), np.int32)
         self.labels, self.holders = [], []
         for sample, votes in zip(self.samples, self.votes, strict=True):
-            label, holder = match_rows(sample.row, len(sample.cells), *members, self.problem.weight, self.seeds)
+            label, holder = match_rows(sample.row, len(sample.cells), *members, self.problem.anchor, self.seeds)
             np.take(label, sample.row, out=votes)
             self.labels.append(np.where(label < self.size, label, -1))
             self.holders.append(holder)
@@ -110,6 +110,8 @@ class Posterior:
         votes = np.full((len(self.samples), self.size, self.width), -1, np.int32)
         for sample, holder, cells in zip(self.samples, self.holders, votes, strict=True):
             cells[:, : sample.cells.shape[1]] = sample.cells[holder]
+        for cells in votes:  # a row's holder in a sample need not hold the mention that a fixed cell hangs on
+            self.problem.fix_cells(self.row, cells)
         return Shares.of(votes.reshape(len(votes), -1))
 
     @cached_property

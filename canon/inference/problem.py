@@ -12,6 +12,7 @@ import pandas as pd
 from canon.arrays import Ints, first_by
 from canon.errors import InputError
 from canon.inference.settings import Settings
+from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus, encode
 from canon.models.base import Model, Sample, Schedule
 from canon.models.constraints import Bundles, Constraint, bundle_constraints
@@ -55,6 +56,16 @@ class Problem:
         return np.bincount(self.model.group + 1)[1:]
 
     @cached_property
+    def anchor(self) -> Ints:
+        """How much each group says about which row is which: the letters of its name, without titles."""
+        corpus, titles = self.corpus, lexicon.titles()
+        letters = np.array([len(word) * (word not in titles) for word in corpus.words])[corpus.form_word]
+        by_spelling = np.bincount(corpus.tokens.owners, letters[corpus.tokens.values], corpus.tokens.size)
+        return (
+            1 + by_spelling.astype(np.int64)[corpus.spelling[first_by(self.model.group + 1, len(self.weight) + 1)[1:]]]
+        )
+
+    @cached_property
     def bundle_group(self) -> Ints:
         """One group of each bundle."""
         named = np.flatnonzero(self.bundles.bundle >= 0)
@@ -65,12 +76,15 @@ class Problem:
         """The text of every cell value: the model's, then those that only users typed."""
         return [*self.model.values, *(value for *_, value in self.bundles.fixed)]
 
+    def fix_cells(self, row: Ints, cells: Ints) -> None:
+        for place, (bundle, column, value) in enumerate(self.bundles.fixed, len(self.model.values)):
+            cells[row[self.bundle_group[bundle]], column] = place if value else -1
+
     def with_fixed_cells(self, sample: Sample) -> Sample:
         if not self.bundles.fixed:
             return sample
         cells = sample.cells.copy()
-        for place, (bundle, column, value) in enumerate(self.bundles.fixed, len(self.model.values)):
-            cells[sample.row[self.bundle_group[bundle]], column] = place if value else -1
+        self.fix_cells(sample.row, cells)
         return replace(sample, cells=cells)
 
     @cached_property

@@ -1,6 +1,7 @@
 """Writing a posterior out as the frames of a result."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -101,6 +102,9 @@ def summarise(
     ids, columns, rank = Names(id_list), Names(_column_names(problem, width)), np.argsort(order)
     text_of, texts = number(problem.values)
     consensus = posterior.consensus()
+    with_evidence = ThreadPoolExecutor(1)
+    options = with_evidence.submit(_options, problem, posterior, consensus, ids)  # its kernel frees the other core
+    with_evidence.shutdown(wait=False)
 
     def by_cell(rows: Ints, column: Ints, value: Ints, amount: Ints | Floats) -> tuple[pd.DataFrame, Floats]:
         """Add up the amounts of each cell's values, in the table's order and the largest first."""
@@ -127,7 +131,7 @@ def summarise(
         cells=cells,
         variants=variants,
         group=group,
-        options=_options(problem, posterior, consensus, ids),
+        options=options.result(),
         near_duplicates=_pairs(posterior.near_duplicates(), ids),
         links=_pairs(posterior.links, ids),
         trace=trace,

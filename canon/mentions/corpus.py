@@ -106,7 +106,9 @@ def _are_people(seeds: Seeds) -> bool:
     hints = set(map(lexicon.column_hint, seeds.columns))
     if hints & {"given", "family"}:
         return True
-    return "legal" not in hints and (not cells or not lexicon.chinese_surnames().isdisjoint(cells))
+    return "legal" not in hints and (
+        not cells or any(cell[0] in lexicon.chinese_surnames() and len(cell) <= 3 for cell in cells)
+    )
 
 
 def writing_quality(texts: list[str]) -> Ints:
@@ -140,7 +142,9 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
 
     people = _are_people(seed_table)
     personal = np.array([name == "PER" or (people and not name) for name in types])[spelling_type]
-    whole_cells = np.array([people and not is_han(cell) for cell in cells], np.bool_)
+    # A Chinese cell is a whole name only where no column holds the surnames.
+    has_surnames = any(map(is_han, cells)) and not lexicon.chinese_surnames().isdisjoint(cells)
+    whole_cells = np.array([people and not (has_surnames and is_han(cell)) for cell in cells], np.bool_)
     names = pa.concat_arrays([spellings, pa.array(cells, pa.large_string())])
     places, forms = split_names(names, np.append(personal, whole_cells), NameSplitter(cells))
     form_word, words = number([fold(form) for form in forms])

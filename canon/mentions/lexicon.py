@@ -76,6 +76,15 @@ def titles() -> frozenset[str]:
     )
 
 
+@cache
+def surname_titles() -> frozenset[str]:
+    """Titles that go with a surname, as Mr. does and Sir does not."""
+    from nameparser import Lexicon
+
+    familiar = {fold(word) for word in Lexicon.default().words(kind="title", addresses="given")}
+    return titles() - familiar - _words("miss lady lord dame") - CHINESE_TITLES - CHINESE_FAMILIAR - title_modifiers()
+
+
 def title_modifiers() -> frozenset[str]:
     """Words such as Vice and Deputy, which are titles only before another."""
     return _of_kind("modifier")

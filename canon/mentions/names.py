@@ -34,6 +34,13 @@ def is_han(text: str) -> bool:
     return bool(_ALL_HAN.fullmatch(text))
 
 
+def join_name(parts: list[str]) -> str:
+    """Write a person's given names and surname as one."""
+    return (
+        "".join(parts[::-1]) if len(parts) == 2 and len(parts[1]) <= 2 and is_han("".join(parts)) else " ".join(parts)
+    )
+
+
 def _is_plain(form: str) -> bool:
     """Whether the piece is a token as it stands, whatever its neighbours."""
     word = form.removesuffix(".")
@@ -50,7 +57,9 @@ class NameSplitter:
 
     @cached_property
     def _chinese_titles(self) -> list[str]:
-        seeded = {cell for cell in self.cells if is_han(cell) and len(cell) > 2}
+        seeded = {
+            cell for cell in self.cells if is_han(cell) and len(cell) > 2 and cell[0] not in lexicon.chinese_surnames()
+        }
         titles = lexicon.CHINESE_TITLES | seeded
         return sorted(titles | {f"副{title}" for title in titles}, key=lambda title: (-len(title), title))
 

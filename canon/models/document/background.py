@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from canon.arrays import Flags, Ints, Ragged, lookup, sum_by_pair
+from canon.arrays import Flags, Ints, Ragged, best_by, lookup, pair_keys, sum_by_pair
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
 from canon.mentions.words import Tokens, fold, number, split_running_text
 
+OUTSHONE = 8
 MOST_MENTIONS_READ = 100_000
 ENOUGH_NAMES = 5
 """In a corpus past the first limit, nearby words are not read if documents have this many spellings on average."""
@@ -54,6 +55,10 @@ def _witnesses(corpus: Corpus, text: Tokens, word: Ints) -> Ints:
     at = at[~(wife[forms[at - 1]] | wife[forms[at - 2]] | capital[forms[(at + 2) % len(forms)]])]
     owners = text.places.owners
     at = at[owners[at] == owners[at + 1]]
+    # A Jane Bates named once beside a Jane Fairfax named often says nothing of who Jane is.
+    pair = np.unique(pair_keys(name[at], name[at + 1]), return_inverse=True)[1]
+    uses, (keys, rivals) = np.bincount(pair)[pair], np.unique(pair_keys(owners[at], name[at]), return_inverse=True)
+    at = at[OUTSHONE * uses > uses[best_by(rivals, uses, len(keys))][rivals]]
     return np.unique(np.column_stack([owners[at], name[at], name[at + 1]]), axis=0)
 
 

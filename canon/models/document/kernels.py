@@ -15,6 +15,7 @@ from canon.models.document.records import CONNECTS, DESCRIBES, IDENTIFIES, RECUR
 LOG_NEW_DESCRIPTION = log(0.5)
 LOG_MINORITY_USE = log(0.6)
 LOG_SEED_IS_NAMED = log(1000)
+FAME_POWER = 1.4
 HABIT = 2.0
 LOG_DISCONNECTED = -1e6
 SHORT_LIST = 6
@@ -156,9 +157,10 @@ def _key(row: int, topic: int) -> int:
 def _popularity_gain(t: Terms, s: Seating, g: int, row: int) -> float:
     fame, weight = s.rows[row].fame, t.groups[g].weight
     if fame == 0:
-        return t.log_new - t.log_total * weight + (lgamma(weight) if weight > 1 else 0.0)
+        return t.log_new - t.log_total * weight + (FAME_POWER * lgamma(weight) if weight > 1 else 0.0)
     bond = LOG_SEED_IS_NAMED * (t.groups[g].seed or fame == s.rows[row].seeds)
-    return bond + (log(fame) if weight == 1 else lgamma(fame + weight) - lgamma(fame)) - t.log_total * weight
+    rising = log(fame) if weight == 1 else lgamma(fame + weight) - lgamma(fame)
+    return bond + FAME_POWER * rising - t.log_total * weight
 
 
 @step
@@ -329,7 +331,8 @@ def _gain(t: Terms, x: Index, s: Seating, members: Ints, count: int, row: int) -
         gain += _seat_gain(t, s, np.int64(members[m]), row)
         if m < count - 1:
             _seat(t, s, members[m:], np.int64(1), row)
-    _unseat(t, s, members, count - 1)
+    if count > 1:
+        _unseat(t, s, members, count - 1)
     return gain
 
 
@@ -676,7 +679,7 @@ def sweep(t: Terms, x: Index, s: Seating, order: Ints, least_rate: float, adapt:
                 if not fresh:
                     doubt = max(doubt, _move_table(t, x, s, g, members, rows, weights))
                 if adapt:
-                    seat.visit_rate = min(1.0, max(least_rate, 4 * doubt, 0.0 if fresh else seat.visit_rate / 2))
+                    seat.visit_rate = min(1.0, max(least_rate, 3 * doubt, 0.0 if fresh else seat.visit_rate / 2))
         if restructure and _uniform(s) < t.groups[g].anchor_rate:
             _split_or_merge(t, x, s, g, units, members)
         if restructure and _uniform(s) < t.groups[g].kin_rate:

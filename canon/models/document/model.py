@@ -21,7 +21,7 @@ from canon.models.document.terms import build_terms
 from canon.models.document.topics import LEVELS, find_topics
 from canon.models.document.variants import find_variants
 
-ALWAYS_VISITED = 2_000
+ALWAYS_VISITED = 1_500
 """A sweep visits about this many of the groups that are in no doubt, and at least `LEAST_VISIT_RATE` of them."""
 LEAST_VISIT_RATE = 1 / 64
 LINK_DRAWS = 16

@@ -21,10 +21,10 @@ _STRAY = len(Role)
 _KINDS: dict[str, dict[int, float]] = {
     "salutation": {Role.SALUTATION: 1, Role.OFFICE: 1e-3, Role.GIVEN: 1e-5, Role.FAMILY: 1e-5},
     "salutation or name": {Role.SALUTATION: 1, Role.OFFICE: 1e-3, Role.GIVEN: 0.01, Role.FAMILY: 0.3},
-    "title": {Role.OFFICE: 1, Role.SALUTATION: 1e-3, Role.GIVEN: 1e-3, Role.MIDDLE: 1e-3, Role.FAMILY: 1e-2},
+    "title": {Role.OFFICE: 1, Role.SALUTATION: 1e-3, Role.GIVEN: 1e-3, Role.MIDDLE: 1e-5, Role.FAMILY: 1e-2},
     "title or name": {Role.OFFICE: 0.5, Role.SALUTATION: 1e-3, Role.GIVEN: 0.1, Role.MIDDLE: 0.1, Role.FAMILY: 0.5},
     "modifier": {Role.OFFICE: 0.3, Role.GIVEN: 0.05, Role.MIDDLE: 0.02, Role.FAMILY: 0.1, _STRAY: 0.01},
-    "abbreviation": {Role.OFFICE: 1, Role.GIVEN: 0.05, Role.MIDDLE: 0.05, Role.FAMILY: 0.5},
+    "abbreviation": {Role.OFFICE: 1, Role.GIVEN: 0.05, Role.MIDDLE: 1e-3, Role.FAMILY: 0.5},
     "initials": {Role.GIVEN: 0.5, Role.MIDDLE: 5, Role.FAMILY: 0.02},
     "numeral": {Role.SUFFIX: 1, Role.GIVEN: 0.5, Role.MIDDLE: 5, Role.FAMILY: 0.02},
     "generation": {Role.SUFFIX: 5, Role.GIVEN: 1e-2, Role.FAMILY: 1e-2},
@@ -32,8 +32,8 @@ _KINDS: dict[str, dict[int, float]] = {
     "alias": {Role.ALIAS: 1},
     "number": {_STRAY: 0.1, Role.FAMILY: 1e-3},
     "joiner": {_STRAY: 0.01, Role.OFFICE: 0.3, Role.MIDDLE: 0.3, Role.FAMILY: 0.3},
-    "given name": {Role.GIVEN: 1, Role.MIDDLE: 0.5, Role.FAMILY: 0.1},
-    "surname": {Role.GIVEN: 0.1, Role.MIDDLE: 0.3, Role.FAMILY: 1},
+    "given name": {Role.GIVEN: 1, Role.MIDDLE: 0.5, Role.FAMILY: 0.1, _STRAY: 1e-5},
+    "surname": {Role.GIVEN: 0.1, Role.MIDDLE: 0.3, Role.FAMILY: 1, _STRAY: 1e-5},
     "common word": {Role.GIVEN: 0.2, Role.MIDDLE: 0.1, Role.FAMILY: 0.3, Role.OFFICE: 0.01, _STRAY: 0.01},
     "chinese surname": {Role.GIVEN: 0.05, Role.FAMILY: 1},
     "chinese": {Role.GIVEN: 1, Role.MIDDLE: 0.3, Role.FAMILY: 0.1},
@@ -86,7 +86,7 @@ def _kind(form: str, word: str, common: bool) -> str:
         if word in lexicon.title_modifiers():
             return "modifier"
         return "title or name" if counts and not form.endswith(".") else "title"
-    if form.isupper() and word in lexicon.credentials() and not counts:
+    if not form.istitle() and word in lexicon.credentials() and not counts:
         return "credential"
     if form in _JOINERS:
         return "joiner"
@@ -184,11 +184,12 @@ def parse_names(corpus: Corpus, schema: Schema, names: Names, common: Flags, see
         best = read(evidence, 1)
         is_core = np.isin(best.slot, schema.where(*CORE_ROLES, Role.MIDDLE))
         whole = (np.bincount(best.words.owners, is_core, best.words.size) > 1)[best.words.owners]
-        telling = (whole | ~is_core) & (best.slot != STRAY)
+        narrowed = names.allowed != names.allowed[names.forms.starts[names.forms.owners]]
+        telling = (whole | narrowed | ~is_core) & (best.slot != STRAY)
         cells = best.words.values[telling].astype(np.int64) * slots + best.slot[telling]
         counts = np.bincount(cells, minlength=len(corpus.words) * slots).reshape(-1, slots)
         evidence = known + counts
-    return _attested(read(evidence, MOST_READINGS), evidence, schema.where(Role.FAMILY))
+    return _attested(read(evidence, MOST_READINGS), evidence, schema.where(Role.FAMILY, Role.NAME))
 
 
 def _attested(parses: Parses, evidence: Floats, single: Ints) -> Parses:

@@ -121,6 +121,12 @@ def _names(corpus: Corpus, schema: Schema, witnesses: Ints) -> tuple[Names, Floa
         np.append(layouts, seed_layouts).astype(np.int32),
         np.append(np.repeat(layout_slots[layouts], lengths), np.array(seed_allowed, np.int64)),
     )
+    # The one word after Mr. or Senator is no given name, however common it is as one.
+    titled = np.array([word in lexicon.surname_titles() for word in corpus.words], np.bool_)
+    titled &= [word not in lexicon.name_frequencies() for word in corpus.words]
+    last = corpus.tokens.starts[1:][corpus.tokens.lengths > 1] - 1
+    last = last[titled[corpus.form_word[forms[last - 1]]]]
+    names.allowed[last] &= ~sum(1 << int(s) for s in schema.where(Role.GIVEN))
     return names, seeded
 
 

@@ -13,9 +13,11 @@ import numpy as np
 from canon.arrays import Floats, Ints
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
-from canon.mentions.names import is_initials
+from canon.mentions.names import is_han, is_initials
 
 HIDDEN = -1
+_COMMONEST = frozenset("王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何高林罗羅")
+"""Chinese surnames that are seldom given names."""
 
 
 class Role(IntEnum):
@@ -72,6 +74,14 @@ class _Column(NamedTuple):
         return 2 * sum(word in known for word in self.words) > len(self.words)
 
 
+def _usual_place(words: list[str]) -> float:
+    """Where words that no mention shows would stand, if they are known as given names or as surnames."""
+    known = lexicon.name_frequencies()
+    places = [known[w].surname * 4 > known[w].female + known[w].male for w in words if w in known]
+    places += [(0.75 + 0.25 * (w in _COMMONEST)) * (w in lexicon.chinese_surnames()) for w in words if is_han(w)]
+    return float(np.mean(places)) if places else np.nan
+
+
 def _describe(corpus: Corpus) -> list[_Column]:
     width = len(corpus.seeds.columns)
     token_word, owner = corpus.form_word[corpus.tokens.values], corpus.tokens.owners
@@ -93,7 +103,7 @@ def _describe(corpus: Corpus) -> list[_Column]:
                 lexicon.column_hint(heading),
                 [corpus.words[w] for w in words],
                 types.astype(np.float64),
-                float(places.mean()) if len(places) else np.nan,
+                float(places.mean()) if len(places) else _usual_place([corpus.words[w] for w in words]),
                 2 * (cells.lengths > 1).sum() > (cells.lengths > 0).sum(),
                 2 * sum(is_initials(corpus.shown[w]) for w in words) > len(words),
             )
@@ -126,7 +136,8 @@ def _person_slots(layout: int, columns: list[_Column]) -> list[Slot]:
     claim(Role.SALUTATION, [c for c in columns if c.hint == "salutation"])
     claim(Role.OFFICE, [c for c in columns if _is_title(c)])
     rest = _in_order([c for c in columns if c.index_ not in by_role.values()])
-    named = [c for c in rest if c.types.any() and not c.initials] or [c for c in rest if not c.initials]
+    named = [c for c in rest if (c.types.any() or not np.isnan(c.place)) and not c.initials]
+    named = named or [c for c in rest if not c.initials]
     if named and {Role.GIVEN, Role.FAMILY}.isdisjoint(by_role):
         whole = [c for c in named if c.whole_names or (len(named) == 1 and not c.words)]
         by_role |= dict.fromkeys((Role.GIVEN, Role.MIDDLE, Role.FAMILY), whole[0].index_) if whole else {}
@@ -155,8 +166,11 @@ def _are_people(columns: list[_Column], main_type: str) -> bool:
         return False
     given = frozenset(name for name, count in lexicon.name_frequencies().items() if count.female or count.male)
     lists = given, lexicon.titles(), lexicon.chinese_surnames()
-    return any(c.hint in ("given", "family") or any(map(c.mostly, lists)) for c in columns) or (
-        len(columns) == 1 and any(word in given for word in columns[0].words)
+    if any(c.hint in ("given", "family") or any(map(c.mostly, lists)) for c in columns):
+        return True
+    return (
+        any(c.whole_names and not (given | lexicon.chinese_surnames()).isdisjoint(c.words) for c in columns)
+        and sum(not _is_title(c) for c in columns) == 1
     )
 
 

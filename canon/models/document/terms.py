@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints, Ragged
+from canon.mentions.names import join_name
 from canon.mentions.words import number
 from canon.models.document.estimates import Estimates
 from canon.models.document.readings import ADDRESSES, FEMALE, MALE, Readings
@@ -49,7 +50,7 @@ def _whole_names(readings: Readings) -> tuple[Ints, list[str], int]:
     if not own or columns[0] != columns[-1] or columns[0] == HIDDEN:
         return np.full(len(readings.value), -1), [], HIDDEN
     parts = readings.value[:, [s for s, column in zip(own, columns, strict=True) if column != HIDDEN]]
-    code, texts = number([" ".join(readings.shown[v] for v in row if v >= 0) for row in parts.tolist()])
+    code, texts = number([join_name([readings.shown[v] for v in row if v >= 0]) for row in parts.tolist()])
     return np.where((parts >= 0).any(axis=1), code, -1), texts, columns[0]
 
 
@@ -97,7 +98,8 @@ def _values(estimates: Estimates, found: Ints) -> tuple[Records, Records, Ints, 
     offices, office = _offices(estimates, own)
     own["log_prior"][own["does"] == SHOWS] = 0
     wholes = _cell(len(whole_texts), SHOWS)
-    wholes["column"], wholes["appeal"] = whole_column, [1 if " " in text else 1e-6 for text in whole_texts]
+    wholes["column"], wholes["appeal"] = whole_column, 1e-6
+    wholes["appeal"][whole[(whole >= 0) & (readings.fullness > 1)]] = 1
     shape, masks = pd.factorize((readings.core >= 0) @ (1 << np.arange(readings.core.shape[1])))
     shapes = _cell(len(masks), CONNECTS)
     shapes["mask"] = masks
