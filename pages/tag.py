@@ -6,7 +6,7 @@ project = shell.open_project()
 with actions:
     tagger = common.model_choice(project).load()
 documents = tag.source()
-tagged = tag.tagged(documents, tagger)
+tagged = tag.tagged(documents, tagger, project)
 with actions:
     tag.correct_button(project, documents)
     common.download_menu(lambda: tagged, "tagged")

@@ -93,10 +93,8 @@ def _run_in_blocks(source: Path, out: Path, seeds: "pd.DataFrame | None", schedu
             bar.update(done - bar.n)
 
         info = canon.infer_in_blocks(source, out, seeds, executor=executor, progress=progress, **rest)
-    rows, blocks = info["rows"], len(info["blocks"])
-    print(
-        f"{rows['table']:,} entities from {rows['mentions']:,} mentions ({blocks:,} block{'s' * (blocks > 1)}), in {out}"
-    )
+    rows = info["rows"]
+    print(f"{rows['table']:,} entities from {rows['mentions']:,} mentions, in {out}")
 
 
 def run(

@@ -15,7 +15,8 @@ from canon.io.parquet import text_frame
 from canon.io.tables import table_bytes
 
 PARTS = "parts"
-ROWS_READ_AT_ONCE = 32_768
+MOST_ROWS_AT_ONCE = 4_000_000
+BATCH_ROWS = 32_768
 MOST_PARTITION_BYTES = 128 << 20
 
 
@@ -38,7 +39,7 @@ class Partition:
                 batches, at = [], 0
                 for group in range(file.num_row_groups):
                     after = at + file.metadata.row_group(group).num_rows
-                    for batch in file.iter_batches(ROWS_READ_AT_ONCE, [group]) if after > self.first else ():
+                    for batch in file.iter_batches(BATCH_ROWS, [group]) if after > self.first else ():
                         if at >= self.end:
                             break
                         if at + len(batch) > self.first:
@@ -66,10 +67,11 @@ def _metadata(path: Path) -> pq.FileMetaData:
         raise _unreadable(path, error) from None
 
 
-def count_mentions(source: str | Path) -> int:
-    """The rows of a Parquet table of mentions, without reading them. For any other input, 0."""
+def needs_partitions(source: str | Path) -> bool:
+    """Whether the input is mentions in Parquet that are not to be read at once: a folder, or a very long file."""
     found = map(_metadata, parquet_files(source))
-    return sum(meta.num_rows for meta in found if find_column(meta.schema.names, "mention"))
+    rows = sum(meta.num_rows for meta in found if find_column(meta.schema.names, "mention"))
+    return rows > (0 if Path(source).expanduser().is_dir() else MOST_ROWS_AT_ONCE)
 
 
 def partitions(source: str | Path, rows: int) -> list[Partition]:

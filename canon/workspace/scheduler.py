@@ -3,12 +3,19 @@
 The address belongs to the workspace and never to a project, so that an imported archive cannot send text anywhere.
 """
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from canon.batches import BATCH_CHARACTERS
 from canon.inference.executors import checked_address, connect
 from canon.workspace import disk
+
+if TYPE_CHECKING:
+    from canon.io.spans import AnnotatedText
+    from canon.nominal.tagger import Tagger
 
 _FILE = "scheduler.json"
 
@@ -24,3 +31,12 @@ def set_scheduler(project_folder: Path, address: str) -> None:
 
 def cluster_of(project_folder: Path) -> AbstractContextManager[Executor | None]:
     return connect(scheduler_of(project_folder))
+
+
+def tag_documents(
+    tagger: "Tagger", documents: Sequence["AnnotatedText"], project_folder: Path | None
+) -> list["AnnotatedText"]:
+    """Text that fills only one batch is tagged here, which is quicker than connecting."""
+    long = sum(len(document.text) for document in documents) > BATCH_CHARACTERS
+    with connect(scheduler_of(project_folder) if project_folder and long else None) as executor:
+        return tagger.tag_documents(documents, executor)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from canon.arrays import Ints, Ragged
 from canon.inference.blocks.job import Job
-from canon.inference.blocks.shards import BAGS, Survey, as_part, unconstrained
+from canon.inference.blocks.shards import BAGS, as_part, unconstrained
 from canon.inference.blocks.vocabulary import Vocabulary
 from canon.mentions.corpus import encode
 from canon.models.document.estimates import Estimates
@@ -75,13 +75,10 @@ def find_keys(job: Job, vocabulary: Vocabulary, bare: bool, shard: int, first_do
     return int(groups.passage[-1]) + 1, len(name)
 
 
-def corpus_topics(job: Job, surveys: Sequence[Survey], name_sizes: Sequence[int]) -> Ints:
-    """(documents, levels) for the documents of all shards, end to end."""
-    firsts = np.cumsum([0, *(survey.documents for survey in surveys)])
+def corpus_topics(job: Job, firsts: Sequence[int], bag_sizes: Ints) -> Ints:
+    """(documents, levels) for the documents of all shards, end to end. `bag_sizes` is (shards, len(BAGS))."""
     bags = []
-    for kind, sizes in zip(
-        BAGS, [name_sizes, *zip(*(survey.bag_sizes for survey in surveys), strict=True)], strict=True
-    ):
+    for kind, sizes in zip(BAGS, bag_sizes.T, strict=True):
         if not sum(sizes) or not getattr(job.settings.model, "context", True):
             continue
         stride, parts = -(-sum(sizes) // MOST_BAG_ENTRIES), []

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from canon.arrays import Ints
 from canon.errors import InputError
 from canon.inference.blocks import output, sampling, shards
 from canon.inference.blocks.job import Job
 from canon.inference.blocks.plan import corpus_topics, deal_to_blocks, find_keys, make_plan
-from canon.inference.blocks.vocabulary import NOTHING_LEFT, read_vocabulary
+from canon.inference.blocks.vocabulary import NOTHING_LEFT, Vocabulary, number_spellings, read_vocabulary
 from canon.inference.executors import or_threads, share
 from canon.inference.settings import Settings
 from canon.io import atomic_folder, read_documents
@@ -55,34 +56,46 @@ class _Stages:
         return list(self.each(label, task, common, *own))
 
 
-def _document_sources(documents: str | Path | pd.DataFrame | None, size: int) -> list[Partition] | list[pd.DataFrame]:
+def _document_sources(
+    documents: str | Path | pd.DataFrame | None, size: int, encoding: str | None
+) -> list[Partition] | list[pd.DataFrame]:
     step = max(1, size // MENTIONS_PER_DOCUMENT)
     if documents is None:
         return []
     if not isinstance(documents, pd.DataFrame):
         if parquet_files(documents):
             return partitions(documents, step)
-        documents = read_documents(documents)
+        documents = read_documents(documents, encoding=encoding)
     texts = documents.astype("str").fillna("")
     texts.attrs.setdefault("source", "The document table")
     return [texts.iloc[at : at + step] for at in range(0, len(texts), step)]
 
 
+def _read_names(stages: _Stages, surveys: list[shards.Survey]) -> tuple[Vocabulary, Ints]:
+    """The vocabulary, and the sizes of each shard's bags of words."""
+    [(spellings, uses)] = stages.all("Reading the names", number_spellings, ())
+    names, bag_sizes = share(stages.executor, spellings), np.zeros((len(surveys), 2), np.int64)
+    nearby = 2 * sum(s.documents * s.wants_nearby_words for s in surveys) > sum(s.documents for s in surveys)
+    if nearby or any(survey.has_texts for survey in surveys):
+        bag_sizes[:] = stages.all("Reading the text", shards.read_text, (names, nearby), range(len(surveys)))
+    return stages.all("Reading the names", read_vocabulary, (names, uses))[0], bag_sizes
+
+
 def _plan(stages: _Stages, sources: list[Partition], texts: list[Partition] | list[pd.DataFrame]) -> sampling.Whole:
     job, every = stages.job, range(stages.job.shards)
     stages.all("Reading the mentions", shards.deal_mentions, (), range(len(sources)), sources)
-    stages.all("Reading the documents", shards.deal_documents, (), range(len(texts)), texts)
+    if texts:
+        stages.all("Reading the documents", shards.deal_documents, (), range(len(texts)), texts)
     size = sum(source.end - source.first for source in sources)
-    [nearby] = stages.all("Surveying the documents", shards.wants_nearby_words, [size])
-    surveys = stages.all("Surveying the documents", shards.survey, [nearby], every)
+    surveys = stages.all("Surveying the documents", shards.survey, [size], every)
     if texts and not any(survey.has_texts for survey in surveys):
         raise InputError("The documents have none of the mentions' document ids. Use the same ids.")
-    [vocabulary] = stages.all("Reading the names", read_vocabulary, ())
+    vocabulary, bag_sizes = _read_names(stages, surveys)
 
     bare, known = all(survey.bare for survey in surveys), share(stages.executor, vocabulary)
     firsts = np.cumsum([0, *(survey.documents for survey in surveys)]).tolist()
     passages, name_sizes = zip(*stages.all("Sorting the names", find_keys, (known, bare), every, firsts), strict=True)
-    [topics] = stages.all("Finding the topics", corpus_topics, (surveys, name_sizes))
+    [topics] = stages.all("Finding the topics", corpus_topics, (firsts, np.column_stack([name_sizes, bag_sizes])))
     [plan] = stages.all("Making the blocks", make_plan, (known, len(read_seed_table(job.seeds).rows)))
     stages.all("Making the blocks", deal_to_blocks, [share(stages.executor, plan)], np.flatnonzero(passages).tolist())
     return sampling.Whole(vocabulary, plan, topics, bare)
@@ -119,7 +132,8 @@ def infer_in_blocks(
     *,
     documents: str | Path | pd.DataFrame | None = None,
     settings: Settings | None = None,
-    block_size: int = BLOCK_SIZE,
+    block_size: int | None = None,
+    encoding: str | None = None,
     executor: Executor | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
@@ -132,12 +146,14 @@ def infer_in_blocks(
             On a cluster, every worker must have this and the input at the same paths.
         seeds, settings: As for `infer`.
         documents: `doc_id` and `text`. Only Parquet is read in partitions.
-        block_size: About how many mentions a task holds. The result depends on it, and not on the executor.
+        block_size: About how many mentions a task holds; by default 250,000. The result depends on it, and not on
+            the executor.
+        encoding: That of documents in text files, if it is misread.
         executor: Where the tasks run; see `connect`. By default, in threads.
         progress: Called with a stage's name, the tasks of it that are done, and their number.
     """
     began, settings, seeds = time.perf_counter(), settings or Settings(), preset("people") if seeds is None else seeds
-    problems = seed_problems(seeds)
+    problems, block_size = seed_problems(seeds), BLOCK_SIZE if block_size is None else block_size
     if not isinstance(settings.model, DocumentSettings):
         problems.append("Only the document model runs in blocks: the paper's can put any mention in any row.")
     if block_size < 1:
@@ -146,7 +162,7 @@ def infer_in_blocks(
         raise InputError(problems)
     if not overwrite:
         check_no_run(out)
-    sources, texts = partitions(source, block_size), _document_sources(documents, block_size)
+    sources, texts = partitions(source, block_size), _document_sources(documents, block_size, encoding)
     size = sum(partition.end - partition.first for partition in sources)
     if not size:
         raise InputError(NOTHING_LEFT)

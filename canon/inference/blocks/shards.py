@@ -27,7 +27,7 @@ class Survey(NamedTuple):
     documents: int = 0
     has_texts: bool = False
     bare: bool = True
-    bag_sizes: tuple[int, int] = (0, 0)  # of nearby words, and of whole texts
+    wants_nearby_words: bool = False
 
 
 def _hashes(texts: pd.Series | list[str]) -> Ints:
@@ -73,33 +73,39 @@ def _corpus(job: Job, shard: int) -> Corpus | None:
     return encode(mentions, job.seeds, texts if tied else None)
 
 
-def wants_nearby_words(job: Job, mentions: int) -> bool:
-    """One answer for the whole corpus, of whose documents any shard is a fair sample."""
-    corpus = next(filter(None, (_corpus(job, shard) for shard in range(job.shards))), None)
-    return corpus is not None and reads_nearby_words(corpus, mentions)
-
-
-def survey(job: Job, nearby: bool, shard: int) -> Survey:
-    """Save the shard's spellings and what its running text shows, in terms that every shard shares."""
+def survey(job: Job, mentions: int, shard: int) -> Survey:
+    """Save the spellings of one shard of a corpus with this many mentions."""
     if (corpus := _corpus(job, shard)) is None:
         return Survey()
     types = np.array(corpus.types, object)[corpus.spelling_type]
     spellings = {"mention": corpus.spellings, "type": types, "count": np.bincount(corpus.spelling), "shard": shard}
     job.save("spellings", shard, pd.DataFrame(spellings))
+    documents = int(corpus.document.max()) + 1 if corpus.texts is None else len(corpus.texts)
+    bare = is_bare_list(corpus)
+    return Survey(documents, corpus.texts is not None, bare, not bare and reads_nearby_words(corpus, mentions))
 
-    backgrounds = read_background(replace(corpus, texts=None), nearby), read_background(corpus, False)
+
+def read_text(job: Job, names: Corpus, nearby: bool, shard: int) -> list[int]:
+    """Save what the shard's running text shows about the names of the whole corpus.
+
+    Returns:
+        The sizes of its bags of nearby words and of whole texts.
+    """
+    if (own := _corpus(job, shard)) is None:
+        return [0, 0]
+    corpus = replace(names, document=own.document, left=own.left, right=own.right)
+    backgrounds = read_background(corpus, nearby), read_background(replace(corpus, texts=own.texts), False)
     sizes = []
     for kind, background in zip(BAGS[1:], backgrounds, strict=True):
         document, term = background.bags[0] if background.bags else np.empty((2, 0), np.int32)
-        job.save(kind, shard, pd.DataFrame({"document": document, "term": _hashes(background.words)[term]}))
+        used, term = np.unique(term, return_inverse=True)
+        terms = _hashes([background.words[word] for word in used.tolist()])[term]
+        job.save(kind, shard, pd.DataFrame({"document": document, "term": terms}))
         sizes.append(len(term))
-    words = pd.array(corpus.words, "str")
-    job.save("common", shard, pd.DataFrame({"word": words[backgrounds[0].common | backgrounds[1].common]}))
-    document, first, last = backgrounds[1].witnesses.T
-    witnesses = {"document": document, "first": words[first], "last": words[last], "shard": shard}
-    job.save("witnesses", shard, pd.DataFrame(witnesses))
-    documents = int(corpus.document.max()) + 1 if corpus.texts is None else len(corpus.texts)
-    return Survey(documents, corpus.texts is not None, is_bare_list(corpus), (sizes[0], sizes[1]))
+    job.save("common", shard, pd.DataFrame({"word": np.flatnonzero(backgrounds[0].common | backgrounds[1].common)}))
+    witnesses = pd.DataFrame(backgrounds[1].witnesses, columns=["document", "first", "last"], dtype=np.int32)
+    job.save("witnesses", shard, witnesses.assign(shard=shard))
+    return sizes
 
 
 def as_part(corpus: Corpus, bare: bool) -> Corpus:

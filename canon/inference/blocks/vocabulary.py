@@ -3,16 +3,16 @@
 A key is a value of the readings: a person's surname, or the last part of a thing's name.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Flags, Ints, Ragged, first_by, lookup, pair_keys
+from canon.arrays import Flags, Ints, Ragged, best_by, lookup, pair_keys
 from canon.errors import InputError
 from canon.inference.blocks.job import Job
-from canon.mentions.corpus import encode
+from canon.mentions.corpus import Corpus, encode
 from canon.models.document.background import Background
 from canon.models.document.groups import Groups
 from canon.models.document.model import read_corpus
@@ -41,8 +41,11 @@ class Vocabulary:
 
     @cached_property
     def _hosts(self) -> Flags:
-        """For each name, whether it is full enough for short names to follow it."""
-        return ((self.anchor >= 0) & (self.readings.fullness > 1))[self.readings.best]
+        """For each name, whether it is sure of its key, so that short names can follow it."""
+        readings = self.readings
+        return (self.anchor[readings.best] >= 0) & (
+            (readings.fullness[readings.best] > 1) | (np.diff(readings.starts) == 1)
+        )
 
     @cached_property
     def _near(self) -> Ragged:
@@ -51,35 +54,36 @@ class Vocabulary:
         one, other = self.variants[:, 0], self.variants[:, 1]
         return Ragged.from_pairs(np.concatenate([same, one, other]), np.concatenate([same, other, one]), len(same))
 
-    def _follow(self, name: Ints, place: Ints, fame: Ints, short: Ints) -> Ints:
-        """For each `short` one of the names, the key of the best known full name in its place that it may mean."""
+    def _follow(self, name: Ints, place: Ints, fame: Ints) -> Ints:
+        """For each short name, the key of the best known name in its place that it may stand for. For others, -1."""
         readings = self.readings
-        host = np.flatnonzero(self._hosts[name])
+        host, short = np.flatnonzero(self._hosts[name]), np.flatnonzero(~self._hosts[name])
         host = host[np.argsort(-fame[host], kind="stable")]
         which, slot = np.nonzero((core := readings.core[readings.best[name[host]]]) >= 0)
         held, first = np.unique(pair_keys(place[host[which]], core[which, slot]), return_index=True)
-        host_key = self.anchor[readings.best[name[host[which[first]]]]]
+        holder = host[which[first]]
 
         options = Ragged(readings.starts, np.arange(len(readings.value))).take(name[short])
         option, slot = np.nonzero((core := readings.core[options.values]) >= 0)
-        alike = self._near.take(core[option, slot])
+        alike = self._near.take(shown := core[option, slot])
         asker = options.owners[option[alike.owners]]
         found = np.searchsorted(held, asked := pair_keys(place[short[asker]], alike.values))
         hits = np.flatnonzero(np.append(held, -1)[found] == asked)
-        return lookup(host_key, lookup(found, first_by(asker[hits], len(short), hits)))
+        holder, exact = holder[found[hits]], alike.values[hits] == shown[alike.owners[hits]]
+        best = best_by(asker[hits], exact + fame[holder] / (fame.max() + 1), len(short))
+        key = np.full(len(name), -1)
+        key[short] = lookup(self.anchor[readings.best[name[holder]]], best)
+        return key
 
     @cached_property
     def name_key(self) -> Ints:
         """Each name's key where its document says nothing. A lone given name goes with its most mentioned bearer."""
         readings, size = self.readings, len(self.readings.best)
-        key = self.anchor[readings.best]
-        loose = np.flatnonzero(key < 0)
         full_name = readings.full_name[readings.best]
         fame = np.bincount(full_name, np.pad(self.uses, (0, size - len(self.uses)))).astype(np.int64)[full_name]
-        followed = self._follow(np.arange(size), np.zeros(size, np.int32), fame, loose)
-        own = readings.core[readings.best[loose]].max(axis=1, initial=-1)
-        key[loose] = np.where(followed >= 0, followed, np.where(own >= 0, own, len(readings.slot)))
-        return key
+        followed = self._follow(np.arange(size), np.zeros(size, np.int32), fame)
+        choices = [followed, self.anchor[readings.best], readings.core[readings.best].max(axis=1, initial=-1)]
+        return np.select([key >= 0 for key in choices], choices, len(readings.slot))
 
     @property
     def keys(self) -> int:
@@ -88,17 +92,13 @@ class Vocabulary:
 
     def keys_of(self, groups: Groups) -> Ints:
         """Each group's key. A short name goes with the fuller name in its passage, if there is one."""
-        key = self.name_key[groups.name]
-        short = np.flatnonzero(~self._hosts[groups.name])
-        followed = self._follow(groups.name, groups.passage, groups.mentions, short)
-        key[short[followed >= 0]] = followed[followed >= 0]
-        return key
+        followed = self._follow(groups.name, groups.passage, groups.mentions)
+        return np.where(followed >= 0, followed, self.name_key[groups.name])
 
 
-def read_vocabulary(job: Job) -> Vocabulary:
-    """Also tells each shard the numbers of its spellings and its witnesses."""
-    spellings, witnesses = job.collect("spellings"), job.collect("witnesses")
-    if spellings.empty:
+def number_spellings(job: Job) -> tuple[Corpus, Ints]:
+    """A corpus with one mention of each spelling, and their uses. Each shard is told the numbers of its own."""
+    if (spellings := job.collect("spellings")).empty:
         raise InputError(NOTHING_LEFT)
     corpus = encode(spellings, job.seeds)
     uses = np.bincount(corpus.spelling, spellings["count"]).astype(np.int64)
@@ -106,12 +106,17 @@ def read_vocabulary(job: Job) -> Vocabulary:
     if not uses.any():
         raise InputError(NOTHING_LEFT)
     job.deal("numbers", 0, pd.DataFrame({"name": corpus.spelling}), spellings["shard"].to_numpy(), job.shards)
-    del spellings
+    each = np.arange(len(uses), dtype=np.int32)
+    blank = corpus.left.take(each)
+    return replace(corpus, spelling=each, document=each, position=each, left=blank, right=blank), uses
 
-    words = pd.Index(corpus.words, dtype="str")
-    seen = np.column_stack([np.arange(len(witnesses)), *(words.get_indexer(witnesses[c]) for c in ("first", "last"))])
-    background = Background([], words.isin(job.collect("common")["word"]), seen[(seen >= 0).all(axis=1)], [])
-    readings, line, name = read_corpus(corpus, background)
+
+def read_vocabulary(job: Job, names: Corpus, uses: Ints) -> Vocabulary:
+    """Also tells each shard the numbers of its witnesses."""
+    witnesses = job.collect("witnesses").reindex(columns=["document", "first", "last", "shard"]).astype(np.int32)
+    common = np.isin(np.arange(len(names.words)), job.collect("common").to_numpy())
+    seen = np.column_stack([np.arange(len(witnesses)), witnesses[["first", "last"]]])
+    readings, line, name = read_corpus(names, Background([], common, seen, []))
     witnesses = witnesses.iloc[line].assign(name=name)
     job.deal("witness numbers", 0, witnesses[["document", "name"]], witnesses["shard"].to_numpy(), job.shards)
     return Vocabulary(readings, find_variants(readings, Ragged.from_lists([])), uses)

@@ -18,6 +18,7 @@ from canon.ui.span_editor import span_view
 from canon.ui.text import heading, paragraph, plain
 from canon.workspace.annotations import Sentences
 from canon.workspace.project import Project
+from canon.workspace.scheduler import tag_documents
 
 EXAMPLE = (
     "上海仍然是中国第一大的集装箱港口。该公司发言人说，新建的码头将于明年启用，届时每年可多接待两百万名旅客。\n"
@@ -55,12 +56,12 @@ def _read(files: tuple[tuple[str, bytes], ...]) -> Annotations:
     return read_texts([Upload(*file) for file in files])
 
 
-def tagged(documents: Annotations, tagger: Tagger) -> list[AnnotatedText]:
+def tagged(documents: Annotations, tagger: Tagger, project: Project | None) -> list[AnnotatedText]:
     """The documents with the tagger's spans, kept until either changes."""
     kept = st.session_state.get("tag.result")
     if kept is None or kept[0] is not tagger or (kept[1] is not documents and kept[1] != documents):
         with st.spinner("Tagging…", show_time=True):
-            result = tagger.tag_documents(documents)
+            result = tag_documents(tagger, documents, project and project.folder)
         kept = st.session_state["tag.result"] = tagger, documents, result, list(pages_of(result, PAGE_CHARACTERS))
         st.session_state.pop(_CLICK, None)
         st.session_state.pop("tag.page", None)
