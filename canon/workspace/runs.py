@@ -309,6 +309,8 @@ class _LiveView:
         left = (time.monotonic() - self._first[0]) / done * (snapshot.sweeps - snapshot.sweep) if done else None
         top = table.head(LIVE_ROWS)
         trace = snapshot.trace
+        if self._table is not None:
+            trace["rows"] += len(table) - trace["rows"].iloc[-1]
         trace = trace[(snapshot.sweep - trace["sweep"]) % (snapshot.sweep // TRACE_POINTS + 1) == 0]
         self.detail = {
             "sweep": snapshot.sweep,

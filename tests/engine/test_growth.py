@@ -186,3 +186,16 @@ def test_the_mentions_read_do_not_grow_with_the_corpus(monkeypatch, later):
         assert entity_of(result, "Wren") == result.mentions["entity"].iloc[-1]
         read.append(result.info["earlier_mentions_read"])
     assert max(read) < 60
+
+
+def test_a_player_who_moves_gets_all_of_the_new_teams_cells(mentions_of, later, cells_of):
+    def typed(frame):
+        return frame.assign(type=frame["mention"].str.contains("Foxes|Miners").map({True: "ORG", False: "PER"}))
+
+    seeds = pd.DataFrame([("Gareth", "Pugh", "Cedar", "Bluff", "Miners")], columns=["first", "last", "a", "b", "team"])
+    games = "Gareth Pugh / Cedar Bluff Miners / Mateo Quiroga / Miners", "Callum Reddick / Dunmarrow Foxes / Foxes"
+    earlier = canon.infer(typed(mentions_of(*games)), seeds)
+    assert cells_of(earlier, "Mateo Quiroga")["team"] == "Miners"
+    result = canon.extend(earlier, typed(later(*["Mateo Quiroga / Dunmarrow Foxes"] * 4)))
+    assert cells_of(result, "Mateo Quiroga") == {"first": "Mateo", "last": "Quiroga"} | cells_of(result, "Foxes")
+    check_whole(result)

@@ -134,3 +134,8 @@ def test_an_unknown_word_after_a_salutation_is_a_surname(mentions_of, cells_of, 
 )
 def test_no_word_fills_two_cells(mentions_of, cells_of, names, cells):
     assert cells_of(canon.infer(mentions_of(names)), names.split(" / ")[0]) == cells
+
+
+@pytest.mark.parametrize("names", ["A. Kell / Aron Kell", "A. Kell / A. Kell / Aron Kell"])
+def test_a_row_is_not_shown_by_an_initial_if_it_has_the_name(mentions_of, names):
+    assert canon.infer(mentions_of(names)).table["display_name"].tolist() == ["Aron Kell"]

@@ -2,7 +2,9 @@
 
 import zlib
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +15,6 @@ from canon.inference.reassign import places_in, shown_by
 from canon.inference.result import Result, fill
 from canon.inference.summary import DECIMALS, with_entities
 from canon.mentions.frames import as_text
-from canon.mentions.words import fold
-
-_CELL = ["entity", "column"]
 
 
 def stacked(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
@@ -33,6 +32,15 @@ def stacked(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
 
 def _among(entities: pd.Series, ids: pd.Series) -> np.ndarray:
     return places_in(ids, entities) >= 0
+
+
+def _lines(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
+    return zip(*(column.tolist() for _, column in frame.items()), strict=True)
+
+
+def _best_links(links: pd.DataFrame, ids: pd.Series) -> np.ndarray:
+    best = links.sort_values("probability", ascending=False, kind="stable").drop_duplicates("entity")
+    return best.set_index("entity")["other"].reindex(ids, fill_value="").to_numpy()
 
 
 class Splice:
@@ -89,57 +97,60 @@ class Splice:
 
     def _variants(self) -> pd.DataFrame:
         """The earlier variants, with the counts of those that the new mentions show."""
-        known: dict[int, list[tuple[str, str]]] = defaultdict(list)
-        found = self.answer.variants[self.answer.variants["column"].isin(self.earlier.columns)]
-        for row, column, value in zip(
-            self._rows(found["entity"]).tolist(), found["column"].tolist(), found["value"].tolist(), strict=True
-        ):
-            known[row].append((column, value))
-        shown: Counter[tuple[int, str, str]] = Counter()
-        uses = Counter(zip(self.row.tolist(), text_of(self.new, "mention").tolist(), strict=True))
-        for (row, spelling), count in uses.items():
-            for variant in shown_by(spelling, known.get(row, [])):
-                shown[row, *variant] += count
         old = self.earlier.variants
-        added = pd.DataFrame([(*key, count) for key, count in shown.items()], columns=old.columns)
-        added["entity"] = self.ids.take(self.origin[added["entity"].to_numpy(np.int64)])
-        added = added.astype(old.dtypes)
-        stale = _among(old["entity"], added["entity"].drop_duplicates())
-        both = pd.concat([old[stale], added], ignore_index=True)
-        values = both["value"].factorize()
-        key = pd.Series(np.array([fold(value) for value in values[1].tolist()], object)[values[0]], name="key")
-        summed = both.groupby([*_CELL, key], sort=False).agg(
-            value=("value", "first"), mention_count=("mention_count", "sum")
-        )
-        summed = summed.reset_index().sort_values("mention_count", ascending=False, kind="stable")[old.columns]
-        return pd.concat([old[~stale], summed], ignore_index=True)
+        entities = pd.Series(self.ids.take(lookup(self.origin, self.row)))
+        stale = _among(old["entity"], entities.drop_duplicates())
+        found = self._renamed(self.answer.variants[self.answer.variants["column"].isin(self.earlier.columns)])
+        found = found[_among(found["entity"], entities.drop_duplicates())].assign(mention_count=0)
+        counts: dict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+        for entity, column, value, count in _lines(pd.concat([old[stale], found])):
+            counts[entity].setdefault((column, value), count)
+        uses = Counter(zip(entities.tolist(), text_of(self.new, "mention").tolist(), strict=True))
+        for (entity, spelling), count in uses.items():
+            for variant in shown_by(spelling, list(counts[entity])):
+                counts[entity][variant] += count
+        lines = [(entity, *variant, n) for entity, own in counts.items() for variant, n in own.items() if n]
+        grown = pd.DataFrame(sorted(lines, key=lambda line: -line[3]), columns=old.columns).astype(old.dtypes)
+        return pd.concat([old[~stale], grown], ignore_index=True)
 
-    def _revised(self) -> pd.DataFrame:
+    def _revised(self, variants: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
         """`entity` and `column` of the cells whose distributions the answer replaces.
 
-        It may fill a blank or spell out an initial. It changes another value only if it saw most of the row, and
-        never one that a user typed.
+        It may fill a blank, spell out an initial or follow a new link. It changes another value only to one that is
+        used as often, and never one that a user typed.
         """
-        old, revised = self.earlier, []
+        old, columns, revised = self.earlier, self.earlier.columns, []
         rows = np.flatnonzero(self.speaks)
-        now = self._renamed(self.answer.table.iloc[rows]).reset_index(drop=True)
-        then = old.table.reset_index(drop=True).reindex(self.origin[rows], fill_value="").reset_index(drop=True)
-        words: dict[tuple[str, str], set[str]] = defaultdict(set)
-        own = old.variants[_among(old.variants["entity"], now["entity"])]
-        for entity, column, value in zip(*(own[name].tolist() for name in (*_CELL, "value")), strict=True):
-            words[entity, column].update(value.split())
-        seeds = old.seeds.set_index("entity").reindex(now["entity"], fill_value="")
-        linked = _among(now["entity"], old.links["entity"].drop_duplicates())
-        for column in old.columns:
-            cells = (frame[column].tolist() for frame in (then, now, seeds))
-            facts = now["entity"].tolist(), self.saw_most[rows].tolist(), linked.tolist()
-            for was, is_, seeded, entity, saw_most, has_link in zip(*cells, *facts, strict=True):
-                seen = words.get((entity, column))
-                inferred = not seeded and (seen.issuperset(was.split()) if seen else has_link)
-                spelt_out = len(is_) > len(was) and was.endswith(".") and is_.startswith(was[:-1])
-                if (not was and (is_ or saw_most)) or (is_ and inferred and (saw_most or spelt_out)):
+        now = self._renamed(self.answer.table.iloc[rows]).reindex(columns=["entity", *columns], fill_value="")
+        ids = now["entity"]
+        then, seeds = (
+            frame.set_index("entity").reindex(columns=columns, fill_value="").reindex(ids, fill_value="")
+            for frame in (old.table, old.seeds)
+        )
+        uses: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for entity, column, value, count in _lines(variants[_among(variants["entity"], ids)]):
+            uses[entity, column][value] = count
+        relinked = _best_links(old.links, ids) != _best_links(links, ids)
+        facts = ids.tolist(), self.saw_most[rows].tolist(), relinked.tolist()
+        for entity, saw_most, moved, *cells in zip(
+            *facts, _lines(then), _lines(now[columns]), _lines(seeds), strict=True
+        ):
+            held = set(" ".join(cells[0]).split())
+            for column, was, is_, seeded in zip(columns, *cells, strict=True):
+                seen = uses.get((entity, column))
+                if was == is_ or (moved and not seen):
+                    takes = saw_most or not was
+                elif not is_ or held.issuperset(is_.split()):  # the same words, read into other columns
+                    takes = False
+                elif not was or not seen:
+                    takes = not was
+                else:
+                    spelt_out = was.endswith(".") and is_.startswith(was[:-1])
+                    shown = was in seen or all(word in seen for word in was.split())
+                    takes = shown and (spelt_out or (saw_most and seen[is_] >= seen[was]))
+                if takes and not seeded:
                     revised.append((entity, column))
-        return pd.DataFrame(revised, columns=_CELL, dtype="str")
+        return pd.DataFrame(revised, columns=["entity", "column"], dtype="str")
 
     def _cells(self, revised: pd.DataFrame) -> pd.DataFrame:
         def are_revised(cells: pd.DataFrame) -> np.ndarray:
@@ -153,13 +164,17 @@ class Splice:
 
     def _table(self, cells: pd.DataFrame) -> pd.DataFrame:
         old, size = self.earlier.table.reset_index(drop=True), len(self.counts)
-        table = pd.concat([old, self._renamed(self.answer.table.iloc[self.fresh])[old.columns]], ignore_index=True)
+        table = pd.concat(
+            [old, self._renamed(self.answer.table.iloc[self.fresh]).reindex(columns=old.columns, fill_value="")],
+            ignore_index=True,
+        )
         table["mention_count"] = self.counts
         rows = np.flatnonzero(self.speaks)
         grown = table.iloc[self.origin[rows]]
         filled = fill(grown, cells[_among(cells["entity"], grown["entity"])], self.earlier.info["threshold"])
         # A row is renamed only if its cells changed, and are now those that the answer's name goes with.
         columns, answer = self.earlier.columns, self.answer.table.iloc[rows].set_axis(grown.index)
+        answer = answer.reindex(columns=old.columns, fill_value="")
         renamed = (filled[columns] != grown[columns]).any(axis=1) & (filled[columns] == answer[columns]).all(axis=1)
         renamed |= np.append(old["mention_count"].to_numpy(), np.ones(size - len(old)))[grown.index] == 0
         filled["display_name"] = filled["display_name"].mask(renamed, answer["display_name"])
@@ -182,7 +197,8 @@ class Splice:
     def result(self) -> Result:
         earlier, answer = self.earlier, self.answer
         group, options, probability = self._options()
-        cells = self._cells(self._revised())
+        variants, links = self._variants(), self._links()
+        cells = self._cells(self._revised(variants, links))
         table = self._table(cells)
         agreement = pd.concat([earlier.agreement, self._renamed(answer.agreement.iloc[self.fresh])], ignore_index=True)
         new = with_entities(self.new, self.ids.take(lookup(self.origin, self.row)), probability)
@@ -193,11 +209,11 @@ class Splice:
             table=table,
             mentions=mentions[[*mentions.columns.drop(["entity", "probability"]), "entity", "probability"]],
             cells=cells,
-            variants=self._variants(),
+            variants=variants,
             group=np.append(earlier.group, group),
             options=pd.concat([earlier.options, options], ignore_index=True),
             near_duplicates=self._near_duplicates(),
-            links=self._links(),
+            links=links,
             trace=answer.trace,
             agreement=agreement.iloc[places_in(agreement["entity"], table["entity"])].reset_index(drop=True),
             info={
