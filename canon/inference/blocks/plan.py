@@ -77,7 +77,8 @@ def find_keys(job: Job, vocabulary: Vocabulary, bare: bool, shard: int, first_do
 
 def corpus_topics(job: Job, firsts: Sequence[int], bag_sizes: Ints) -> Ints:
     """(documents, levels) for the documents of all shards, end to end. `bag_sizes` is (shards, len(BAGS))."""
-    bags = []
+    # Topics depend a little on the order of the documents. Take the input's, with unmentioned documents last.
+    bags, rank = [], np.argsort(np.argsort(job.collect("openings")["at"].to_numpy().astype(np.uint64), kind="stable"))
     for kind, sizes in zip(BAGS, bag_sizes.T, strict=True):
         if not sum(sizes) or not getattr(job.settings.model, "context", True):
             continue
@@ -85,10 +86,10 @@ def corpus_topics(job: Job, firsts: Sequence[int], bag_sizes: Ints) -> Ints:
         for shard in np.flatnonzero(sizes).tolist():
             bag = job.load(kind, shard)
             document, term = bag[bag["term"] % stride == 0].to_numpy().T
-            parts.append(((document + firsts[shard]).astype(np.int32), term))
+            parts.append((rank[document + firsts[shard]].astype(np.int32), term))
         document, term = map(np.concatenate, zip(*parts, strict=True))
         bags.append((document, pd.factorize(term)[0].astype(np.int32)))
-    return find_topics(bags, int(firsts[-1]))
+    return find_topics(bags, len(rank))[rank]
 
 
 def pack(load: Ints, ties: Ints, size: int) -> Ints:

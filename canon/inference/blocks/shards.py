@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from canon.arrays import Flags, Ints
+from canon.arrays import Flags, Ints, first_by
 from canon.errors import InputError
 from canon.inference.blocks.job import Job
 from canon.io.headers import MENTION_COLUMNS
@@ -81,6 +81,8 @@ def survey(job: Job, mentions: int, shard: int) -> Survey:
     spellings = {"mention": corpus.spellings, "type": types, "count": np.bincount(corpus.spelling), "shard": shard}
     job.save("spellings", shard, pd.DataFrame(spellings))
     documents = int(corpus.document.max()) + 1 if corpus.texts is None else len(corpus.texts)
+    at = job.collect("mentions", shard)["at"].to_numpy()
+    job.save("openings", shard, pd.DataFrame({"at": first_by(corpus.document, documents, at)}))
     bare = is_bare_list(corpus)
     return Survey(documents, corpus.texts is not None, bare, not bare and reads_nearby_words(corpus, mentions))
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Flags, Ints, Ragged, best_by, lookup, pair_keys
+from canon.arrays import Flags, Floats, Ints, Ragged, best_by, lookup, pair_keys
 from canon.errors import InputError
 from canon.inference.blocks.job import Job
 from canon.mentions.corpus import Corpus, encode
@@ -54,9 +54,15 @@ class Vocabulary:
         one, other = self.variants[:, 0], self.variants[:, 1]
         return Ragged.from_pairs(np.concatenate([same, one, other]), np.concatenate([same, other, one]), len(same))
 
-    def _follow(self, name: Ints, place: Ints, fame: Ints) -> Ints:
+    @cached_property
+    def _fame(self) -> Floats:
+        """For each name, the mentions of all spellings with its core values."""
+        full_name = self.readings.full_name[self.readings.best]
+        return np.bincount(full_name, np.pad(self.uses, (0, len(full_name) - len(self.uses))))[full_name]
+
+    def _follow(self, name: Ints, place: Ints) -> Ints:
         """For each short name, the key of the best known name in its place that it may stand for. For others, -1."""
-        readings = self.readings
+        readings, fame = self.readings, self._fame[name]
         host, short = np.flatnonzero(self._hosts[name]), np.flatnonzero(~self._hosts[name])
         host = host[np.argsort(-fame[host], kind="stable")]
         which, slot = np.nonzero((core := readings.core[readings.best[name[host]]]) >= 0)
@@ -79,9 +85,7 @@ class Vocabulary:
     def name_key(self) -> Ints:
         """Each name's key where its document says nothing. A lone given name goes with its most mentioned bearer."""
         readings, size = self.readings, len(self.readings.best)
-        full_name = readings.full_name[readings.best]
-        fame = np.bincount(full_name, np.pad(self.uses, (0, size - len(self.uses)))).astype(np.int64)[full_name]
-        followed = self._follow(np.arange(size), np.zeros(size, np.int32), fame)
+        followed = self._follow(np.arange(size), np.zeros(size, np.int32))
         choices = [followed, self.anchor[readings.best], readings.core[readings.best].max(axis=1, initial=-1)]
         return np.select([key >= 0 for key in choices], choices, len(readings.slot))
 
@@ -92,7 +96,7 @@ class Vocabulary:
 
     def keys_of(self, groups: Groups) -> Ints:
         """Each group's key. A short name goes with the fuller name in its passage, if there is one."""
-        followed = self._follow(groups.name, groups.passage, groups.mentions)
+        followed = self._follow(groups.name, groups.passage)
         return np.where(followed >= 0, followed, self.name_key[groups.name])
 
 
