@@ -11,7 +11,9 @@ from canon.inference.tally import match_rows
 from canon.models.base import Model, Sample, Schedule, State
 
 CHECK_EVERY = 4
-FEWEST_SAMPLES = 8
+FEWEST_SAMPLES = (8, 32)
+FEWEST_GROUP_SAMPLES = 250_000
+"""A chain keeps this many samples times groups, within the bounds above, before it may stop."""
 SMALL_CORPUS_ERROR = 0.011
 SMALL_CORPUS_GROUPS = 3_000
 MOST_STORED_ROWS = 50_000_000
@@ -83,7 +85,7 @@ def settled(chains: list[Chain], weight: Ints) -> bool:
     error. A large corpus, whose sweeps are dear, is allowed a larger error.
     """
     each = len(chains[0].kept)
-    if each < FEWEST_SAMPLES or each % CHECK_EVERY:
+    if each < np.clip(FEWEST_GROUP_SAMPLES / len(weight), *FEWEST_SAMPLES) or each % CHECK_EVERY:
         return False
     samples = each * len(chains)
     error = np.sqrt(disagreement(chains[0].kept[0], chains[-1].kept[-1], weight) / 2 / samples)

@@ -18,6 +18,8 @@ LOG_SEED_IS_NAMED = log(1000)
 FAME_POWER = 1.4
 HABIT = 2.0
 LOG_DISCONNECTED = -1e6
+SEATING, TIDYING, BURNING_IN, SAMPLING = range(4)
+TIDYING_ATTEMPTS = 12
 SHORT_LIST = 6
 FAR_DRAWS = 2
 NEAR_WIDTHS = (4, 16)
@@ -383,6 +385,8 @@ def _candidates(t: Terms, x: Index, s: Seating, g: int, rows: Ints) -> int:
             while right < high and x.listed[right] < group.passage_end:
                 right += 1
             left, right = max(left - 1, low), min(right + 1, high)
+            if t.groups[x.listed[low]].seed:  # seeds have no topic, so they head their lists
+                found = _offer(s, np.int64(x.listed[low]), rows, found)
             for i in range(len(NEAR_WIDTHS) + FAR_DRAWS):
                 width = NEAR_WIDTHS[i] if i < len(NEAR_WIDTHS) else high - low
                 a, b = max(left - width, low), min(right + width, high)
@@ -620,15 +624,18 @@ def _allocate(
 
 
 @step
-def _split_or_merge(t: Terms, x: Index, s: Seating, g: int, units: Ints, members: Ints) -> None:
-    """Propose to merge the rows of `g` and of a compatible group, or to split their row (sequential allocation)."""
+def _split_or_merge(t: Terms, x: Index, s: Seating, g: int, units: Ints, members: Ints, greedy: bool) -> None:
+    """Propose to merge the rows of `g` and of a compatible group, or to split their row (sequential allocation).
+
+    With `greedy`, it only merges rows of full names, whenever that raises the density. That is no valid move.
+    """
     first, sources = x.source_starts[t.groups[g].name], x.source_starts[t.groups[g].name + 1]
     if first == sources:
         return
     source = x.sources[first + int(_uniform(s) * (sources - first))]
     low, high = x.list_starts[source], x.list_starts[source + 1]
     g, h = _leader(t, x, g), _leader(t, x, np.int64(x.listed[low + int(_uniform(s) * (high - low))]))
-    if g == h:
+    if g == h or (greedy and (s.seats[g].row == s.seats[h].row or t.groups[h].fullness < 2)):
         return
     one, other, nowhere = np.int64(s.seats[g].row), np.int64(s.seats[h].row), np.int64(-1)
     merging, bar, change = one != other, log(_uniform(s)), 0.0
@@ -639,9 +646,13 @@ def _split_or_merge(t: Terms, x: Index, s: Seating, g: int, units: Ints, members
         for i in range(1, size):
             if change > -inf:
                 change += _shift(t, x, s, np.int64(units[i, 0]), one, members)
+        if greedy and change > 0:
+            s.totals[0].log += change
+            _release_if_empty(s, other)
+            return
         for i in range(1, size):
             _put(t, x, s, np.int64(units[i, 0]), other, members)
-        if change < bar:  # the chance of the reverse deal could only lower it
+        if greedy or change < bar:  # the chance of the reverse deal could only lower it
             return
     size = _gather(t, x, s, one, units, size)
     for i in range(size):
@@ -661,10 +672,10 @@ def _split_or_merge(t: Terms, x: Index, s: Seating, g: int, units: Ints, members
 
 
 @kernel
-def sweep(t: Terms, x: Index, s: Seating, order: Ints, least_rate: float, adapt: bool, restructure: bool) -> None:
+def sweep(t: Terms, x: Index, s: Seating, order: Ints, least_rate: float, phase: int) -> None:
     """Visit the groups in `order`. One that has no row yet gets one.
 
-    With `adapt`, each visit resets the group's visit rate from how doubtful it was, which only burn-in may do.
+    Before the phase `SAMPLING`, each visit resets the group's visit rate from how doubtful it was.
     """
     size = len(t.groups)
     members, units = np.empty(size + 1, np.int32), np.empty((size + 2, 2), np.int32)
@@ -672,17 +683,21 @@ def sweep(t: Terms, x: Index, s: Seating, order: Ints, least_rate: float, adapt:
     for i in range(len(order)):
         g = np.int64(order[i])
         seat = s.seats[g]
+        if phase == TIDYING:
+            if t.groups[g].fullness > 1 and _uniform(s) * least_rate < TIDYING_ATTEMPTS * t.groups[g].anchor_rate:
+                _split_or_merge(t, x, s, g, units, members, phase == TIDYING)
+            continue
         if seat.row < 0 or (t.groups[g].unit < 0 and _uniform(s) < seat.visit_rate):
             fresh, count = seat.row < 0, _unit(t, x, g, members)
             if count:
                 doubt = _move_unit(t, x, s, members, count, rows, weights)
                 if not fresh:
                     doubt = max(doubt, _move_table(t, x, s, g, members, rows, weights))
-                if adapt:
+                if phase != SAMPLING:
                     seat.visit_rate = min(1.0, max(least_rate, 3 * doubt, 0.0 if fresh else seat.visit_rate / 2))
-        if restructure and _uniform(s) < t.groups[g].anchor_rate:
-            _split_or_merge(t, x, s, g, units, members)
-        if restructure and _uniform(s) < t.groups[g].kin_rate:
+        if phase != SEATING and _uniform(s) < t.groups[g].anchor_rate:
+            _split_or_merge(t, x, s, g, units, members, phase == TIDYING)
+        if phase != SEATING and _uniform(s) < t.groups[g].kin_rate:
             if _uniform(s) < 0.5:
                 _move_spelling(t, x, s, g, members, rows, weights)
             else:

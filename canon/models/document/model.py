@@ -116,7 +116,8 @@ class DocumentModel:
         order = order[np.argsort(turn[order], kind="stable")]
         followers = groups["unit"][order] >= 0
         followers[followers] = ~np.isin(order[followers], self.index.unit_groups[self.index.unit_starts[:-1]])
-        kernels.sweep(self.terms, self.index, seating, order[~followers], self.least_rate, True, False)
+        kernels.sweep(self.terms, self.index, seating, order[~followers], self.least_rate, kernels.SEATING)
+        kernels.sweep(self.terms, self.index, seating, np.sort(order), self.least_rate, kernels.TIDYING)
         state = seating._asdict()
         if self.linked_columns:
             state["links"] = self._draw_links(seating, rng)
@@ -126,7 +127,8 @@ class DocumentModel:
     def sweep(self, state: State, rng: np.random.Generator, number: int, schedule: Schedule) -> tuple[float, int]:
         seating = self._seating(state)
         order = np.arange(self.groups.size, dtype=np.int32)
-        kernels.sweep(self.terms, self.index, seating, order, self.least_rate, number <= schedule.burn_in, True)
+        phase = kernels.BURNING_IN if number <= schedule.burn_in else kernels.SAMPLING
+        kernels.sweep(self.terms, self.index, seating, order, self.least_rate, phase)
         if self.linked_columns:
             state["sweep"][0] = since = max(number - schedule.burn_in - 1, 0) % LINK_DRAWS
             if since == 0:

@@ -24,7 +24,7 @@ from canon.models.document.records import (
     Records,
     Terms,
 )
-from canon.models.document.schema import HIDDEN, Role
+from canon.models.document.schema import CORE_ROLES, HIDDEN, Role
 from canon.models.document.variants import Kind
 
 CONFLICT = 1e-9
@@ -36,6 +36,8 @@ VARIANT_WEIGHTS = {Kind.NICKNAME: (0.2, 1), Kind.PART: (0.03, 1), Kind.SHORT: (0
 """Paid once by a cell that shows the variant, and again for each use."""
 RANK_AND_MR = (0.1, 0.5)
 SHORT_APPEAL = 0.1
+GIVEN_NAME_ONLY = 20.0
+"""The weight of a row that shows no surname. Somebody known from elsewhere is seldom brought in by given name."""
 BARE = 2
 """A third value beside the sexes, which a bare surname shows. Like an initial, it fits either."""
 _DOES = dict.fromkeys((Role.SALUTATION, Role.TAG, Role.LEGAL), DESCRIBES) | {Role.OFFICE: SHOWS, Role.ALIAS: SHOWS}
@@ -103,6 +105,8 @@ def _values(estimates: Estimates, found: Ints) -> tuple[Records, Records, Ints, 
     shape, masks = pd.factorize((readings.core >= 0) @ (1 << np.arange(readings.core.shape[1])))
     shapes = _cell(len(masks), CONNECTS)
     shapes["mask"] = masks
+    given = [i for i, s in enumerate(readings.schema.where(*CORE_ROLES)) if readings.schema.slots[s].role == Role.GIVEN]
+    shapes["log_prior"][np.isin(masks, [1 << i for i in given])] = np.log(GIVEN_NAME_ONLY)
     sexes, addresses = _cell(3, IDENTIFIES, 0.5, SEX_CONFLICT), _cell(len(ADDRESSES), IDENTIFIES, 1, ADDRESS_CONFLICT)
     sexes[["log_prior", "letters", "initial"]][BARE] = 0, 1, -1
 
