@@ -42,7 +42,7 @@ class Excerpt:
         """What keeps each row whole and apart from its rivals, with the excerpt's mentions counted from 0."""
         members = Ragged.from_pairs(self.row, np.arange(len(self.row)), int(self.row.max(initial=-1)) + 1)
         held = {row: tuple(members.at(row).tolist()) for row in np.flatnonzero(members.lengths).tolist()}
-        contests = {tuple(self.rivals.at(name).tolist()) for name in np.flatnonzero(self.rivals.lengths > 1)}
+        contests = {tuple(self.rivals.at(name).tolist()) for name in np.flatnonzero(self.rivals.lengths > 1).tolist()}
         pairs = {pair for rows in contests for pair in combinations(rows[: 2 * MOST_RIVALS], 2)}
         apart = [Different(held[a][0], held[b][0]) for a, b in sorted(pairs) if a in held and b in held]
         return [*map(Same, held.values()), *apart]
