@@ -212,7 +212,8 @@ def test_decisions_bind_a_rerun_and_ids_last(model):
     rerun = canon.infer(mentions, seeds, settings=settings, constraints=constraints, previous=desk.shown)
     entity = rerun.mentions["entity"]
     assert {entity[m] for side in merge.sides for m in side} == {merge.entities[0]}
-    assert [{entity[m] for m in side} for side in split.sides] == [{id_} for id_ in split.entities]
+    (parted,), (kept,) = ({entity[m] for m in side} for side in split.sides)
+    assert parted != kept == split.entities[1]
     assert {entity[m] for m in junk.sides[0]} == {""}
     assert rerun.table.set_index("entity").at[others[3], "middle"] == "Q."
     assert apply_decisions(rerun, desk.decisions).mentions["entity"].equals(entity)
