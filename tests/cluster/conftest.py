@@ -9,7 +9,9 @@ from types import SimpleNamespace
 
 import pytest
 
+import canon
 from canon import io
+from canon.cli import main
 from canon.paths import APP_FOLDER
 
 
@@ -18,7 +20,8 @@ class Cluster:
 
     def __init__(self, folder, protocol, environment):
         self.folder, self.protocol, self.processes = folder, protocol, []
-        self.environment = os.environ | environment
+        # Dask keeps knocking at a dead worker for this long.
+        self.environment = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"} | environment
 
     def dask(self, *arguments):
         common = "--host", "127.0.0.1", "--protocol", self.protocol, "--no-dashboard"
@@ -69,6 +72,27 @@ def start_cluster():
 def cluster(tmp_path_factory):
     with running(tmp_path_factory.mktemp("cluster"), 2) as started:
         yield started
+
+
+@pytest.fixture
+def executor(cluster):
+    """Two workers, though an earlier test may have killed one."""
+    if sum(process.poll() is None for process in cluster.processes) < 3:
+        cluster.add_worker()
+    with canon.connect(cluster.address) as connected:
+        connected.client.wait_for_workers(2, 60)
+        yield connected
+
+
+@pytest.fixture
+def command(monkeypatch):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["canon", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code
+
+    return run
 
 
 def _sample(name):

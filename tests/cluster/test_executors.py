@@ -1,20 +1,11 @@
 import json
 import os
-import sys
 
 import pandas as pd
 import pytest
 
 import canon
 from canon import batches
-from canon.cli import main
-
-
-def run_command(monkeypatch, *arguments):
-    monkeypatch.setattr(sys, "argv", ["canon", *map(str, arguments)])
-    with pytest.raises(SystemExit) as stopped:
-        main()
-    return stopped.value.code
 
 
 def tasks_done(executor):
@@ -22,13 +13,6 @@ def tasks_done(executor):
         lambda dask_scheduler: {name: dict(p.state_counts) for name, p in dask_scheduler.task_prefixes.items()}
     )
     return {name: counts.get("memory", 0) for name, counts in prefixes.items()}
-
-
-@pytest.fixture
-def executor(cluster):
-    with canon.connect(cluster.address) as connected:
-        connected.client.wait_for_workers(2, 60)
-        yield connected
 
 
 def assert_same(one, other):
@@ -51,8 +35,8 @@ def test_extraction_gives_the_local_result(executor, politics, monkeypatch):
 
 
 def test_an_error_on_a_worker_arrives_as_itself(executor):
-    with pytest.raises(canon.InputError, match=r"no-such-model|spacy"):
-        canon.find_mentions("Ada Kell spoke.", finder="spacy", model="no-such-model", executor=executor)
+    with pytest.raises(canon.InputError, match="no preset"):
+        executor.submit(canon.preset, "nothing").result()
 
 
 def test_experiments_give_the_local_scores(executor, politics):
@@ -65,25 +49,25 @@ def test_experiments_give_the_local_scores(executor, politics):
     pd.testing.assert_frame_equal(*(found.scores.drop(columns="seconds") for found in scores))
 
 
-def test_each_command_takes_a_scheduler(cluster, executor, politics, tmp_path, monkeypatch):
+def test_each_command_takes_a_scheduler(command, cluster, executor, politics, tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_CHARACTERS", 20)
     texts = tmp_path / "texts.jsonl"
     lines = ["这位记者采访了两名医生。", "", "该公司的员工在这座城市工作。"]
     texts.write_text("".join(json.dumps({"text": text}) + "\n" for text in lines))
     mentions = politics.folder / "mentions.csv"
-    for command, source, name, inside in [
+    for verb, source, name, inside in [
         ("tag", texts, "tagged.jsonl", ""),
         ("extract", politics.folder / "documents.jsonl", "found.csv", ""),
         ("run", mentions, "run", "mentions.csv"),
     ]:
         before = sum(tasks_done(executor).values())
         here, there = tmp_path / f"here-{name}", tmp_path / f"there-{name}"
-        assert run_command(monkeypatch, command, source, "--out", here) == 0
-        assert run_command(monkeypatch, command, source, "--out", there, "--scheduler", cluster.address) == 0
+        assert command(verb, source, "--out", here) == 0
+        assert command(verb, source, "--out", there, "--scheduler", cluster.address) == 0
         assert (here / inside).read_bytes() == (there / inside).read_bytes()
         assert sum(tasks_done(executor).values()) > before
     before = sum(tasks_done(executor).values())
-    assert run_command(monkeypatch, "experiment", mentions, "--system=fingerprint", "--scheduler", cluster.address) == 0
+    assert command("experiment", mentions, "--system=fingerprint", "--scheduler", cluster.address) == 0
     assert sum(tasks_done(executor).values()) > before
 
 
@@ -105,6 +89,5 @@ def test_a_worker_killed_in_mid_run_changes_nothing(cluster, executor, politics)
         if snapshot.sweep > 5 and not victim:
             victim = next(iter(executor.client.run(os.getpid).values()))
             cluster.kill(victim)
-            cluster.add_worker()
             assert not snapshot.finished
     assert_same(snapshot.result(), canon.infer(politics.mentions, politics.seeds, settings=settings))

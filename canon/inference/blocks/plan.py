@@ -22,6 +22,8 @@ from canon.models.document.variants import find_variants
 MOST_BAG_ENTRIES = 8_000_000
 """Past this many (document, term) pairs of one kind, topics are found from a random share of the terms."""
 MOST_THINGS_COMPARED = 2_000_000
+ROOM_FOR_VARIANTS = 1.25
+"""A key that fills a block alone may grow it by this factor, so that its typos stay with it."""
 
 
 @dataclass(frozen=True)
@@ -98,13 +100,13 @@ def pack(load: Ints, ties: Ints, size: int) -> Ints:
 
     ties = ties[(load[ties] > 0).all(axis=1)]
     tied = np.unique(ties).tolist()
-    sets, total = DisjointSet(tied), load.copy()
+    sets, total, room = DisjointSet(tied), load.copy(), np.maximum(size, ROOM_FOR_VARIANTS * load)
     for one, other in ties.tolist():
         one, other = sets[one], sets[other]
-        if one != other and (both := total[one] + total[other]) <= max(size, 1.1 * max(total[one], total[other])):
+        if one != other and (both := total[one] + total[other]) <= (most := max(room[one], room[other])):
             sets.merge(one, other)
             total[one] = total[other] = 0
-            total[sets[one]] = both
+            total[sets[one]], room[sets[one]] = both, most
     root = np.arange(len(load))
     root[tied] = [sets[key] for key in tied]
 
