@@ -37,7 +37,13 @@ for (const kind of ["pointerup", "keydown"]) addEventListener(kind, () => times.
 new MutationObserver((changes) => {
   if (changes.at(-1).target.dataset.testScriptState === "notRunning") times.drawn = performance.now();
 }).observe(document, { subtree: true, attributeFilter: ["data-test-script-state"] });
+// The quickest reruns end before the page has shown that they began, so the server's last message counts too.
+window.WebSocket = class extends WebSocket {
+  constructor(...given) { super(...given); this.addEventListener("message", () => times.heard = performance.now()); }
+};
 """
+SETTLED = """times.heard > times.pressed && performance.now() - times.heard > 400
+    && document.querySelector("[data-test-script-state=notRunning]") !== null"""
 
 
 class Clicks:
@@ -46,12 +52,12 @@ class Clicks:
         self.times: dict[str, list[tuple[float, float]]] = defaultdict(list)
 
     def time(self, name: str, action: Callable[[], object]) -> None:
-        self.page.wait_for_timeout(700)
+        self.page.wait_for_timeout(300)
         self.page.evaluate("window.times = {}")
         cpu = sum(self.server.cpu_times()[:2])
         action()
-        self.page.wait_for_function("times.drawn > times.pressed")
-        seconds = self.page.evaluate("times.drawn - times.pressed") / 1000
+        self.page.wait_for_function(SETTLED, polling=100)
+        seconds = self.page.evaluate("Math.max(times.drawn ?? 0, times.heard) - times.pressed") / 1000
         self.times[name].append((seconds, sum(self.server.cpu_times()[:2]) - cpu))
         if self.page.get_by_test_id("stException").count():
             raise RuntimeError(self.page.get_by_test_id("stException").inner_text())

@@ -6,6 +6,9 @@ import pandas as pd
 
 from canon.workspace.data import Data
 
+MENTIONS_FOR_SUGGESTIONS = 100_000
+"""Only frequent names are suggested, and an even sample of this size finds them."""
+
 _Cells = tuple[tuple[str, ...], ...]
 
 
@@ -36,4 +39,5 @@ def _explained(data: Data, columns: tuple[str, ...], rows: _Cells) -> list[int]:
 def _suggested(data: Data, columns: tuple[str, ...], rows: _Cells) -> pd.DataFrame:
     from canon.models.document.seeds_help import suggest_seeds
 
-    return suggest_seeds(data.mentions, pd.DataFrame(list(rows), columns=list(columns), dtype="str"))
+    sample = data.mentions.filter(["mention", "type"]).iloc[:: data.size // MENTIONS_FOR_SUGGESTIONS + 1]
+    return suggest_seeds(sample, pd.DataFrame(list(rows), columns=list(columns), dtype="str"))
