@@ -85,6 +85,7 @@ class Doubts:
         # What B-cubed gains, in mentions, if the part leaves its row and if it joins the other.
         leaving, joining = size * (home - size) / np.maximum(home, 1), size * there / np.maximum(size + there, 1)
         worth = np.where(together, (1 - found["same"]) * leaving, found["same"] * (leaving + joining))
+        worth[there == 0] = 0  # A seed with no mentions has nothing to show.
         order = np.argsort(-worth * found["weight"].to_numpy(), kind="stable")
         return found.iloc[order[worth[order] > 1e-4]]
 

@@ -216,7 +216,7 @@ def _words(
     given: dict[Cell, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
     for entity, column, value, probability in result.cells[stale_cells].itertuples(index=False):
         given[merges.get(entity, entity), column][entity][value] = probability
-    seeds = result.seeds.set_index("entity")
+    seeds = result.seeds.set_index("entity").reindex(columns=result.columns, fill_value="")
     cells = []
     for cell in sorted({*given, *shown}):
         now, then = shown.get(cell, Counter()), before.get(cell, set())

@@ -1,5 +1,5 @@
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
@@ -112,6 +112,12 @@ def test_a_seed_with_no_mentions_can_take_some(desk):
     desk.decide(merge_rows, ["e5", "e6"])
     assert desk.row("e6") == ["", "Ivo", "Brandt", "Ivo Brandt", 1]
     assert "e5" not in set(desk.shown.table["entity"])
+
+
+def test_a_seed_may_lack_a_column_that_the_model_added(result):
+    desk = Desk(replace(result, seeds=result.seeds.drop(columns="title")))
+    desk.decide(move_mentions, [4], "e6")
+    assert desk.row("e6")[:3] == ["Mr.", "Ivo", "Brandt"]
 
 
 def test_junk_loses_its_row_and_can_be_given_one_again(desk):

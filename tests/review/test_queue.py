@@ -61,6 +61,13 @@ def test_a_result_with_no_documents_or_no_rows_has_a_queue(result):
     assert review_queue(apply_decisions(result, junk), junk) == []
 
 
+def test_a_seed_with_no_mentions_is_never_a_side(result):
+    options = result.options.assign(entity=result.options["entity"].mask(result.options["probability"] < 0.5, "e6"))
+    queue = review_queue(replace(result, options=options))
+    assert queue
+    assert all(question.right.entity != "e6" for question in queue)
+
+
 def test_what_the_model_cannot_see_is_asked_early():
     """Two circles of people. One calls a woman Ada and Miss Kell, and each has its own Ivo Brandt."""
     circles = (
