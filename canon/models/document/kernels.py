@@ -455,7 +455,7 @@ def _settle(
 
 @step
 def _move_unit(t: Terms, x: Index, s: Seating, members: Ints, count: int, rows: Ints, weights: Floats) -> float:
-    """Draw a row and a reading for a free group, or a first row for a unit. Returns the doubt in the choice."""
+    """Draw a row for a free group or a unit, and a reading for its first group. Returns the doubt in the choice."""
     g = np.int64(members[0])
     group, seat = t.groups[g], s.seats[g]
     row, reading, readings = np.int64(seat.row), seat.reading, group.reading_end - group.reading_first
@@ -687,7 +687,7 @@ def sweep(t: Terms, x: Index, s: Seating, order: Ints, least_rate: float, phase:
             if t.groups[g].fullness > 1 and _uniform(s) * least_rate < TIDYING_ATTEMPTS * t.groups[g].anchor_rate:
                 _split_or_merge(t, x, s, g, units, members, phase == TIDYING)
             continue
-        if seat.row < 0 or (t.groups[g].unit < 0 and _uniform(s) < seat.visit_rate):
+        if seat.row < 0 or _uniform(s) < seat.visit_rate:
             fresh, count = seat.row < 0, _unit(t, x, g, members)
             if count:
                 doubt = _move_unit(t, x, s, members, count, rows, weights)

@@ -74,7 +74,7 @@ class DocumentModel:
         self.terms, texts = build_terms(estimates, variants, unit, self.seeded, settings.namesakes)
         self.index = build_index(readings, variants, groups, unit, estimates.kin, bundles)
         self.least_rate = min(1.0, max(LEAST_VISIT_RATE, ALWAYS_VISITED / estimates.total("groups", groups.size)))
-        self._set_anchor_rates(unit)
+        self._set_block_rates()
 
         mentioned = np.bincount(groups.of_mention + 1, minlength=groups.size + 1)[1:] > 0
         self.shown = np.flatnonzero(mentioned).astype(np.int32)
@@ -89,17 +89,13 @@ class DocumentModel:
             kinds = layout == 0, layout == schema.linked_layout
             self.neighbours = Neighbours.find(groups.of_mention, corpus.position, groups.passage, *kinds)
 
-    def _set_anchor_rates(self, unit: Ints) -> None:
-        """A split or merge costs as much as its rows hold, so the groups of a common name share their attempts."""
-        sources = Ragged(self.index.source_starts, self.index.sources)
+    def _set_block_rates(self) -> None:
+        """A move of many groups costs as much as they are many, so the groups of a common name share their attempts."""
+        sources, groups = Ragged(self.index.source_starts, self.index.sources), self.terms.groups
         reach = np.bincount(sources.owners, np.diff(self.index.list_starts)[sources.values], sources.size)
-        rate = self.least_rate / np.maximum(reach[self.groups.name], 2)
-        kin = np.append(np.diff(self.index.kin_starts), 0)[self.terms.groups["kin"]]
-        self.terms.groups["kin_rate"] = np.where((unit < 0) & (kin > 1), self.least_rate / np.maximum(kin, 1), 0)
-        # A bundle or a seed changes rows in no other way.
-        self.terms.groups["anchor_rate"] = np.where(
-            unit >= 0, np.maximum(rate, 0.1 / np.bincount(unit + 1)[unit + 1]), rate
-        )
+        groups["anchor_rate"] = self.least_rate / np.maximum(reach[self.groups.name], 2)
+        kin = np.append(np.diff(self.index.kin_starts), 0)[groups["kin"]]
+        groups["kin_rate"] = np.where((groups["unit"] < 0) & (kin > 1), self.least_rate / np.maximum(kin, 1), 0)
 
     @staticmethod
     def _seating(state: State) -> Seating:
@@ -114,9 +110,7 @@ class DocumentModel:
         groups = self.terms.groups
         turn = np.where(groups["unit"] >= 0, 1 - groups["seed"], 2 + (groups["fullness"] < 2)).astype(np.int8)
         order = order[np.argsort(turn[order], kind="stable")]
-        followers = groups["unit"][order] >= 0
-        followers[followers] = ~np.isin(order[followers], self.index.unit_groups[self.index.unit_starts[:-1]])
-        kernels.sweep(self.terms, self.index, seating, order[~followers], self.least_rate, kernels.SEATING)
+        kernels.sweep(self.terms, self.index, seating, order, self.least_rate, kernels.SEATING)
         kernels.sweep(self.terms, self.index, seating, np.sort(order), self.least_rate, kernels.TIDYING)
         state = seating._asdict()
         if self.linked_columns:
