@@ -117,7 +117,7 @@ def experiment(
     plan = canon.Plan(systems or canon.Plan.systems, runs, seed, sweeps, min_count, published, points)
     if report:
         io.check_free(report, overwrite=overwrite)
-    mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding)
+    mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding, scheduler)
     table, ids = _answers(reference, gold, mentions, encoding)
     stop = Event()
     before = signal.signal(signal.SIGINT, lambda *_: stop.set())

@@ -37,7 +37,7 @@ def _model_options(pairs: list[str]) -> dict[str, Any]:
 
 
 def read_inputs(
-    source: Path, seeds: Path | None, documents: Path | None, encoding: str | None
+    source: Path, seeds: Path | None, documents: Path | None, encoding: str | None, scheduler: str | None = None
 ) -> tuple["pd.DataFrame", "pd.DataFrame | None", "pd.DataFrame | None"]:
     """The mentions, seeds and documents. One error lists the faults of all three files."""
     from canon import io
@@ -60,7 +60,8 @@ def read_inputs(
     if mentions is None:
         from canon.mentions.finders import find_mentions
 
-        mentions = find_mentions(given.documents)
+        with canon.connect(scheduler) as executor:
+            mentions = find_mentions(given.documents, executor=executor)
         mentions.attrs["source"] = f"The text of {source}"
     return mentions, seed_table, given.documents if texts is None else texts
 
@@ -141,7 +142,7 @@ def run(
     earlier = read_run_info(out).get("input") if resume and (out / "run.json").exists() else None
     if not overwrite and not earlier:
         check_no_run(out)
-    mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding)
+    mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding, scheduler)
     start_quickly()
     if checkpoint.exists() and not resume:
         if not overwrite:

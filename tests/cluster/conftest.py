@@ -20,8 +20,7 @@ class Cluster:
 
     def __init__(self, folder, protocol, environment):
         self.folder, self.protocol, self.processes = folder, protocol, []
-        # Dask keeps knocking at a dead worker for this long.
-        self.environment = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"} | environment
+        self.environment = os.environ | environment
 
     def dask(self, *arguments):
         common = "--host", "127.0.0.1", "--protocol", self.protocol, "--no-dashboard"

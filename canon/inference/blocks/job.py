@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from canon.arrays import Ints, Ragged
 from canon.errors import CanonError
 from canon.inference.settings import Settings
 from canon.io.partitions import part_path
-from canon.io.tables import write_table
+from canon.io.tables import arrow_table
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,6 @@ class Job:
     def publish(self, name: str, number: int, frame: pd.DataFrame) -> None:
         """Write one part of the result."""
         path = part_path(self.out, name, number)
-        path.parent.mkdir(parents=True, exist_ok=True)
         with self._draft(path) as draft:
-            write_table(frame, draft)
+            pq.write_table(arrow_table(frame), draft)
+            path.parent.mkdir(parents=True, exist_ok=True)
