@@ -86,7 +86,7 @@ def _kind(form: str, word: str, common: bool) -> str:
         if word in lexicon.title_modifiers():
             return "modifier"
         return "title or name" if counts and not form.endswith(".") else "title"
-    if not form.istitle() and word in lexicon.credentials() and not counts:
+    if (not form.istitle() or word in ("esq", "esquire")) and word in lexicon.credentials() and not counts:
         return "credential"
     if form in _JOINERS:
         return "joiner"

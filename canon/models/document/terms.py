@@ -33,6 +33,7 @@ SEX_CONFLICT = 1e-7
 ADDRESS_CONFLICT = 1e-7
 STRAY_WORD = 1e-5
 VARIANT_WEIGHTS = {Kind.NICKNAME: (0.2, 1), Kind.PART: (0.03, 1), Kind.SHORT: (0.2, 1), Kind.TYPO: (0.02, 0.1)}
+VARIANT_WEIGHTS[Kind.TITLE] = 1, 1
 """Paid once by a cell that shows the variant, and again for each use."""
 RANK_AND_MR = (0.1, 0.5)
 SHORT_APPEAL = 0.1
@@ -74,6 +75,7 @@ def _own_values(estimates: Estimates, found: Ints, whole_column: int) -> Records
     own["letters"] = np.minimum(lengths, 9) * readings.initials
     own["appeal"] = np.where(readings.initials, SHORT_APPEAL, 1) * (1 + lengths / 1e3)
     own["appeal"][found[found[:, 2] == Kind.SHORT, 1]] *= SHORT_APPEAL
+    own["appeal"][found[found[:, 2] == Kind.TITLE, 1]] *= SHORT_APPEAL**3
     return own
 
 

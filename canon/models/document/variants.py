@@ -29,6 +29,7 @@ class Kind(IntEnum):
     PART = 1  # Varenne for de Varenne, Steph for Stephen, Brian for Bryan
     SHORT = 2  # of a thing: Herons for Port Ansel Herons, an acronym or a clipped form
     TYPO = 3
+    TITLE = 4  # Madam Speaker for Speaker Voss
 
 
 Variant = tuple[int, int, Kind]
@@ -108,6 +109,17 @@ def _given_names(readings: Readings, index: dict[tuple[int, str], int]) -> Itera
                 yield v, w, Kind.NICKNAME
 
 
+def _titles(readings: Readings, index: dict[tuple[int, str], int]) -> Iterator[Variant]:
+    """A mention that is only a title has it for a surname, which may then stand for that of a holder."""
+    schema, known = readings.schema, lexicon.name_frequencies()
+    for office, family in zip(schema.where(Role.OFFICE).tolist(), schema.where(Role.FAMILY).tolist(), strict=True):
+        held = readings.value[:, [office, family]]
+        for title, surname in np.unique(held[(held >= 0).all(axis=1)], axis=0).tolist():
+            word = readings.words[title].rpartition(" ")[2]
+            if word not in known and (w := index.get((family, word))) is not None:
+                yield surname, w, Kind.TITLE
+
+
 def _is_clipped(short: str, long: str) -> bool:
     """Cavs for Cavaliers, Wolves for Timberwolves, Intl for International."""
     stem = short.removesuffix("s") if long.endswith("s") else short
@@ -156,6 +168,7 @@ def find_variants(readings: Readings, passages: Ragged) -> Ints:
     index |= {(slot, re.sub("['-]", "", text)): v for (slot, text), v in index.items() if not text.isalnum()}
     found = [
         *_given_names(readings, index),
+        *_titles(readings, index),
         *_parts(readings, personal, index, Kind.PART),
         *_parts(readings, things, index, Kind.SHORT),
         *_used_together(readings, passages),
