@@ -43,7 +43,8 @@ def read_inputs(
     from canon import io
     from canon.mentions.seeds import seed_problems
 
-    problems, read = [], []
+    problems: list[str] = []
+    read: list[Any] = []
     for reader, path in (io.read_input, source), (io.read_seeds, seeds), (io.read_documents, documents):
         try:
             read.append(reader(path, encoding=encoding) if path else None)

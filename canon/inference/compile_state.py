@@ -1,6 +1,7 @@
 """Whether a run will have to compile its kernels first."""
 
 from pathlib import Path
+from types import FunctionType
 
 from numba.core.caching import FunctionCache
 
@@ -12,7 +13,8 @@ def kernels_cached(model_name: str) -> bool:
     for source in (Path(models.__file__).parent / model_name).glob("*.py"):
         if "@njit" not in source.read_text("utf-8"):
             continue
-        stand_in = type(kernels_cached)(kernels_cached.__code__.replace(co_filename=str(source)), {})
+        # numba picks a cache folder by the file that a function is in.
+        stand_in = FunctionType(kernels_cached.__code__.replace(co_filename=str(source)), {})
         indexes = Path(FunctionCache(stand_in).cache_path).glob(f"{source.stem}.*.nbi")
         if not any(index.stat().st_mtime >= source.stat().st_mtime for index in indexes):
             return False

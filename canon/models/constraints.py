@@ -114,7 +114,7 @@ def bundle_constraints(constraints: Iterable[Constraint], mentions: Sequence[str
         for m in _named(c)
         if not 0 <= m < len(mentions)
     ] + [
-        f"A decision fixes a cell in the column “{c.column}”, which the seeds lack. Add the column or undo the decision."
+        f"A decision fixes a cell in the column “{c.column}”, which the seeds lack. Add it or undo the decision."
         for c in constraints
         if isinstance(c, FixedCell) and c.column not in columns
     ]

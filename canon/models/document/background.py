@@ -76,7 +76,8 @@ def read_background(corpus: Corpus, nearby: bool) -> Background:
     if corpus.texts is not None:
         sources.append((corpus.texts, np.arange(len(corpus.texts), dtype=np.int32)))
     bags: list[tuple[Ints, Ints]] = []
-    common, witnesses = np.zeros(len(corpus.words) + 1, np.bool_), np.empty((0, 3), np.int32)
+    common = np.zeros(len(corpus.words) + 1, np.bool_)
+    witnesses: Ints = np.empty((0, 3), np.int32)
     if not sources:
         return Background(bags, common[:-1], witnesses, [])
 

@@ -167,7 +167,7 @@ class Estimates:
         """For each value, the chance that a new entity has it, with its own first bearer left out of the count."""
         readings = self.readings
 
-        def bearers(groups: Ints) -> Floats:
+        def bearers(groups: Ints) -> Ints:
             return np.bincount(readings.value[self.reading[groups]].ravel() + 1, minlength=len(readings.slot) + 1)[1:]
 
         # Relatives are no coincidence, so the bearers who first appear on one subject count once.

@@ -5,6 +5,7 @@ one passage puts in one row are a table.
 """
 
 from math import exp, inf, lgamma, log, log1p
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -28,7 +29,8 @@ MOST_OPTIONS = 4 * (MOST_CANDIDATES + 1)
 
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 # Inner steps allocate nothing, and reference counts on their many arrays would take most of their time.
-step = njit(nogil=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_BARE: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+step: Any = njit(nogil=True, error_model="numpy", **_BARE)
 
 
 @step
@@ -151,7 +153,7 @@ def _slot(s: Seating, key: int) -> int:
 
 
 @step
-def _key(row: int, topic: int) -> int:
+def _key(row: int, topic: int) -> np.int64:
     return np.int64(row + 1) << 32 | topic
 
 
@@ -224,7 +226,7 @@ def _seat_gain(t: Terms, s: Seating, g: int, row: int) -> float:
 
 
 @step
-def _take_row(s: Seating) -> int:
+def _take_row(s: Seating) -> np.int64:
     totals = s.totals[0]
     row = totals.free_row
     if row < 0:
@@ -369,7 +371,7 @@ def _offer(s: Seating, h: int, rows: Ints, found: int) -> int:
 
 
 @step
-def _candidates(t: Terms, x: Index, s: Seating, g: int, rows: Ints) -> int:
+def _candidates(t: Terms, x: Index, s: Seating, g: int, rows: Ints) -> np.int64:
     """The rows of some groups with compatible names: those in the passage, some on its topic, and some from anywhere.
 
     The choice of groups ignores the state, so a Gibbs step among their rows leaves the posterior unchanged.
@@ -529,7 +531,7 @@ def _move_spelling(t: Terms, x: Index, s: Seating, g: int, members: Ints, rows: 
 
 
 @step
-def _broad_topic(t: Terms, g: int) -> int:
+def _broad_topic(t: Terms, g: int) -> np.int64:
     topic = np.int64(t.groups[g].topic)
     while topic >= 0 and t.topics[topic].parent >= 0:
         topic = np.int64(t.topics[topic].parent)
@@ -579,7 +581,7 @@ def _put(t: Terms, x: Index, s: Seating, g: int, row: int, members: Ints) -> Non
 
 
 @step
-def _leader(t: Terms, x: Index, g: int) -> int:
+def _leader(t: Terms, x: Index, g: int) -> np.int64:
     return np.int64(g if t.groups[g].unit < 0 else x.unit_groups[x.unit_starts[t.groups[g].unit]])
 
 

@@ -1,5 +1,7 @@
 """The document model, bound to a corpus."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged, best_by, first_by, lookup, sum_by_pair
@@ -80,7 +82,7 @@ class DocumentModel:
         self.shown = np.flatnonzero(mentioned).astype(np.int32)
         self.group = lookup((np.cumsum(mentioned) - 1).astype(np.int32), groups.of_mention)
         cells = np.array(corpus.seeds.rows, object).reshape(seeds, len(corpus.seeds.columns))
-        self.values = [*texts, *cells.ravel()]
+        self.values: Sequence[str] = [*texts, *cells.ravel()]
         self.seed_cells = np.where(cells != "", len(texts) + np.arange(cells.size).reshape(cells.shape), -1)
 
         self.linked_columns = schema.columns_of(schema.linked_layout)
@@ -102,7 +104,7 @@ class DocumentModel:
         return Seating(*(state[name] for name in Seating._fields))
 
     def start(self, rng: np.random.Generator) -> State:
-        """Seat the seeds and bundles, then the full names, then the rest: each from a random place, either way round."""
+        """Seat the seeds and bundles, then the full names, then the rest: from a random place, either way round."""
         seating = Seating.empty(self.terms, LEVELS)
         seating.totals["random"] = rng.integers(1 << 63)
         order = np.roll(np.arange(self.groups.size, dtype=np.int32), rng.integers(self.groups.size))
@@ -149,8 +151,8 @@ class DocumentModel:
             for column in [c for c in self.linked_columns if own[c] >= 0][-1:]
             for row in holders.get((column, fold(self.values[own[column]])), ())
         ]
-        seed, row = np.array(pairs, np.int32).reshape(-1, 2).T
-        return seed, row
+        both = np.array(pairs, np.int32).reshape(-1, 2)
+        return both[:, 0], both[:, 1]
 
     def sample(self, state: State) -> Sample:
         row, cells = kernels.read_cells(
@@ -161,7 +163,7 @@ class DocumentModel:
             drawn = lookup(state["links"][state["sweep"][0]], first_by(row, len(cells)))
             link = lookup(row, drawn)
             own = np.flatnonzero(link >= 0)
-            cells[np.ix_(own, self.linked_columns)] = cells[np.ix_(link[own], self.linked_columns)]
+            cells[own[:, None], self.linked_columns] = cells[link[own, None], self.linked_columns]
         np.copyto(cells[: len(self.seed_cells)], self.seed_cells, where=self.seed_cells >= 0)
         return Sample(row, cells, link)
 

@@ -150,7 +150,9 @@ def _short_name_evidence(corpus: Corpus, schema: Schema, names: Names, evidence:
         slots = [s for s in schema.where(Role.NAME) if schema.slots[s].layout == layout]
         if len(slots) < 2:
             continue
-        own = [tuple(corpus.form_word[names.forms.at(i)].tolist()) for i in np.flatnonzero(names.layout == layout)]
+        own = [
+            tuple(corpus.form_word[names.forms.at(i)].tolist()) for i in np.flatnonzero(names.layout == layout).tolist()
+        ]
         whole = set(own)
         for name in whole:
             if cut := next((i for i in range(1, len(name)) if name[i:] in whole), 0):

@@ -1,5 +1,6 @@
 """Readings: the values that a name puts in each slot, and what they imply about a person."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -108,7 +109,7 @@ def _names(corpus: Corpus, schema: Schema, witnesses: Ints) -> tuple[Names, Floa
     for row in range(len(corpus.seeds.rows)):
         cells = [(corpus.seed_words.at(row * len(corpus.seeds.columns) + c), own) for c, own in by_column.items()]
         for words, own in cells:
-            seeded[np.ix_(words, own)] = 1
+            seeded[words[:, None], own] = 1
         layout = min((slots[own[0]].layout for words, own in cells if len(words)), default=0)
         tokens = [(word, own) for words, own in cells if slots[own[0]].layout == layout for word in words]
         seed_layouts.append(layout)
@@ -179,11 +180,11 @@ def read_names(corpus: Corpus, schema: Schema, witnesses: Ints, common: Flags) -
     value = np.full((len(parses.name), len(schema.slots)), -1, np.int32)
     value[reading, slot] = number
 
-    def implied(rule: object, *roles: Role) -> Ints:
+    def implied(rule: Callable[[str], int], *roles: Role) -> Ints:
         slots = schema.where(*roles)
         by_value = np.full(len(words), -1, np.int8)
         own = np.flatnonzero(np.isin(value_slot, slots))
-        by_value[own] = [rule(words[v]) for v in own.tolist()]  # type: ignore[operator]
+        by_value[own] = [rule(words[v]) for v in own.tolist()]
         return lookup(by_value, value[:, slots]).max(axis=1, initial=-1)
 
     titles = Role.SALUTATION, Role.OFFICE

@@ -10,7 +10,7 @@ from canon.arrays import Ints
 Records = NDArray[Any]
 
 IDENTIFIES, DESCRIBES, RECURS, CONNECTS, SHOWS = range(5)
-"""What the values of a cell do: conflict, add up, recur as often as they have, tie a row's names together, or nothing."""
+"""What the values of a cell do: conflict, add up, recur, tie a row's names together, or nothing."""
 
 
 def _record(**fields: str) -> np.dtype[np.void]:

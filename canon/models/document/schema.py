@@ -77,7 +77,7 @@ class _Column(NamedTuple):
 def _usual_place(words: list[str]) -> float:
     """Where words that no mention shows would stand, if they are known as given names or as surnames."""
     known = lexicon.name_frequencies()
-    places = [known[w].surname * 4 > known[w].female + known[w].male for w in words if w in known]
+    places: list[float] = [known[w].surname * 4 > known[w].female + known[w].male for w in words if w in known]
     places += [(0.75 + 0.25 * (w in _COMMONEST)) * (w in lexicon.chinese_surnames()) for w in words if is_han(w)]
     return float(np.mean(places)) if places else np.nan
 

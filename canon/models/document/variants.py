@@ -132,7 +132,7 @@ def _is_clipped(short: str, long: str) -> bool:
 def _used_together(readings: Readings, passages: Ragged) -> Iterator[Variant]:
     """Short names for things, found among the values that share a passage. `passages` lists readings."""
     slots = readings.schema.where(Role.NAME)
-    passages = passages.keep((readings.value[passages.values][:, slots] >= 0).any(axis=1))
+    passages = passages.keep((readings.value[:, slots].max(axis=1, initial=-1) >= 0)[passages.values])
     values = readings.value[:, slots]
     beside: dict[int, set[int]] = defaultdict(set)
     for row in np.unique(values[(values >= 0).sum(axis=1) > 1], axis=0).tolist():
