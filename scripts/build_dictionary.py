@@ -230,7 +230,13 @@ def main() -> None:
         if category != "other" or not categories.get(word, "").startswith("thing."):
             categories[word] = category
     for word, category in categories.items():
-        if category in ENTITIES and word in votes and votes[word]["other"] > VERBAL_SHARE:
+        if (
+            word[2:]
+            and word[-1] == "人"
+            and categories.get(word[:-1], "") in ("name.polity", "name.place", "name.other")
+        ):
+            categories[word] = "person.nation"
+        elif category in ENTITIES and word in votes and votes[word]["other"] > VERBAL_SHARE:
             categories[word] = f"{category}.verbal"
     write_table(DATA / "dictionary.tsv", "category", categories)
 

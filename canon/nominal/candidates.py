@@ -1,28 +1,14 @@
 """The spans that might be the head of a nominal mention."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from numpy.typing import NDArray
 
 from canon.nominal.batch import LONGEST_WORD, Batch, next_marked
-from canon.nominal.hashing import KeyTable, keys_of
+from canon.nominal.heads import HeadList
 
 COMMON_NOUN_TAGS = "n ng vn an"
 LONGEST_COMPOUND = 5
 PLURAL = "们"
-
-
-class HeadList:
-    """The words that are heads in the training data, and the characters that they end in."""
-
-    def __init__(self, words: Iterable[str]) -> None:
-        self.words = sorted(set(words))
-        self._table = KeyTable(keys_of(self.words))
-        self.endings = np.unique([ord(word[-1]) for word in self.words])
-
-    def holds(self, keys: NDArray) -> NDArray:
-        return self._table.find(keys.ravel()).reshape(keys.shape) >= 0
 
 
 def word_candidates(batch: Batch, heads: HeadList) -> tuple[NDArray, NDArray]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from canon.nominal.batch import LONGEST_WORD, Batch, last_marked, next_marked
 from canon.nominal.hashing import keys_of, mix
+from canon.nominal.heads import RECORDS, HeadList
 from canon.nominal.phrases import LINKING_VERBS, NAME_TAGS, VERB_TAGS, Phrases
 
 # The first three groups are the paper's, in its order. Stored models depend on what these names mean.
@@ -29,7 +30,8 @@ TEMPLATES = {
     "tail,last,fit stem,last,kind stem,tail,kind,fit quoted,kind quoted "
     "foreign,kind foreign,last foreign,named foreign,category foreign-self,kind,length named,word lead,kind lead,word "
     "lead,last,role leader,category leader,category,opening leader,word leader,modifiers,category opening,kind "
-    "tag-1,kind,role role,category kind,category+1,role determiner,category",
+    "tag-1,kind,role role,category kind,category+1,role determiner,category "
+    "record record,kind record,fit record,role record,leader record,cover",
     "cluster": "cluster cluster,fit cluster,last cluster-1 cluster+1 cluster-1,kind kind,cluster+1 verb-cluster,kind "
     "verb+1-cluster,kind tail-cluster",
 }
@@ -57,6 +59,7 @@ ATOM_NAMES = {
     "word>np": "word after the phrase",
     "tag>np": "tag after the phrase",
     "category": "category",
+    "record": "in training",
     "kind": "kind",
     "kind-1": "kind before",
     "kind+1": "kind after",
@@ -118,13 +121,16 @@ def numbered(numbers: NDArray) -> Atom:
 class Features:
     """The features of the spans [start, end) of a batch."""
 
-    def __init__(self, batch: Batch, phrases: Phrases, start: NDArray, end: NDArray, groups: tuple[str, ...]) -> None:
+    def __init__(
+        self, batch: Batch, phrases: Phrases, heads: HeadList, start: NDArray, end: NDArray, groups: tuple[str, ...]
+    ) -> None:
         self.batch, self.phrases, self.start, self.end = batch, phrases, start, end
         self.first, self.last = batch.word_at[start], batch.word_at[end - 1]
         # Where a span cuts a word, the rest of that word is its neighbour.
         self.previous, self.next = batch.word_at[start - 1], batch.word_at[end]
         self.templates = templates(groups)
         self.atoms = self._word_atoms()
+        self.atoms["record"] = coded(heads.record_of(self.atoms["word"].keys), RECORDS)
         if "context" in groups or "cluster" in groups:
             self.atoms |= self._dictionary_atoms() | self._clause_atoms()
 

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from canon.nominal.batch import Batch
-from canon.nominal.candidates import PLURAL, HeadList, span_candidates, word_candidates
+from canon.nominal.candidates import PLURAL, span_candidates, word_candidates
 from canon.nominal.features import Features
+from canon.nominal.heads import HeadList
 from canon.nominal.lexicon import Lexicon
 from canon.nominal.phrases import find_phrases
 from canon.nominal.settings import TaggerSettings
@@ -58,5 +59,5 @@ def read_candidates(
         ends = [base + batch.offset_at[stop - 1] + 1 for stop in (end, extent_end)]
         yield (
             Places(position, firsts[0], ends[0], firsts[1], ends[1]),
-            Features(batch, phrases, start, end, settings.groups),
+            Features(batch, phrases, heads, start, end, settings.groups),
         )

@@ -11,7 +11,7 @@ import numpy as np
 
 from canon.errors import CanonError, InputError
 from canon.io.atomic import atomic_folder
-from canon.nominal.candidates import HeadList
+from canon.nominal.heads import HeadList
 from canon.nominal.lexicon import DATA, Lexicon
 from canon.nominal.settings import CLASSES, TaggerSettings
 from canon.nominal.tagger import Tagger
@@ -42,7 +42,7 @@ def save_tagger(tagger: Tagger, folder: str | Path, *, overwrite: bool = False) 
         "about": tagger.about,
         "arrays_sha256": hashlib.sha256(arrays.getvalue()).hexdigest(),
         "categories": lexicon.category_names,
-        "heads": tagger.heads.words,
+        "heads": tagger.heads.records,
     }
     with atomic_folder(folder, overwrite=overwrite) as draft:
         (draft / ARRAYS).write_bytes(arrays.getvalue())

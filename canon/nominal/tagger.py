@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from canon.batches import map_texts
 from canon.io.spans import AnnotatedText, Span
-from canon.nominal.candidates import HeadList
 from canon.nominal.features import Features
 from canon.nominal.hashing import KeyTable
+from canon.nominal.heads import HeadList
 from canon.nominal.lexicon import Lexicon
 from canon.nominal.maxent import softmax
 from canon.nominal.reading import Places, read_candidates

@@ -11,20 +11,19 @@ from scipy import sparse
 from canon.errors import InputError
 from canon.io.spans import AnnotatedText
 from canon.nominal import maxent
-from canon.nominal.candidates import HeadList
-from canon.nominal.corpus import checked_corpus, count_heads, split_fold
+from canon.nominal.corpus import checked_corpus, count_heads, fold_of, split_fold
+from canon.nominal.heads import HeadList, head_lists
 from canon.nominal.lexicon import Lexicon, lexicon_with
 from canon.nominal.reading import read_candidates
 from canon.nominal.scoring import OVERALL, Scores, score_spans
 from canon.nominal.settings import CLASSES, LABELS, TaggerSettings
 from canon.nominal.tagger import Scored, Tagger, choose_spans
-from canon.nominal.text import fold
 
 Progress = Callable[[str, float], None]
 
 NONE = len(LABELS)
 THRESHOLDS = tuple(step / 20 for step in range(2, 15))
-THRESHOLD_FOLDS = 5
+THRESHOLD_FOLDS, LIST_FOLDS = 5, 9
 # Folds are held out in turn until they hold this many heads. With fewer than the least, the threshold is not tuned.
 ENOUGH_HELD_OUT_HEADS, LEAST_HELD_OUT_HEADS = 600, 50
 # Spans bring many rare features. Past these numbers of candidates, those seen once, then twice, are dropped.
@@ -62,13 +61,17 @@ class Examples:
 
 
 def collect_examples(documents: Sequence[AnnotatedText], settings: TaggerSettings, lexicon: Lexicon) -> Examples:
-    gold = {(i, s.start, s.end): LABELS.index(s.label) for i, document in enumerate(documents) for s in document.spans}
-    words = ("".join(documents[i].text[start:end].splitlines()) for i, start, end in gold)
-    heads = HeadList(fold(word) for word in words if word)
+    parts: list[list[AnnotatedText]] = [[] for _ in range(LIST_FOLDS)]
+    for document in documents:
+        parts[fold_of(document, LIST_FOLDS)].append(document)
+    heads, others = head_lists(parts)
     batches, classes = [], []
-    for places, features in read_candidates([document.text for document in documents], settings, lexicon, heads):
-        batches.append(features.keys())
-        classes += [gold.get(place, NONE) for place in zip(*(column.tolist() for column in places[:3]), strict=True)]
+    for part, listed in zip(parts, others, strict=True):
+        gold = {(i, s.start, s.end): LABELS.index(s.label) for i, document in enumerate(part) for s in document.spans}
+        for places, features in read_candidates([document.text for document in part], settings, lexicon, listed):
+            batches.append(features.keys())
+            spans = zip(*(column.tolist() for column in places[:3]), strict=True)
+            classes += [gold.get(span, NONE) for span in spans]
     labels = np.array(classes, int)
     if not (labels != NONE).any():
         raise InputError("No labelled head is a Chinese word of up to 8 characters. Check the spans' offsets.")

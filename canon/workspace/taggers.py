@@ -99,9 +99,13 @@ class Taggers:
         accepted = Sentences(self._project).accepted()
         if not (accepted if with_default_corpus else corpus.count_heads(_split(accepted)[0])):
             raise InputError("There is too little to learn from. Accept some sentences with mentions on Annotate.")
-        options = {"with_default_corpus": with_default_corpus, "choose_variance": choose_variance}
-        settings = settings or TaggerSettings()
-        return self.trainings.start(train_job, settings=asdict(settings), dictionary=dictionary, **options)
+        return self.trainings.start(
+            train_job,
+            settings=asdict(settings or TaggerSettings()),
+            dictionary=dictionary,
+            with_default_corpus=with_default_corpus,
+            choose_variance=choose_variance,
+        )
 
     def make_tables(self, *, own_sentences: bool) -> Job:
         """Work out the paper's four tables in the background, for the accepted sentences or the default corpus."""

@@ -61,7 +61,7 @@ def tagged(documents: Annotations, tagger: Tagger, project: Project | None) -> l
     kept = st.session_state.get("tag.result")
     if kept is None or kept[0] is not tagger or (kept[1] is not documents and kept[1] != documents):
         with st.spinner("Tagging…", show_time=True):
-            result = tag_documents(tagger, documents, project and project.folder)
+            result = tag_documents(tagger, documents, project.folder if project else None)
         kept = st.session_state["tag.result"] = tagger, documents, result, list(pages_of(result, PAGE_CHARACTERS))
         st.session_state.pop(_CLICK, None)
         st.session_state.pop("tag.page", None)
@@ -91,7 +91,7 @@ def result(documents: list[AnnotatedText], tagger: Tagger) -> None:
         explanation = None if offset is None else tagger.explain(page.text, offset)
         counts = Counter(span.label for document in documents for span in document.spans)
         legend = {label: f"{name} ({counts[label]:,})" for label, name in LABEL_NAMES.items()}
-        focus = explanation and (explanation.start, explanation.end)
+        focus = (explanation.start, explanation.end) if explanation else None
         span_view(
             page.text, page.spans, legend, key="tag.view", on_click=_click, focus=focus, large=len(page.text) < 600
         )
