@@ -199,3 +199,11 @@ def test_a_player_who_moves_gets_all_of_the_new_teams_cells(mentions_of, later, 
     result = canon.extend(earlier, typed(later(*["Mateo Quiroga / Dunmarrow Foxes"] * 4)))
     assert cells_of(result, "Mateo Quiroga") == {"first": "Mateo", "last": "Quiroga"} | cells_of(result, "Foxes")
     check_whole(result)
+
+
+def test_a_listed_name_goes_where_its_spelling_went_before():
+    names = pd.DataFrame({"mention": ["Ada Kell", "Aron Kell", "Kell", "A. Kell", "Tobias Wren", "Wren"]})
+    earlier = canon.infer(names)
+    result = canon.extend(earlier, names)
+    assert_frame_equal(result.mentions[len(names) :].reset_index(drop=True), earlier.mentions)
+    check_whole(result)

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Flags, Ints, Ragged, pair_keys
+from canon.arrays import Flags, Ints, Ragged, lookup, pair_keys
 from canon.inference.growth.rivals import MOST_RIVALS, find_rivals
 from canon.inference.reassign import places_in
 from canon.inference.result import Result
@@ -31,12 +31,14 @@ class Excerpt:
         row: For each, its place in the earlier table.
         rivals: For each new name, the rows that it may mean.
         seeds: The seeds that take part.
+        twin: For each new mention, an earlier one that nothing tells it from, or -1.
     """
 
     positions: Ints
     row: Ints
     rivals: Ragged
     seeds: pd.DataFrame
+    twin: Ints
 
     def constraints(self) -> list[Constraint]:
         """What keeps each row whole and apart from its rivals, with the excerpt's mentions counted from 0."""
@@ -45,7 +47,11 @@ class Excerpt:
         contests = {tuple(self.rivals.at(name).tolist()) for name in np.flatnonzero(self.rivals.lengths > 1).tolist()}
         pairs = {pair for rows in contests for pair in combinations(rows[: 2 * MOST_RIVALS], 2)}
         apart = [Different(held[a][0], held[b][0]) for a, b in sorted(pairs) if a in held and b in held]
-        return [*map(Same, held.values()), *apart]
+        new = np.flatnonzero(self.twin >= 0)
+        twins = zip(
+            np.searchsorted(self.positions, self.twin[new]).tolist(), (len(self.row) + new).tolist(), strict=True
+        )
+        return [*map(Same, [*held.values(), *twins]), *apart]
 
 
 def text_of(mentions: pd.DataFrame, column: str) -> pd.Series:
@@ -57,6 +63,22 @@ def _document_numbers(earlier: pd.DataFrame, new: pd.DataFrame) -> tuple[Ints, I
     ids = pd.Series(ids).str.strip()
     numbers = np.where((ids == "").to_numpy()[codes], len(ids) + np.arange(len(codes)), ids.factorize()[0][codes])
     return numbers[: len(earlier)], numbers[len(earlier) :]
+
+
+def _twins(earlier: pd.DataFrame, placed: Ints, new: pd.DataFrame) -> Ints:
+    """Names with no document and no context go where their spelling went before, as they would in one run."""
+
+    def bare(frame: pd.DataFrame) -> Flags:
+        return np.all([(text_of(frame, name) == "").to_numpy() for name in ("doc_id", "left", "right")], axis=0)
+
+    def keys(frame: pd.DataFrame) -> pd.Series:
+        return text_of(frame, "type") + "\n" + text_of(frame, "mention")
+
+    if not (asking := bare(new)).any():
+        return np.full(len(new), -1)
+    placed = placed[bare(earlier)[placed]]
+    known = keys(earlier).iloc[placed].set_axis(placed).drop_duplicates()
+    return np.where(asking, lookup(known.index.to_numpy(), places_in(known, keys(new))), -1)
 
 
 def _rank_within(owner: Ints) -> Ints:
@@ -98,11 +120,13 @@ def take_excerpt(result: Result, new: pd.DataFrame) -> Excerpt:
     known = names(mentions.filter(["mention", "type"]).iloc[distinct], row=row[distinct])
     name, rival = find_rivals(known, names(new, document=new_document), result.seeds[:SEEDS_KEPT])
 
+    twin = _twins(mentions, placed, new)
     seed_rows = places_in(ids, result.seeds["entity"])
     wanted = np.zeros(len(ids), np.bool_)
     wanted[rival] = wanted[seed_rows[:SEEDS_KEPT]] = True
-    continued = np.isin(document[placed], new_document)
-    wanted[row[placed[continued]]] = wanted[row[placed[:1]]] = True
+    continued = placed[np.isin(document[placed], new_document)][::-1]
+    continued = continued[_rank_within(document[continued]) < PASSAGE_MENTIONS]
+    wanted[row[continued]] = wanted[row[placed[:1]]] = True
     links = result.links.drop_duplicates("entity")
     wanted[places_in(ids, links["other"])[wanted[places_in(ids, links["entity"])]]] = True
 
@@ -110,7 +134,9 @@ def take_excerpt(result: Result, new: pd.DataFrame) -> Excerpt:
     if len(placed) > budget:
         own = placed[wanted[row[placed]]]
         own = own[_chosen(row[own], document[own], spelling[own], budget / len(own))]
-        placed = np.union1d(own[_rank_within(result.group[own]) < MENTIONS_PER_GROUP], placed[continued])
+        placed = np.union1d(
+            own[_rank_within(result.group[own]) < MENTIONS_PER_GROUP], np.append(continued, twin[twin >= 0])
+        )
     unmentioned = result.table["mention_count"].to_numpy() == 0
     seeds = result.seeds[(wanted | unmentioned)[seed_rows]]
-    return Excerpt(placed, row[placed], Ragged.from_pairs(name, rival, int(name.max(initial=-1)) + 1), seeds)
+    return Excerpt(placed, row[placed], Ragged.from_pairs(name, rival, int(name.max(initial=-1)) + 1), seeds, twin)

@@ -69,12 +69,15 @@ class Extension:
         self, *, checkpoint: str | Path | None = None, executor: Executor | None = None
     ) -> Generator[Snapshot, None, None]:
         """The small run's snapshots. Pass the last to `result`."""
+        left_out = self._left_out()
+        twin = self._excerpt.twin.copy()
+        twin[np.array(left_out.mentions, np.int64) - len(self._excerpt.row)] = -1
         return stream(
             self._mentions,
             self._excerpt.seeds,
             documents=self._documents,
             settings=replace(self._settings, min_count=1, threshold=self._earlier.info["threshold"]),
-            constraints=[*self._excerpt.constraints(), self._left_out()],
+            constraints=[*replace(self._excerpt, twin=twin).constraints(), left_out],
             checkpoint=checkpoint,
             executor=executor,
         )

@@ -51,6 +51,7 @@ class Splice:
         size, old_ids = len(answer.table), earlier.table["entity"]
         row = places_in(answer.table["entity"], answer.mentions["entity"])
         self.row = row[self.cut :]
+        self.twin = np.where(self.row >= 0, excerpt.twin, -1)
         gained = np.bincount(self.row + 1, minlength=size + 1)[1:]
 
         # A row of the answer stands for the earlier row whose mentions it holds, or else for its seed.
@@ -84,7 +85,7 @@ class Splice:
 
     def _options(self) -> tuple[Ints, pd.DataFrame, np.ndarray]:
         """The new mentions' groups, their options, and each mention's probability."""
-        group, options = self.answer.group[self.cut :], self.answer.options
+        group, options = np.where(self.twin >= 0, -1, self.answer.group[self.cut :]), self.answer.options
         used = np.unique(group[group >= 0])
         options = self._renamed(options[np.isin(options["group"], used)])
         total = options.groupby(["group", "entity"], sort=False)["probability"].transform("sum")
@@ -93,7 +94,9 @@ class Splice:
         probability = np.append(options.drop_duplicates("group")["probability"].to_numpy(), np.nan)[own]
         first = int(max(self.earlier.group.max(), self.earlier.options["group"].to_numpy().max(initial=-1))) + 1
         options["group"] = (first + np.searchsorted(used, options["group"])).astype(options["group"].dtype)
-        return np.where(own >= 0, first + own, -1).astype(self.earlier.group.dtype), options, probability
+        probability = np.where(self.twin >= 0, self.earlier.mentions["probability"].to_numpy()[self.twin], probability)
+        group = np.where(own >= 0, first + own, lookup(self.earlier.group, self.twin))
+        return group.astype(self.earlier.group.dtype), options, probability
 
     def _variants(self) -> pd.DataFrame:
         """The earlier variants, with the counts of those that the new mentions show."""
