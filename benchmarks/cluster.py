@@ -1,6 +1,6 @@
 """Time a run in blocks on a cluster of local workers with a memory limit, and compare it with a run in memory.
 
-    python benchmarks/cluster.py DATA [--workers 2] [--memory 2GB] [--block-size N ...] [--compare]
+    python benchmarks/cluster.py DATA [--workers 2] [--memory 2GB] [--block-size N] [--compare SEEDS]
 
 DATA is a folder with seeds.csv, mentions.parquet or mentions.csv, and perhaps documents.jsonl. The mentions need a
 `gold_entity` column. If there is a `type` column, people alone are scored.
@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
+from typing import Any
 
 import pandas as pd
 import psutil
@@ -33,6 +34,10 @@ def b_cubed_f1(parts: Iterable[pd.DataFrame]) -> float:
     shared = pd.concat(counts).groupby(level=[0, 1]).sum()
     recall, precision = ((shared**2 / shared.groupby(level=side).transform("sum")).sum() for side in (0, 1))
     return float(2 * precision * recall / (precision + recall) / shared.sum())
+
+
+def mention_parts(out: Path) -> Iterator[pd.DataFrame]:
+    return map(pd.read_parquet, sorted(out.glob("parts/mentions/*.parquet")))
 
 
 class Meter:
@@ -65,7 +70,7 @@ class Meter:
             watcher.join()
 
 
-def in_blocks(options: argparse.Namespace, source: Path, out: Path, size: int | None, documents: Path | None) -> None:
+def measure(options: argparse.Namespace, source: Path, out: Path, documents: Path | None) -> None:
     meter, stages, seeds = Meter(), dict[str, float](), io.read_seeds(options.data / "seeds.csv")
     began = last = time.perf_counter()
     before = time.process_time()
@@ -77,18 +82,32 @@ def in_blocks(options: argparse.Namespace, source: Path, out: Path, size: int | 
     with meter.running(), cluster.start(options.workers, options.memory) as executor:
         workers = set(executor.client.nthreads())
         info = canon.infer_in_blocks(
-            source, out, seeds, documents=documents, block_size=size, executor=executor, progress=progress
+            source, out, seeds, documents=documents, block_size=options.block_size, executor=executor, progress=progress
         )
         lost = len(workers - set(executor.client.nthreads()))
     seconds = time.perf_counter() - began
-    parts = sorted(out.glob("parts/mentions/*.parquet"))
     print(
         f"{info['rows']['mentions']:,} mentions in {len(info['blocks'])} blocks (the largest {max(info['blocks']):,}): "
-        f"B-cubed F1 {b_cubed_f1(map(pd.read_parquet, parts)):.4f}, {seconds:.0f} s, "
+        f"B-cubed F1 {b_cubed_f1(mention_parts(out)):.4f}, {seconds:.0f} s, "
         f"{sum(meter.seconds.values()) - before:.0f} s of CPU\n"
         f"  peak memory: worker {meter.worker / GB:.2f} GB, client and scheduler {meter.own / GB:.2f} GB; "
         f"workers lost: {lost}\n  " + ", ".join(f"{stage.lower()} {taken:.0f} s" for stage, taken in stages.items()),
         flush=True,
+    )
+
+
+def compare(options: argparse.Namespace, source: Path, out: Path, documents: Path | None) -> None:
+    """No cluster is started, as the result does not depend on where tasks run."""
+    mentions, seeds = io.read_mentions(source), io.read_seeds(options.data / "seeds.csv")
+    texts, scores = io.read_documents(documents) if documents else None, []
+    for seed in range(options.compare):
+        given: dict[str, Any] = {"documents": texts, "settings": canon.Settings(seed=seed)}
+        info = canon.infer_in_blocks(source, out, seeds, block_size=options.block_size, overwrite=True, **given)
+        scores.append([b_cubed_f1([canon.infer(mentions, seeds, **given).mentions]), b_cubed_f1(mention_parts(out))])
+    print(
+        pd.DataFrame(scores, columns=["in memory", f"in {len(info['blocks'])} blocks"])
+        .agg(["mean", "min", "max"])
+        .round(4)
     )
 
 
@@ -97,8 +116,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--memory", default="2GB", help="The limit for each worker.")
-    parser.add_argument("--block-size", type=int, nargs="+", default=[None])
-    parser.add_argument("--compare", action="store_true", help="Also run in memory.")
+    parser.add_argument("--block-size", type=int)
+    parser.add_argument("--compare", type=int, help="Instead, score this many seeds in memory and in blocks.")
     options = parser.parse_args()
     source, texts = options.data / "mentions.parquet", options.data / "documents.jsonl"
     documents = texts if texts.exists() else None
@@ -106,12 +125,7 @@ def main() -> None:
         if not source.exists():
             source = Path(scratch) / source.name
             io.write_table(io.read_mentions(options.data / "mentions.csv"), source)
-        for number, size in enumerate(options.block_size):
-            in_blocks(options, source, Path(scratch) / str(number), size, documents=documents)
-        if options.compare:
-            mentions, seeds = io.read_mentions(source), io.read_seeds(options.data / "seeds.csv")
-            result = canon.infer(mentions, seeds, documents=io.read_documents(documents) if documents else None)
-            print(f"In memory: B-cubed F1 {b_cubed_f1([result.mentions]):.4f}")
+        (compare if options.compare else measure)(options, source, Path(scratch) / "out", documents)
 
 
 if __name__ == "__main__":
