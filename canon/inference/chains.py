@@ -14,8 +14,8 @@ CHECK_EVERY = 4
 FEWEST_SAMPLES = (8, 32)
 FEWEST_GROUP_SAMPLES = 250_000
 """A chain keeps this many samples times groups, within the bounds above, before it may stop."""
-SMALL_CORPUS_ERROR = 0.011
-SMALL_CORPUS_GROUPS = 3_000
+SMALL_CORPUS_ERROR = 0.005
+SMALL_CORPUS_GROUPS = 400
 MOST_STORED_ROWS = 50_000_000
 
 

@@ -57,7 +57,7 @@ def _fitness(corpus: Corpus, spellings: pa.Array) -> Floats:
     titled = np.bincount(corpus.tokens.owners, is_title, len(spellings))
     return (
         6 * np.minimum(corpus.tokens.lengths - titled, 2)
-        - 1.2 * titled
+        - np.where(corpus.tokens.lengths - titled > 1, 3, 1) * titled
         - 4 * flags(pc.or_(pc.utf8_is_upper(spellings), pc.utf8_is_lower(spellings)))
         + 1.5 * flags(pc.match_substring_regex(spellings, r"[\x{c0}-\x{24f}\x{300}-\x{36f}\x{1e00}-\x{1eff}]"))
         - 3 * flags(pc.match_substring_regex(spellings, rf'[,"“(/]|{_POSSESSIVE}'))

@@ -22,6 +22,7 @@ ONE_INITIAL = 1 / 16
 IMAGINED_FORMS = 8
 OPENS = (0.25, 0.85)
 """The prior chance that a short name, and that a full one, is the first for its entity in a passage."""
+WELL_KNOWN = 10
 FIRST_NAMED = 3
 """How much likelier a bare surname is to mean the first of its bearers that a passage names."""
 IMAGINED_SURNAMES = 2
@@ -122,7 +123,7 @@ class Estimates:
         return np.log(np.bincount(self.groups.passage, self.opens))[self.groups.passage] / 2
 
     def log_pull(self) -> Floats:
-        """A bare surname goes to the bearers in its passage in proportion to the mentions of each one's full name."""
+        """A lone surname goes to the bearers in its passage in proportion to the mentions of each one's full name."""
         family = self.readings.surname[self.reading]
         own = np.flatnonzero(self.full & (family >= 0) & (self.groups.mentions > 0))
         name = self.full_name[own]
@@ -131,6 +132,10 @@ class Estimates:
         fame = np.bincount(name, self.groups.mentions[own])[name] * np.where(first_named, FIRST_NAMED, 1)
         pull = np.zeros(self.groups.size)
         pull[own] = np.log(fame / fame[best_by(rivals, fame, len(distinct))][rivals])
+        # The best-known bearer of all needs no introduction, and so is a rival in every passage, at half strength.
+        fame = np.bincount(name, self.groups.mentions[own])[name] + WELL_KNOWN
+        best = best_by(family[own], fame, len(self.readings.slot))[family[own]]
+        pull[own] = np.minimum(pull[own], np.log(fame / fame[best]) / 2)
         return pull
 
     def bare_women(self) -> float:

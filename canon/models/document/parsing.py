@@ -140,7 +140,7 @@ def _steps(schema: Schema) -> Floats:
         else:
             opens = s == 0 or schema.slots[s - 1].layout != layout
             closes = role != Role.NAME or schema.slots[s + 1].role != Role.NAME
-            step[-1, s], step[s, -1] = 1 if opens else 0.1, 1 if closes else 0.05
+            step[-1, s], step[s, -1] = 1 if opens else 0.3, 1 if closes else 0.05
     return np.log(step)
 
 
@@ -154,9 +154,9 @@ def _short_name_evidence(corpus: Corpus, schema: Schema, names: Names, evidence:
             tuple(corpus.form_word[names.forms.at(i)].tolist()) for i in np.flatnonzero(names.layout == layout).tolist()
         ]
         whole = set(own)
-        for name in whole:
+        for name in whole - {name[i:] for name in whole for i in range(1, len(name))}:
             if cut := next((i for i in range(1, len(name)) if name[i:] in whole), 0):
-                evidence[list(name[cut:]), slots[-1]] += SEED_WEIGHT / 3
+                evidence[list(name[cut:]), slots[-1]] += SEED_WEIGHT * 4
                 evidence[np.ix_(name[:cut], slots[:-1])] += 1
 
 

@@ -31,7 +31,7 @@ CONFLICT = 1e-9
 """The weight of each use of a value that contradicts its cell."""
 SEX_CONFLICT = 1e-7
 ADDRESS_CONFLICT = 1e-7
-STRAY_WORD = 1e-5
+STRAY_WORD = 1e-3
 VARIANT_WEIGHTS = {Kind.NICKNAME: (0.2, 1), Kind.PART: (0.03, 1), Kind.SHORT: (0.2, 1), Kind.TYPO: (0.02, 0.1)}
 VARIANT_WEIGHTS[Kind.TITLE] = 1, 1
 """Paid once by a cell that shows the variant, and again for each use."""
@@ -155,7 +155,7 @@ def build_terms(
         readings.fullness[readings.best][readings.name] > 1, readings.weight / 2, 0
     )
     reading["log_first"], reading["log_later"] = (lexical + form for form in estimates.forms())
-    reading["bare"] = readings.bare
+    reading["bare"] = (readings.surname >= 0) & (readings.fullness == 1)
 
     group = np.zeros(groups.size, GROUP)
     passages = Ragged.from_lengths(np.bincount(groups.passage), groups.passage).starts

@@ -18,6 +18,7 @@ from canon.models.document.schema import Role
 SHORTEST_MISTYPED = 3
 LONGEST_MISTYPED = 32
 MOST_ALIKE = 6
+OUTNUMBERED = 4
 MOST_COMPARED = 60
 FEWEST_ALIAS_DOCUMENTS = 3
 _BREAKS = re.compile(r"[ -]")
@@ -156,6 +157,16 @@ def _used_together(readings: Readings, passages: Ragged) -> Iterator[Variant]:
                 yield long, short, Kind.SHORT
 
 
+def _without_stray_long_forms(variants: Ints, readings: Readings, passages: Ragged) -> Ints:
+    """A name that is common on its own, as Congress is, is not short for each of several rare ones that end in it."""
+    long, short, is_short = variants[:, 0], variants[:, 1], variants[:, 2] == Kind.SHORT
+    if not is_short.any():
+        return variants
+    uses = np.bincount(readings.value[passages.values].ravel() + 1, minlength=len(readings.slot) + 1)[1:]
+    rivals = np.bincount(short, is_short)[short]
+    return variants[~(is_short & (rivals > 1) & (uses[short] > OUTNUMBERED * (uses[long] + 1)))]
+
+
 def find_variants(readings: Readings, passages: Ragged) -> Ints:
     """(variants, 3) in order, with the likeliest kind for each pair of values."""
     schema = readings.schema
@@ -177,4 +188,4 @@ def find_variants(readings: Readings, passages: Ragged) -> Ints:
     variants = np.unique(np.array(found, np.int32).reshape(-1, 3), axis=0)
     repeated = np.zeros(len(variants), np.bool_)
     repeated[1:] = (variants[1:, :2] == variants[:-1, :2]).all(axis=1)
-    return variants[~repeated & (variants[:, 0] != variants[:, 1])]
+    return _without_stray_long_forms(variants[~repeated & (variants[:, 0] != variants[:, 1])], readings, passages)
