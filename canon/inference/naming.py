@@ -11,7 +11,7 @@ from canon.arrays import Floats, Ints, best_by, lookup, sum_by_pair
 from canon.inference.result import Result
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
-from canon.mentions.names import is_han
+from canon.mentions.names import is_han, is_initials
 
 _POSSESSIVE = r"\s?['’][sS]\s*$"
 
@@ -55,8 +55,11 @@ def _fitness(corpus: Corpus, spellings: pa.Array) -> Floats:
     titles = lexicon.titles()
     is_title = np.array([word in titles for word in corpus.words], np.bool_)[corpus.form_word[corpus.tokens.values]]
     titled = np.bincount(corpus.tokens.owners, is_title, len(spellings))
+    initials = np.bincount(
+        corpus.tokens.owners, np.array([*map(is_initials, corpus.forms)])[corpus.tokens.values], len(titled)
+    )
     return (
-        6 * np.minimum(corpus.tokens.lengths - titled, 2)
+        6 * np.minimum(corpus.tokens.lengths - titled - initials / 2, 2)
         - np.where(corpus.tokens.lengths - titled > 1, 3, 1) * titled
         - 4 * flags(pc.or_(pc.utf8_is_upper(spellings), pc.utf8_is_lower(spellings)))
         + 1.5 * flags(pc.match_substring_regex(spellings, r"[\x{c0}-\x{24f}\x{300}-\x{36f}\x{1e00}-\x{1eff}]"))

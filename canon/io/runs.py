@@ -1,6 +1,7 @@
 """Run folders: three CSV files for anyone, run.json, and Parquet files under detail/ for Canon itself."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -67,6 +68,10 @@ def read_run_info(folder: str | Path) -> dict[str, Any]:
 
 def _read_csv(path: Path, numbers: Mapping[str, str]) -> pa.Table:
     """Canon wrote the file, so every row and cell is read back as it stands."""
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        if file.read() != b"\n":
+            raise pa.ArrowInvalid("The last line is cut short.")
     parsing = pa.csv.ParseOptions(newlines_in_values=True)
     with pa.csv.open_csv(path, parse_options=parsing) as head:
         types = {name: numbers.get(name, "large_string") for name in head.schema.names}

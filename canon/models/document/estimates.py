@@ -193,6 +193,7 @@ class Estimates:
             count = self.total(f"slot {s}", (readings.value[self.reading[self.entities], s] >= 0).sum())
             imagined = IMAGINED_NAMES * self._census(slot.role, own)
             prior[own] = (others[own] + UNSEEN_BEARERS.get(slot.role, 0.2) + imagined) / (count + IMAGINED_NAMES)
+            prior[own] = np.maximum(prior[own], imagined / IMAGINED_NAMES)
             if slot.role in CORE_ROLES:
                 prior[own] = np.maximum(prior[own], _focus(seen[own], sightings))
         prior[readings.initials] = ONE_INITIAL
