@@ -23,7 +23,7 @@ from canon.inference.executors import Remote
 
 SECONDS_TO_CONNECT = 10
 SECONDS_FOR_A_WORKER = 60
-_NO_PAGES = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
+_NO_PAGES: dict[str, Any] = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
 
 
 class _Parcel:
@@ -118,7 +118,8 @@ def _security(address: str) -> Security:
     if not address.startswith("tls://"):
         return Security()
     security = Security(require_encryption=True)
-    files = {"CA_FILE": security.tls_ca_file, "CLIENT__CERT": security.tls_client_cert}
+    tls = security.get_tls_config_for_role("client")
+    files = {"CA_FILE": tls["ca_file"], "CLIENT__CERT": tls["cert"]}
     if missing := [f"DASK_DISTRIBUTED__COMM__TLS__{name}" for name, path in files.items() if not path]:
         raise InputError(
             f"The scheduler {address} needs certificates. Set {' and '.join(missing)} "
@@ -127,7 +128,7 @@ def _security(address: str) -> Security:
     try:
         security.get_connection_args("client")
     except OSError as error:
-        named = ", ".join(map(str, filter(None, [*files.values(), security.tls_client_key])))
+        named = ", ".join(map(str, filter(None, [*files.values(), tls["key"]])))
         raise InputError(f"The TLS files cannot be read ({error.strerror}). Check each of: {named}.") from error
     return security
 

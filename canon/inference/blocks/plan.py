@@ -47,8 +47,8 @@ def find_keys(job: Job, vocabulary: Vocabulary, bare: bool, shard: int, first_do
     bundles = unconstrained(mentions, vocabulary.uses[corpus.spelling] == 0)
     if bundles.excluded.all():
         return 0, 0
-    witnesses = job.collect("witness numbers", shard)[["document", "name"]].to_numpy().T
-    groups = make_groups(corpus, bundles, *witnesses, np.empty(0, np.int32))
+    witnesses = job.collect("witness numbers", shard)[["document", "name"]].to_numpy()
+    groups = make_groups(corpus, bundles, witnesses[:, 0], witnesses[:, 1], np.empty(0, np.int32))
     estimates = Estimates(readings, groups, np.empty((groups.size, 0), np.int32))
     key = vocabulary.keys_of(groups)
 

@@ -62,11 +62,12 @@ def _document_sources(
     step = max(1, size // MENTIONS_PER_DOCUMENT)
     if documents is None:
         return []
-    if not isinstance(documents, pd.DataFrame):
-        if parquet_files(documents):
-            return partitions(documents, step)
-        documents = read_documents(documents, encoding=encoding)
-    texts = documents.astype("str").fillna("")
+    if isinstance(documents, pd.DataFrame):
+        texts = documents.astype("str").fillna("")
+    elif parquet_files(documents):
+        return partitions(documents, step)
+    else:
+        texts = read_documents(documents, encoding=encoding)
     texts.attrs.setdefault("source", "The document table")
     return [texts.iloc[at : at + step] for at in range(0, len(texts), step)]
 
@@ -179,7 +180,7 @@ def infer_in_blocks(
         info, table_parts = _sample(stages, sources, _plan(stages, sources, texts))
         shutil.rmtree(job.work)
         parts = {"table": table_parts, "mentions": len(sources), "cells": table_parts}
-        rows = {}
+        rows: dict[str, int] = {}
         for name, count in parts.items():
             stages.progress("Joining the parts", len(rows), len(parts))
             rows[name] = join_parts([part_path(draft, name, n) for n in range(count)], draft / f"{name}.csv")

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Flags, Floats, Ints, Ragged, best_by, lookup, pair_keys
+from canon.arrays import Flags, Ints, Ragged, best_by, lookup, pair_keys
 from canon.errors import InputError
 from canon.inference.blocks.job import Job
 from canon.mentions.corpus import Corpus, encode
@@ -55,7 +55,7 @@ class Vocabulary:
         return Ragged.from_pairs(np.concatenate([same, one, other]), np.concatenate([same, other, one]), len(same))
 
     @cached_property
-    def _fame(self) -> Floats:
+    def _fame(self) -> Ints:
         """For each name, the mentions of all spellings with its core values."""
         full_name = self.readings.full_name[self.readings.best]
         return np.bincount(full_name, np.pad(self.uses, (0, len(full_name) - len(self.uses))))[full_name]
