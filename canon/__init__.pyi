@@ -18,6 +18,7 @@ from .inference.decisions import mark_junk as mark_junk
 from .inference.decisions import mentions_of as mentions_of
 from .inference.decisions import merge_rows as merge_rows
 from .inference.decisions import move_mentions as move_mentions
+from .inference.decisions import rename_row as rename_row
 from .inference.decisions import split_row as split_row
 from .inference.driver import infer as infer
 from .inference.driver import stream as stream

@@ -14,6 +14,8 @@ with actions:
         if shell.attempt(project.runs.start):
             shell.go_to("run")
         st.rerun()
+if project.seeds.are_untouched:
+    st.info("For people's names you can skip this, and build the table now.", icon=":material/lightbulb:")
 seeds.toolbar(project)
 seeds.grid(project)
 seeds.suggestions(project)

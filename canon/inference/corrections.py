@@ -7,9 +7,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Ints
 from canon.errors import InputError
-from canon.inference.decisions import Decision, Standing, constraints_of, fresh_entity, standing
+from canon.inference.decisions import NAME, Decision, Standing, constraints_of, fresh_entity, standing
 from canon.inference.reassign import Assignment, reassign
 from canon.inference.result import Result
 from canon.models.constraints import bundle_constraints
@@ -32,7 +31,8 @@ def apply_decisions(result: Result, decisions: Sequence[Decision]) -> Result:
         rows.certain[rule.placed] = True
         if rule.decision.kind == "merge":
             rows.retired.update(rule.decision.entities[1:])
-    result = _fix_cells(reassign(result, rows), _fixed_cells(rows, rules))
+    fixed = _fixed_cells(rows, rules)
+    result = _rename(_fix_cells(reassign(result, rows), fixed), fixed)
     apart = [(rows.ids[a], rows.ids[b]) for a, b in rows_apart(rows, rules)]
     pairs = pd.MultiIndex.from_frame(result.near_duplicates[["entity", "other"]])
     return replace(result, near_duplicates=result.near_duplicates[~pairs.isin(apart)].reset_index(drop=True))
@@ -49,7 +49,8 @@ def check_decision(result: Result, decisions: Sequence[Decision], decision: Deci
     clashes = [rule.decision for rule in rules if not _holds(rows, rule) and rule.decision not in broken]
     fixed = _fixed_cells(rows, rules)
     for rule in rules:
-        if any(fixed.get((rows.id_of(rule.sides[0]), column), value) != value for column, value in rule.cells):
+        cells = [cell for cell in rule.cells if cell[0] != NAME]  # Of merged rows' names, the latest wins.
+        if any(fixed.get((rows.id_of(rule.sides[0]), column), value) != value for column, value in cells):
             clashes.append(rule.decision)
     if clashes:
         raise InputError(f"This contradicts an earlier decision: {c.description}. Undo that first." for c in clashes)
@@ -59,14 +60,14 @@ def check_decision(result: Result, decisions: Sequence[Decision], decision: Deci
 def rows_apart(rows: Assignment, rules: Sequence[Standing]) -> set[tuple[int, int]]:
     """The pairs of rows that decisions tell apart, in both orders."""
     pairs = {(rows.of_side(r.sides[0]), rows.of_side(s)) for r in rules if r.decision.separates for s in r.sides[1:]}
-    fixed = [(rows.of_side(rule.sides[0]), *cell) for rule in rules for cell in rule.cells]
+    fixed = [(rows.of_side(rule.sides[0]), *cell) for rule in rules for cell in rule.cells if cell[0] != NAME]
     pairs |= {(a[0], b[0]) for a, b in combinations(fixed, 2) if a[1] == b[1] and a[2] != b[2]}
     return {pair for a, b in pairs if min(a, b) >= 0 for pair in ((a, b), (b, a))}
 
 
 def _check_range(result: Result, decisions: Sequence[Decision]) -> None:
     size = len(result.mentions)
-    if stale := [d for d in decisions if any(max(side) >= size for side in d.sides)]:
+    if stale := [d for d in decisions if d.reach > size]:
         raise InputError(f"A decision names mentions that this run lacks: {d.description}. Undo it." for d in stale)
 
 
@@ -96,7 +97,7 @@ def _seated(rows: Assignment, rule: Standing) -> bool:
 
 
 def _carry_out(result: Result, rows: Assignment, decision: Decision) -> None:
-    sides: list[Ints] = [np.array(side, np.int64) for side in decision.sides]
+    sides = decision.positions
     if decision.kind == "junk":
         rows.place(sides[0], -1)
         return
@@ -128,6 +129,13 @@ def _carry_out(result: Result, rows: Assignment, decision: Decision) -> None:
 
 def _fixed_cells(rows: Assignment, rules: Sequence[Standing]) -> dict[tuple[str, str], str]:
     return {(rows.id_of(rule.sides[0]), column): value for rule in reversed(rules) for column, value in rule.cells}
+
+
+def _rename(result: Result, fixed: dict[tuple[str, str], str]) -> Result:
+    if not (names := {entity: name for (entity, column), name in fixed.items() if column == NAME}):
+        return result
+    table = result.table
+    return replace(result, table=table.assign(**{NAME: table["entity"].map(names).fillna(table[NAME]).astype("str")}))
 
 
 def _fix_cells(result: Result, fixed: dict[tuple[str, str], str]) -> Result:

@@ -1,13 +1,15 @@
 """A user's decisions about a result, anchored on mention positions so that they outlive reruns."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Ints
+from canon.arrays import Flags, Ints
 from canon.errors import InputError
 from canon.inference.result import Result
 from canon.models.constraints import Constraint, Different, FixedCell, NotEntity, Same
@@ -16,6 +18,8 @@ Kind = Literal["merge", "move", "confirm", "split", "different", "cell", "junk"]
 Positions = Sequence[int] | Ints
 
 FORMAT = 1
+NAME = "display_name"
+"""A decision can fix a row's name as if it were a cell. No model sees it."""
 SURE = 0.9
 """A mention anchors its row if its probability is at least this share of the row's highest."""
 OWNED = 0.8
@@ -37,9 +41,19 @@ class Decision:
 
     kind: Kind
     description: str
-    sides: tuple[tuple[int, ...], ...]
+    sides: tuple[tuple[int, ...], ...] = field(hash=False)
     entities: tuple[str, ...] = ()
     cells: tuple[tuple[str, str], ...] = ()
+
+    @cached_property
+    def positions(self) -> tuple[Ints, ...]:
+        """The sides as arrays."""
+        return tuple(np.array(side, np.int64) for side in self.sides)
+
+    @cached_property
+    def reach(self) -> int:
+        """How many mentions a result needs for this decision to fit it."""
+        return 1 + max(int(side.max()) for side in self.positions)
 
     @property
     def places(self) -> bool:
@@ -82,32 +96,35 @@ class Standing:
 
 def standing(decisions: Sequence[Decision]) -> Iterator[Standing]:
     """What still binds, the latest first. The last word on a mention or on a cell replaces the earlier ones."""
-    taken: Ints = np.empty(0, np.int64)
+    nothing: Ints = np.empty(0, np.int64)
+    taken = np.zeros(max((decision.reach for decision in decisions), default=0), np.bool_)
     later: list[tuple[Kind, Ints]] = []
-    fixed: dict[str, Ints] = {}
+    fixed: dict[str, Flags] = defaultdict(lambda: np.zeros_like(taken))
     for place, decision in reversed(list(enumerate(decisions))):
-        sides: list[Ints] = [np.array(side, np.int64) for side in decision.sides]
-        picked = sides[0]
-        sides = [_left(side, later, decision.separates) if np.isin(side, taken).any() else side for side in sides]
-        placed = sides[0] if decision.places else taken[:0]
+        sides = [side[~taken[side]] for side in decision.positions]
+        if decision.separates:
+            sides = [
+                rest if len(rest) else _split_whole(side, later)
+                for side, rest in zip(decision.positions, sides, strict=True)
+            ]
+        placed = sides[0] if decision.places else nothing
         if decision.places and decision.kind != "confirm":
-            taken = np.concatenate([taken, placed])
-            later.append((decision.kind, picked))
+            taken[placed] = True
+            later.append((decision.kind, decision.positions[0]))
         cells = []
         for column, value in decision.cells if len(sides[0]) else ():
-            refixed = fixed.get(column, taken[:0])
-            if not np.isin(sides[0], refixed).any():
+            if not fixed[column][sides[0]].any():
                 cells.append((column, value))
-            fixed[column] = np.concatenate([refixed, sides[0]])
+            fixed[column][sides[0]] = True
         if kept := [side for side in sides if len(side)]:
             yield Standing(decision, place, kept, cells, placed)
 
 
-def _left(side: Ints, later: list[tuple[Kind, Ints]], separated: bool) -> Ints:
-    """A side without the mentions that were picked later. Split off whole, it still differs from what it did."""
+def _split_whole(side: Ints, later: list[tuple[Kind, Ints]]) -> Ints:
+    """The rest of a side that was all picked later. Split off whole, it still differs from what it did."""
     for kind, picked in reversed(later):
         gone = np.isin(side, picked)
-        if not (separated and kind == "split" and gone.all()):
+        if not (kind == "split" and gone.all()):
             side = side[~gone]
     return side
 
@@ -124,7 +141,7 @@ def constraints_of(decisions: Sequence[Decision]) -> list[Constraint]:
             constraints += [Different(sides[0][0], side[0]) for side in sides[1:]]
         elif len(together := sum(sides, ())) > 1:
             constraints.append(Same(together))
-        constraints += [FixedCell(sides[0][0], column, value) for column, value in rule.cells]
+        constraints += [FixedCell(sides[0][0], column, value) for column, value in rule.cells if column != NAME]
     return constraints
 
 
@@ -226,6 +243,15 @@ def fix_cell(result: Result, entity: str, column: str, value: str) -> Decision:
         raise InputError(f"The table has no column “{column}”. Choose one of: {', '.join(result.columns)}.")
     description = f"Set {column} of {_name(row)} to “{value}”" if value else f"Cleared {column} of {_name(row)}"
     return Decision("cell", description, (anchors(result, mentions_of(result, entity)),), (entity,), ((column, value),))
+
+
+def rename_row(result: Result, entity: str, name: str) -> Decision:
+    """This row is shown and exported under this name."""
+    row, name = _mentioned_row(result, entity), " ".join(name.split())
+    if not name:
+        raise InputError("Type a name for the row.")
+    sides = (anchors(result, mentions_of(result, entity)),)
+    return Decision("cell", f"Renamed {_name(row)} to “{name}”", sides, (entity,), ((NAME, name),))
 
 
 def mark_junk(result: Result, mentions: Positions) -> Decision:

@@ -42,8 +42,9 @@ class Assignment:
 
     def of_side(self, mentions: Ints) -> int:
         """The row that holds most of these mentions."""
-        rows, counts = np.unique(self.of_mentions(mentions), return_counts=True)
-        return int(rows[np.argmax(counts * (rows >= 0))])
+        rows = self.of_mentions(mentions)
+        rows = rows[rows >= 0]
+        return int(np.bincount(rows).argmax()) if len(rows) else -1
 
     def id_of(self, mentions: Ints) -> str:
         row = self.of_side(mentions)

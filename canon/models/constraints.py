@@ -91,16 +91,17 @@ def _named(constraint: Constraint) -> tuple[int, ...]:
 
 def _bundle_numbers(constraints: Sequence[Constraint], size: int) -> Ints:
     bundle = np.full(size, -1, np.int32)
-    lists = [_named(c) for c in constraints if not isinstance(c, NotEntity)]
+    lists = [(np.array(_named(c), np.int64), isinstance(c, Same)) for c in constraints if not isinstance(c, NotEntity)]
     if not lists:
         return bundle
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    ties = [(c.mentions[0], m) for c in constraints if isinstance(c, Same) for m in c.mentions]
-    named = np.unique(np.concatenate(lists).astype(np.int64))
-    ends = np.searchsorted(named, np.reshape(ties, (-1, 2)))
-    graph = coo_array((np.ones(len(ends)), tuple(ends.T)), shape=(len(named), len(named)))
+    members = np.concatenate([mentions for mentions, _ in lists])
+    leaders = np.concatenate([mentions[:1].repeat(len(mentions)) if tied else mentions for mentions, tied in lists])
+    named = np.bincount(members, minlength=size) > 0
+    place = named.cumsum() - 1
+    graph = coo_array((np.ones(len(members)), (place[leaders], place[members])), shape=(named.sum(), named.sum()))
     bundle[named] = connected_components(graph, directed=False)[1]
     return bundle
 
@@ -111,7 +112,8 @@ def bundle_constraints(constraints: Iterable[Constraint], mentions: Sequence[str
     unknown = [
         f"A decision names mention {m}, but the mentions run from 0 to {len(mentions) - 1}. Remove that decision."
         for c in constraints
-        for m in _named(c)
+        if (named := _named(c)) and not 0 <= min(named) <= max(named) < len(mentions)
+        for m in named
         if not 0 <= m < len(mentions)
     ] + [
         f"A decision fixes a cell in the column “{c.column}”, which the seeds lack. Add it or undo the decision."

@@ -4,6 +4,7 @@ import streamlit as st
 
 from canon import io
 from canon.ui import shell
+from canon.workspace.explore import TYPE_FILTERS, Explorer
 from canon.workspace.project import Project
 
 QUICK_ROWS = 100_000
@@ -11,7 +12,7 @@ QUICK_ROWS = 100_000
 
 _CONTENTS = {
     "table": ("The table", "One row for each entity."),
-    "mentions": ("Linked mentions", "Your rows, each with its entity and probability."),
+    "mentions": ("Linked mentions", "One row for each time that a name occurs, with its entity and probability."),
     "aliases": ("Alias list", "Each spelling with its entity, for lookups."),
     "workbook": ("Everything, as one workbook", "The table, the mentions and the aliases."),
     "annotations": ("Annotated documents", "Each mention marked in its text, with its entity."),
@@ -39,19 +40,24 @@ def _dialog(project: Project) -> None:
     what = st.radio(
         "What", offered, format_func=lambda what: _CONTENTS[what][0], captions=[_CONTENTS[what][1] for what in offered]
     )
+    result, only = project.result(), "all"
+    if result and len(kinds := [name for name in Explorer.of(result).filters if name in ("all", *TYPE_FILTERS)]) > 1:
+        shown = st.session_state.get("inspect.only")
+        only = st.pills(
+            "Rows", kinds, default=shown if shown in kinds else "all", required=True, format_func=str.capitalize
+        )
     formats = list(io.EXPORT_FORMATS[what])
     chosen = st.pills(
         "Format", formats, default=formats[0], required=True, format_func=lambda name: _FORMATS.get(name, name)
     )
-    result = project.result()
     rows = 0 if result is None else len(result.table if what == "table" else result.mentions)
     is_quick = rows <= (QUICK_ROWS // 30 if chosen == "xlsx" or what == "annotations" else QUICK_ROWS)
-    place, name = st.empty(), io.export_name(what, chosen)
+    place, name = st.empty(), f"{only}-".removeprefix("all-") + io.export_name(what, chosen)
     st.caption("Your decisions are included.")
     if is_quick or place.button("Prepare the file", type="primary", icon=":material/hourglass:"):
         with place, shell.reporting():
             with st.spinner("Preparing the file…", show_time=True):
-                data = project.export_bytes(what, chosen)
+                data = project.export_bytes(what, chosen, only=only)
             st.download_button(
                 f"Save {name}", data, name, on_click="ignore", type="primary", icon=":material/save_alt:"
             )

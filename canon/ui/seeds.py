@@ -151,7 +151,10 @@ def _bring_in(project: Project) -> None:
     text = st.text_area("Paste cells from a spreadsheet, with the column names in the first row", height=140)
     file = st.file_uploader("Or upload a CSV, Excel, JSON Lines or Parquet file")
     with st.container(horizontal=True, horizontal_alignment="right"):
-        replace, add = st.button("Replace my seeds"), st.button("Add to my seeds", type="primary")
+        if project.seeds.are_untouched:  # Adding would keep the preset's columns beside the file's own.
+            replace, add = st.button("Use these seeds", type="primary"), False
+        else:
+            replace, add = st.button("Replace my seeds"), st.button("Add to my seeds", type="primary")
     if not (file or text.strip()):
         if add or replace:
             shell.show_error("Paste some cells or choose a file first.")

@@ -8,7 +8,7 @@ import zlib
 from pathlib import Path
 from typing import IO
 
-from canon.errors import InputError
+from canon.errors import CanonError, InputError
 from canon.workspace.disk import reporting_full_disk
 from canon.workspace.jobs import PROCESS
 from canon.workspace.store import DATABASE, Store
@@ -23,22 +23,26 @@ _LEFT_OUT = (DATABASE, PROCESS, "log.txt", "stop")
 
 
 def write_archive(store: Store, file: IO[bytes]) -> None:
-    """Pack the project. The database is copied first, so every table that it names is already on the disk."""
+    """Pack the project. The database is copied first, and only the tables that it or a job names go in."""
     with (
         reporting_full_disk(),
         tempfile.TemporaryDirectory() as scratch,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive,
     ):
+        tables = set(store.folder.glob("frames/*"))  # Listed early as well, to notice one that is deleted meanwhile.
         store.copy_database(Path(scratch, DATABASE))
+        named = Store(Path(scratch)).names(store.folder)
         archive.write(Path(scratch, DATABASE), DATABASE)
-        for path in sorted(store.folder.glob("*/**/*")):
+        for path in sorted({*tables, *store.folder.glob("*/**/*")}):
             name = path.relative_to(store.folder).as_posix()
-            is_kept = path.name not in _LEFT_OUT and _SAFE_PATH.fullmatch(name)
-            if is_kept and not path.is_symlink():
+            is_table = name.startswith("frames/")
+            is_kept = path.stem in named if is_table else path.name not in _LEFT_OUT
+            if is_kept and _SAFE_PATH.fullmatch(name) and not path.is_symlink():
                 try:
                     archive.write(path, name)
-                except FileNotFoundError:
-                    continue  # A running job has replaced it.
+                except FileNotFoundError as error:  # A running job replaces its own files as it goes.
+                    if is_table:
+                        raise CanonError("The project changed while it was being packed. Export it again.") from error
 
 
 def unpack_archive(file: IO[bytes], folder: Path) -> None:

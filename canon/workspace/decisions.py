@@ -1,12 +1,14 @@
 """The decisions that a project keeps."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
 from canon.arrays import Ints
-from canon.inference.decisions import Decision, standing
+from canon.inference.decisions import NAME, Decision, standing
 from canon.workspace.store import Edit, Store
 
 KEY = "decisions"
@@ -19,7 +21,7 @@ class Decisions:
 
     def all(self) -> dict[str, Decision]:
         """By id, oldest first."""
-        return {id_: Decision.from_json(data) for id_, data in self._store.items(KEY).items()}
+        return {id_: _parsed(text) for id_, text in self._store.item_texts(KEY).items()}
 
     def junk(self) -> Ints:
         """The positions of the mentions that are marked as junk."""
@@ -56,11 +58,20 @@ class Decisions:
                 edit.add(KEY, replace(decision, cells=tuple((cells | {new: cells[old]}).items())).to_json(), id_)
 
 
+@lru_cache(maxsize=10_000)
+def _parsed(text: str) -> Decision:
+    """A decision may name thousands of mentions, and every click needs them all."""
+    return Decision.from_json(json.loads(text))
+
+
 def fitting(decisions: Iterable[Decision], size: int, columns: Sequence[str]) -> list[Decision]:
     """The decisions as far as they concern the first `size` mentions and these columns."""
-    kept = []
+    kept, columns = [], [*columns, NAME]
     for decision in decisions:
-        sides = tuple(side if max(side) < size else tuple(m for m in side if m < size) for side in decision.sides)
+        if decision.reach <= size and all(column in columns for column, _ in decision.cells):
+            kept.append(decision)
+            continue
+        sides = tuple(tuple(m for m in side if m < size) for side in decision.sides)
         cells = tuple(cell for cell in decision.cells if cell[0] in columns)
         if all(sides) and (cells or decision.kind != "cell"):
             kept.append(replace(decision, sides=sides, cells=cells))

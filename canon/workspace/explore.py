@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from canon.arrays import Flags, Ints
+from canon.errors import InputError
 from canon.inference.result import Result
 from canon.mentions.corpus import TYPE_NAMES
 from canon.mentions.frames import as_arrow, as_text
@@ -75,6 +76,8 @@ class Explorer:
             wanted &= self.table["entity"].isin(self._duplicates[["entity", "other"]].stack()).to_numpy()
         elif only in TYPE_FILTERS:
             wanted &= self._typed[only]
+        elif only != "all":
+            raise InputError(f"There are no rows called “{only}”. Choose one of: {', '.join(self.filters)}.")
         found = np.flatnonzero(wanted)
         if by == SURE:
             keys = pa.array(self._sure[found], from_pandas=True)

@@ -126,14 +126,11 @@ def add_documents(
     replace: bool = False,
 ) -> Job:
     """Find the names in the background, and then add the documents and their mentions as one edit."""
-    return project.jobs(FINDING).start(
-        find_and_add,
-        documents=project.write_frame(documents[["doc_id", "text"]]),
-        finder=finder,
-        model=model,
-        source=source,
-        replace=replace,
-    )
+    with project.locked():
+        stored = project.write_frame(documents[["doc_id", "text"]])
+        return project.jobs(FINDING).start(
+            find_and_add, documents=stored, finder=finder, model=model, source=source, replace=replace
+        )
 
 
 def find_and_add(job: Job, *, documents: str, finder: str, model: str | None, source: str, replace: bool) -> None:

@@ -13,6 +13,7 @@ import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -58,11 +59,11 @@ class Job:
 
     @property
     def arguments(self) -> dict[str, Any]:
-        return disk.read_json(self.folder / "job.json")["arguments"]
+        return _order(self.folder)["arguments"]
 
     @property
     def started(self) -> float:
-        return disk.read_json(self.folder / "job.json")["started"]
+        return _order(self.folder)["started"]
 
     @property
     def status(self) -> Status:
@@ -142,6 +143,14 @@ class Job:
         return "The background process ended before it had finished. " + (
             cause or "It was killed, the computer was shut down, or memory ran out."
         )
+
+
+@lru_cache(maxsize=64)
+def _order(folder: Path) -> dict[str, Any]:
+    """A job's `job.json`, which never changes. A run's holds every decision, so it can be long."""
+    if not (order := disk.read_json(folder / "job.json")):
+        raise CanonError("That run or task has been deleted, perhaps in another tab.")
+    return order
 
 
 class Jobs:

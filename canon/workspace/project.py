@@ -14,6 +14,7 @@ from canon.inference.review import Question
 from canon.io.atomic import atomic_file
 from canon.workspace import data, decisions
 from canon.workspace.archive import write_archive
+from canon.workspace.explore import Explorer
 from canon.workspace.jobs import Jobs
 from canon.workspace.questions import open_questions
 from canon.workspace.runs import Run, Runs
@@ -111,11 +112,19 @@ class Project(Store):
             raise InputError(f"The table has no row “{entity}”. It may have been merged into another.")
         self.seeds.put(entity, row[0], seed[0] if seed else {})
 
-    def export_bytes(self, what: str, format: str) -> bytes:
-        """The corrected result as a file's contents. `canon.io.EXPORT_FORMATS` lists what and how."""
+    def export_bytes(self, what: str, format: str, *, only: str = "all") -> bytes:
+        """The corrected result as a file's contents. `canon.io.EXPORT_FORMATS` lists what and how.
+
+        `only` is one of `Explorer.filters`, such as "people": just those rows and their mentions.
+        """
         result = self._required_result()
-        frames = {"table": result.table, "mentions": result.mentions, "cells": result.cells}
-        return io.export_bytes(what, format, **frames, documents=self.data.documents)
+        table, mentions = result.table, result.mentions
+        if only != "all":
+            table = table.iloc[Explorer.of(result).find(only=only)]
+            mentions = mentions[mentions["entity"].isin(table["entity"])]
+        return io.export_bytes(
+            what, format, table=table, mentions=mentions, cells=result.cells, documents=self.data.documents
+        )
 
     def export(self, target: str | Path | IO[bytes], *, overwrite: bool = False) -> None:
         """Write the whole project as one zip file, which `Workspace.import_archive` reads."""

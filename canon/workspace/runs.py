@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,10 +42,6 @@ class Run(Job):
     """While it runs, its status's `detail` holds `sweep`, `sweeps`, `seconds_left`, `rows`, `trace`, the top of the
     `table`, and the row and column of each cell there that has just `changed`.
     """
-
-    @cached_property
-    def arguments(self) -> dict[str, Any]:
-        return super().arguments
 
     @property
     def settings(self) -> Settings:
@@ -213,6 +209,7 @@ class Runs:
             if latest and latest.arguments["previous"] == run.number and latest.status.state != "finished":
                 raise CanonError(f"Run {latest.number} builds on this one. Finish or delete that run first.")
             self._jobs.delete(run)
+        self._store.tidy()
 
     def _input(self) -> dict[str, Any]:
         return {

@@ -32,6 +32,11 @@ class SeedTable:
     def columns(self) -> list[str]:
         return self._table().columns
 
+    @property
+    def are_untouched(self) -> bool:
+        """Whether there are no rows, and only the columns that a new project has."""
+        return self._table() == _Table()
+
     def grid(self) -> pd.DataFrame:
         """The cells, indexed by row id, for editing and `save_grid`."""
         table = self._table()

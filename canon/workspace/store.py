@@ -10,7 +10,7 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -27,6 +27,7 @@ FORMAT_VERSION = 1
 DATABASE = "project.sqlite"
 SECONDS_TO_WAIT_FOR_A_LOCK = 60
 
+_FRAME_NAME = "[0-9a-f]{32}"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -109,16 +110,18 @@ class Store:
         """Write a consistent copy, whatever other tabs are doing."""
         with self._connect() as database, closing(sqlite3.connect(path)) as copy:
             database.backup(copy)
+            copy.execute("VACUUM")  # Free pages still hold the text of discarded edits.
 
     @contextmanager
     def edit(self, description: str) -> Iterator[Edit]:
         """Save changes as one step of the history. Other writers wait, so what is read in the block stays true."""
+        discarded = 0
         with self._writing() as database:
             edit = Edit(self, description)
             yield edit
             if edit.changes:
                 database.execute("DELETE FROM changes WHERE edit IN (SELECT id FROM edits WHERE undone)")
-                database.execute("DELETE FROM edits WHERE undone")
+                discarded = database.execute("DELETE FROM edits WHERE undone").rowcount
                 step = database.execute(
                     "INSERT INTO edits (at, description) VALUES (?, ?)", (time.time(), edit.description)
                 ).lastrowid
@@ -126,6 +129,9 @@ class Store:
                     "INSERT INTO changes (edit, key, item, value) VALUES (?, ?, ?, ?)",
                     [(step, *change) for change in edit.changes],
                 )
+        if discarded:
+            with suppress(CanonError, OSError):  # The edit is saved, and the next tidying takes what this one leaves.
+                self.tidy()
 
     def get(self, key: str, default: Any = None) -> Any:
         with self._connect() as database:
@@ -134,9 +140,13 @@ class Store:
 
     def items(self, key: str) -> dict[str, Any]:
         """A list's items by id, oldest first."""
+        return {item: json.loads(text) for item, text in self.item_texts(key).items()}
+
+    def item_texts(self, key: str) -> dict[str, str]:
+        """The items as JSON."""
         with self._connect() as database:
             latest = dict(database.execute(f"SELECT item, value {_LIVE_CHANGES}", (key,)))
-        return {item: json.loads(value) for item, value in latest.items() if value is not None}
+        return {item: value for item, value in latest.items() if value is not None}
 
     def frame(self, key: str) -> "pd.DataFrame | None":
         """The table that `Edit.set_frame` saved under this key."""
@@ -144,7 +154,10 @@ class Store:
         return None if name is None else self.read_frame(name)
 
     def write_frame(self, frame: "pd.DataFrame") -> str:
-        """Store a table, and return the name by which values and items can refer to it."""
+        """Store a table, and return the name by which values, items and jobs can refer to it.
+
+        Call this within `edit` or `locked`, and record the name there, or `tidy` may delete the table.
+        """
         name = uuid.uuid4().hex
         with atomic_file(self._frame_path(name)) as file:
             frame.to_parquet(file, index=False)
@@ -156,6 +169,23 @@ class Store:
     def discard_frame(self, name: str) -> None:
         """Delete a table that no edit refers to."""
         self._frame_path(name).unlink(missing_ok=True)
+
+    def tidy(self) -> None:
+        """Delete the tables that neither the history nor a job names."""
+        with self.locked():
+            named = self.names(self.folder)
+            for path in self.folder.glob("frames/*.parquet"):
+                if path.stem not in named:
+                    path.unlink(missing_ok=True)
+
+    def names(self, folder: Path) -> set[str]:
+        """Whatever may be a table's name in the history, undone steps included, or in the jobs of this folder."""
+        with self._connect() as database:
+            texts = [text for (text,) in database.execute("SELECT value FROM changes WHERE value IS NOT NULL")]
+        for path in folder.glob("*/*/job.json"):
+            with suppress(FileNotFoundError):
+                texts.append(path.read_text("utf-8", "replace"))
+        return {name for text in texts for name in re.findall(f'"({_FRAME_NAME})"', text)}
 
     def setting(self, key: str, default: Any = None) -> Any:
         """A value that stands outside the history, such as the project's name."""
@@ -207,7 +237,7 @@ class Store:
         return row and Step(row[0], row[1], row[2], bool(row[3]))
 
     def _frame_path(self, name: str) -> Path:
-        if not re.fullmatch("[0-9a-f]{32}", name):
+        if not re.fullmatch(_FRAME_NAME, name):
             raise damaged(self.folder / DATABASE)
         return self.folder / "frames" / f"{name}.parquet"
 

@@ -1,6 +1,7 @@
 """Uploading or pasting data, with a preview of what will be added."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 import pandas as pd
@@ -30,8 +31,8 @@ _ROLE_LABELS = {
 }
 _FINDERS = {
     "builtin": ("Built in", "Quick. English and Chinese."),
-    "spacy": ("spaCy", "Needs the spacy extra."),
-    "transformers": ("Hugging Face", "Slow. Needs the transformers extra."),
+    "spacy": ("spaCy", "A trained model for one language."),
+    "transformers": ("Hugging Face", "Any token classifier. Slow."),
     None: ("Do not look", "The project has their names already."),
 }
 
@@ -175,7 +176,7 @@ def _choose_finder(project: Project) -> tuple[str | None, str | None]:
         "How should Canon find the names?",
         offered,
         format_func=lambda name: _FINDERS[name][0],
-        captions=[_FINDERS[name][1] for name in offered],
+        captions=[_FINDERS[name][1] + " Not installed." * _is_missing(name) for name in offered],
         horizontal=True,
     )
     if finder in ("builtin", None):
@@ -186,6 +187,10 @@ def _choose_finder(project: Project) -> tuple[str | None, str | None]:
         help="A Hugging Face model that is not on this computer is downloaded. Your text stays here.",
         width=420,
     ) or None
+
+
+def _is_missing(finder: str | None) -> bool:
+    return finder in ("spacy", "transformers") and find_spec(finder) is None
 
 
 def watch(project: Project, finding: Job) -> None:

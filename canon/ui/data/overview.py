@@ -45,10 +45,16 @@ def show(data: Data) -> None:
             )
         found, key = data.find(query), f"mentions {hash(query)}"
         rows = data.mentions.iloc[found[tables.page_of(len(found), MENTIONS_ON_A_PAGE, key)]]
-        first = [column for column in ("mention", "type", "doc_id", "left", "right") if column in rows]
+        first = [column for column in ("left", "mention", "right", "type", "doc_id") if column in rows]
         st.dataframe(
             rows[[*first, *rows.columns.drop(first)]],
-            column_config={side: st.column_config.TextColumn(width=170) for side in ("left", "right") if side in rows},
+            column_config={
+                "left": st.column_config.TextColumn("Before", width=160, alignment="right"),
+                "mention": st.column_config.TextColumn("Name", width=170),
+                "right": st.column_config.TextColumn("After", width=160),
+                "type": "Type",
+                "doc_id": "Document",
+            },
             hide_index=True,
             height=tables.height_for(len(rows), 12),
             row_height=tables.ROW_PIXELS,

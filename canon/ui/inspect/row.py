@@ -26,7 +26,10 @@ def show(focus: Focus, entity: str) -> None:
         return
     is_seed = entity in set(focus.explorer.result.seeds["entity"])
     with st.container(gap="xxsmall"):
-        heading(row["display_name"] or entity)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            heading(row["display_name"] or entity)
+            if row["mention_count"] and st.button("Rename", icon=":material/edit:", type="tertiary", size="small"):
+                _rename(focus, entity, row["display_name"])
         paragraph(" · ".join([count(row["mention_count"], "mention"), f"id {entity}", *["seed"] * is_seed]), quiet=True)
     _actions(focus, entity, is_seed)
     if focus.column:
@@ -58,6 +61,15 @@ def _actions(focus: Focus, entity: str, is_seed: bool) -> None:
             help="This row is not an entity. Its mentions get no row.",
             on_click=lambda: focus.decide(decisions.mark_junk, focus.explorer.mentions(entity)),
         )
+
+
+@st.dialog("Rename the row")
+def _rename(focus: Focus, entity: str, name: str) -> None:
+    with st.form("rename row", border=False):
+        typed = st.text_input("Its name in the table and the downloads", name)
+        if st.form_submit_button("Save the name", type="primary"):
+            focus.decide(decisions.rename_row, entity, typed)
+            st.rerun()
 
 
 @st.dialog("Merge rows")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from canon.inference.decisions import merge_rows
+from canon.inference.decisions import mark_junk, merge_rows
 from canon.ui import shell, tables
 from canon.ui.inspect.focus import Focus, look_at
 from canon.workspace.explore import SURE as BY_SURENESS
@@ -41,7 +41,7 @@ def show(focus: Focus) -> str | None:
         text = st.text_input(
             "Search",
             type="search",
-            placeholder="Search names and spellings",
+            placeholder="Search names",
             label_visibility="collapsed",
             live=True,
             key="inspect.search",
@@ -70,8 +70,7 @@ def show(focus: Focus) -> str | None:
     with st.container(key="entities"):
         ticked = _grid(focus, page, by, descending, f"grid {view} {shown.start} {focus.revision}")
     if len(ticked) > 1:
-        label = f"Merge the {count(len(ticked), 'ticked row')}"
-        st.button(label, type="primary", icon=":material/merge:", on_click=focus.decide, args=(merge_rows, ticked))
+        _ticked_actions(focus, ticked)
     tables.pager(len(found), PAGE_ROWS, f"rows {view}", "row")
     tables.legend(
         {"95% sure or more": tables.SURE_SHADE, "80% to 95%": tables.LIKELY_SHADE, "under 80%": tables.DOUBTFUL_SHADE},
@@ -79,6 +78,17 @@ def show(focus: Focus) -> str | None:
         "★ Seed",
     )
     return page.rows["entity"].iat[0]
+
+
+def _ticked_actions(focus: Focus, ticked: list[str]) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        label = f"Merge the {count(len(ticked), 'ticked row')}"
+        st.button(label, type="primary", icon=":material/merge:", on_click=focus.decide, args=(merge_rows, ticked))
+        st.button(
+            "Mark them as junk",
+            icon=":material/block:",
+            on_click=lambda: focus.decide(mark_junk, np.concatenate([focus.explorer.mentions(e) for e in ticked])),
+        )
 
 
 def _grid(focus: Focus, page: Page, by: str, descending: bool, key: str) -> list[str]:

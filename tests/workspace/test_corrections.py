@@ -1,0 +1,45 @@
+import io
+
+import pandas as pd
+import pytest
+
+from canon.errors import InputError
+from canon.inference.decisions import merge_rows, rename_row
+from canon.inference.settings import Settings
+
+
+def name_of(project, entity):
+    return project.result().table.set_index("entity").at[entity, "display_name"]
+
+
+def exported(project, what, only):
+    return pd.read_csv(io.BytesIO(project.export_bytes(what, "csv", only=only)))
+
+
+def test_a_new_name_is_exported_outlives_a_rerun_and_leaves_the_cells(finished):
+    before = finished.result().table.iloc[0]
+    finished.decide(rename_row(finished.result(), before["entity"], " The  Governor "))
+    assert finished.result().table.iloc[0].to_dict() == {**before, "display_name": "The Governor"}
+    assert finished.runs.start(Settings(sweeps=20)).wait().state == "finished"
+    assert name_of(finished, before["entity"]) == "The Governor"
+    assert "The Governor" in set(exported(finished, "aliases", "all")["display_name"])
+    with pytest.raises(InputError, match="Type a name"):
+        rename_row(finished.result(), before["entity"], " ")
+
+
+def test_renamed_rows_can_be_merged_and_take_the_later_name(finished):
+    entities = finished.result().table["entity"][:2].tolist()
+    for entity, name in zip(entities, ["Earlier", "Later"], strict=True):
+        finished.decide(rename_row(finished.result(), entity, name))
+    finished.decide(merge := merge_rows(finished.result(), entities))
+    assert name_of(finished, merge.entities[0]) == "Later"
+
+
+def test_a_download_can_hold_only_the_people(project):
+    names = ["Ada Kell", "Kell", "Harbour Trust", "Owen Farrow"]
+    project.add_data(pd.DataFrame({"mention": names, "type": ["PER", "PER", "ORG", "PER"], "doc_id": "1"}))
+    project.runs.start(Settings(sweeps=10)).wait()
+    assert exported(project, "table", "people")["display_name"].tolist() == ["Ada Kell", "Owen Farrow"]
+    assert exported(project, "mentions", "organisations")["mention"].tolist() == ["Harbour Trust"]
+    with pytest.raises(InputError, match="people"):
+        project.export_bytes("table", "csv", only="persons")
