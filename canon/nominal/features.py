@@ -220,6 +220,7 @@ class Features:
             side = np.where(covers, 1 + (origin < start) + ((origin < start) & (origin + reach > end)), side)
         sides = ("", ", which it begins", ", which it ends", ", which it is inside")
         covers = [name + place for name in batch.lexicon.coarse_names for place in sides]
+        around = coded(len(sides) * cover.astype(int) + side, covers)
         left, left_cluster = batch.lexicon.look_up(self.atoms["word-1"].keys)
         right, right_cluster = batch.lexicon.look_up(self.atoms["word+1"].keys)
         return {
@@ -229,7 +230,7 @@ class Features:
             "category+1": coded(right, batch.lexicon.category_names),
             "tail": self._kind(tail),
             "stem": self._kind(stem),
-            "cover": coded(len(sides) * cover.astype(int) + side, covers),
+            "cover": Atom(around.keys, lambda i: around.describe(i) if side[i] else "none"),
             "crossed": coded(crossed, ("none", "right", "left", "both")),
             "cluster": numbered(self.cluster),
             "cluster-1": numbered(left_cluster),
