@@ -45,7 +45,9 @@ def checkout(root, tmp_path, monkeypatch):
     monkeypatch.setenv("CANON_WORKSPACE", str(tmp_path / "workspace"))
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md", "docs/cli.md", "docs/api.md", "docs/workbench.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/tutorial.md", "docs/cli.md", "docs/api.md", "docs/workbench.md", "docs/growing.md"]
+)
 def test_a_page_that_needs_only_the_checkout(page, name, capsys):
     run_page(page(name), {}, capsys)
 
