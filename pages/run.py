@@ -11,6 +11,7 @@ with actions:
         settings.dialog(project)
     status.start_button(project, run)
 with st.container():
+    past.damaged(project)
     status.offer_to_add(project)
 status.show(project, run)
 past.show(project)

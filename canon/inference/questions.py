@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from canon.arrays import Flags, Floats, Ints, best_by, first_by, lookup, pair_keys
-from canon.inference.likeness import circles, compare_words, unit_length
+from canon.inference.likeness import circles, compare_words, mostly_typed, unit_length
 from canon.inference.reassign import Assignment, places_in, shown_by
 from canon.inference.result import Result
 from canon.mentions.frames import as_text
@@ -184,6 +184,7 @@ class Doubts:
         pulls = sparse.vstack([self._pulls[1][largest], self._pulls[0][units]], format="csr")[:, largest].toarray()
         # Where names are shared, the model has weighed all there is. Elsewhere it has had little to go on.
         weight *= sharing * (0.02 + 10 * pulls) + (1 - sharing) * (1 + 2 * pulls)
+        weight[self._other_type() & (sharing == 0)] = 0
         for a, b in self._apart:
             if min(self._rank[a], self._rank[b]) >= 0:
                 weight[self._rank[a], self._rank[b]] = 0
@@ -203,6 +204,12 @@ class Doubts:
                 SPELLING, units[unit], largest[home[unit]], largest[target], unit_size[unit], chance[at], reason[at]
             ),
         ]
+
+    def _other_type(self) -> Flags:
+        """The largest rows and units by the largest rows: where one is a person and the other an organisation."""
+        typed = mostly_typed(self._result.mentions, self.row, len(self._size))
+        side = typed["PER"].astype(np.int8) - typed["ORG"]
+        return np.outer(side[np.concatenate([self._largest, self._unit_row[self._units]])], side[self._largest]) < 0
 
     def _two_subjects(self) -> pd.DataFrame:
         """Part each large row's mentions in two by their documents' subjects, and see how unlike the halves are."""

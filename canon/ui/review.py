@@ -9,7 +9,7 @@ from canon.ui.snippets import snippets
 from canon.ui.text import heading, paragraph
 from canon.workspace.explore import Explorer
 from canon.workspace.project import Project
-from canon.workspace.wording import count, percent
+from canon.workspace.wording import count
 
 DECISIONS_ON_A_PAGE = 8
 MOST_SPELLINGS, MOST_EXAMPLES = 5, 3
@@ -31,7 +31,6 @@ def question(project: Project, result: Result) -> None:
             _answers(project, result, asked)
         with st.container(horizontal=True, gap="xsmall"):
             st.badge(f"Settles {count(asked.settles, 'mention')}", color="green")
-            st.badge(f"Canon's guess: {percent(asked.probability)} the same".replace("<", "\\<"), color="gray")
             st.badge("In one row now" if asked.together else "In separate rows now", color="gray")
         for column, side in zip(st.columns(2, border=True), (asked.left, asked.right), strict=True):
             with column:

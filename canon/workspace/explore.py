@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from canon.arrays import Flags, Ints
 from canon.errors import InputError
+from canon.inference.likeness import mostly_typed
 from canon.inference.result import Result
-from canon.mentions.corpus import TYPE_NAMES
 from canon.mentions.frames import as_arrow, as_text
 from canon.models.base import TERMS
 from canon.workspace.data import Data
@@ -165,14 +165,8 @@ class Explorer:
     @cached_property
     def _typed(self) -> dict[str, Flags]:
         """For each type, the rows in which most mentions have it."""
-        given = as_arrow(self.result.mentions.reindex(columns=["type"])["type"]).dictionary_encode()
-        names = [name.strip().upper() for name in given.dictionary.to_pylist()]
-        types, rows = np.array([TYPE_NAMES.get(name, name) for name in names]), self._row_of_mention + 1
-        return {
-            label: 2 * np.bincount(rows, (types == type_)[given.indices.to_numpy()], len(self.table) + 1)[1:]
-            > self.table["mention_count"].to_numpy()
-            for label, type_ in TYPE_FILTERS.items()
-        }
+        typed = mostly_typed(self.result.mentions, self._row_of_mention, len(self.table))
+        return {label: typed[type_] for label, type_ in TYPE_FILTERS.items()}
 
     @cached_property
     def _probability(self) -> np.ndarray:

@@ -68,7 +68,10 @@ class Job:
     @property
     def status(self) -> Status:
         alive = self._process() is not None  # Asked first: a worker writes its last status and then exits.
-        saved = disk.read_json(self.folder / "status.json") or {"state": "running", "message": "Starting"}
+        try:
+            saved = disk.read_json(self.folder / "status.json") or {"state": "running", "message": "Starting"}
+        except CanonError as error:
+            return Status("running" if alive else "failed", error=str(error))
         if saved["state"] == "running" and not alive:
             saved |= {"state": "failed", "error": self._cause_of_death()}
         return Status(**saved)
@@ -145,12 +148,18 @@ class Job:
         )
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _order(folder: Path) -> dict[str, Any]:
     """A job's `job.json`, which never changes. A run's holds every decision, so it can be long."""
     if not (order := disk.read_json(folder / "job.json")):
         raise CanonError("That run or task has been deleted, perhaps in another tab.")
     return order
+
+
+def _is_whole(job: Job) -> bool:
+    with suppress(CanonError):
+        return bool(_order(job.folder))
+    return False
 
 
 class Jobs:
@@ -160,7 +169,14 @@ class Jobs:
         self.folder = folder
 
     def all(self) -> list[Job]:
-        """Newest first."""
+        """Newest first, without the `damaged`."""
+        return [job for job in self._listed() if _is_whole(job)]
+
+    def damaged(self) -> list[Job]:
+        """The jobs whose arguments cannot be read. They can only be deleted."""
+        return [job for job in self._listed() if not _is_whole(job)]
+
+    def _listed(self) -> list[Job]:
         jobs = [Job(path.parent) for path in self.folder.glob("*/job.json") if path.parent.name.isdecimal()]
         return sorted(jobs, key=lambda job: -job.number)
 

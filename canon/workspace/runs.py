@@ -112,6 +112,10 @@ class Runs:
         """Newest first."""
         return [Run(job.folder) for job in self._jobs.all()]
 
+    def damaged(self) -> list[Run]:
+        """The runs whose record cannot be read. They can only be deleted."""
+        return [Run(job.folder) for job in self._jobs.damaged()]
+
     def latest(self) -> Run | None:
         return next(iter(self.all()), None)
 
@@ -248,7 +252,12 @@ def perform_run(
     job.report("Reading the mentions")
     corpus = Data.of(Store(job.project_folder), data)
     decided = [Decision.from_json(decision) for decision in decisions]
-    before = None if previous is None else Run(job.folder.with_name(str(int(previous)))).result(decided)
+    try:
+        before = None if previous is None else Run(job.folder.with_name(str(int(previous)))).result(decided)
+    except CanonError:
+        if only_new:
+            raise
+        before = None  # A whole run takes only its ids from the last table, and is the remedy for a damaged one.
     decided, checkpoint = fitting(decided, corpus.size, list(seeds)), job.folder / "checkpoint.npz"
     if only_new and before:
         new = corpus.mentions.iloc[len(before.mentions) :]

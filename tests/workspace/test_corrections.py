@@ -43,3 +43,11 @@ def test_a_download_can_hold_only_the_people(project):
     assert exported(project, "mentions", "organisations")["mention"].tolist() == ["Harbour Trust"]
     with pytest.raises(InputError, match="people"):
         project.export_bytes("table", "csv", only="persons")
+
+
+def test_review_does_not_ask_whether_an_organisation_is_a_person_of_another_name(project):
+    names = ["Ada Kell", "Kell", "Guild", "Guild"] * 30
+    types, documents = ["PER", "PER", "ORG", "ORG"] * 30, [str(at // 4) for at in range(len(names))]
+    project.add_data(pd.DataFrame({"mention": names, "type": types, "doc_id": documents}))
+    project.runs.start(Settings(sweeps=10)).wait()
+    assert not [q for q in project.questions() if [q.left.label, q.right.label].count("Guild") == 1]

@@ -47,7 +47,8 @@ class Focus:
             stays = self.entity if decision.kind in ("junk", "move", "different") else decision.entities[0]
             result = self.project.result()
             is_there = result is not None and (result.table["entity"] == stays).any()
-            look_at(stays if is_there else next(iter(decision.entities), None), self.column)
+            # A junked row gives way to a note: another row's Junk button must not slip under a second click.
+            look_at(stays if is_there else next(iter(decision.entities), stays), self.column)
 
         if not shell.attempt(save):
             look_at(self.entity, self.column)

@@ -22,7 +22,7 @@ RELATED_ON_A_PAGE = 6
 
 def show(focus: Focus, entity: str) -> None:
     if (row := focus.explorer.row(entity)) is None:
-        st.info(f"The table has no row {plain(entity)} now. It may have been merged into another. Click a row.")
+        st.info(f"The table has no row {plain(entity)} now. It was merged or marked as junk. Click another row.")
         return
     is_seed = entity in set(focus.explorer.result.seeds["entity"])
     with st.container(gap="xxsmall"):
@@ -56,6 +56,7 @@ def _actions(focus: Focus, entity: str, is_seed: bool) -> None:
         )
         st.button(
             "Junk",
+            key=f"junk {entity}",
             icon=":material/block:",
             size="medium",
             help="This row is not an entity. Its mentions get no row.",

@@ -42,6 +42,16 @@ def show(project: Project) -> None:
                 _comparison(finished)
 
 
+def damaged(project: Project) -> None:
+    for run in project.runs.damaged():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(
+                f"The record of run {run.number} is damaged, so it is left out. The rest of the project is safe."
+            )
+            if st.button("Delete it", key=f"damaged {run.number}"):
+                _delete(project, run)
+
+
 def _line(run: Run) -> dict[str, object]:
     status, settings = run.status, run.settings
     return {

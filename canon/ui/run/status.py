@@ -104,9 +104,10 @@ def _outcome(project: Project, run: Run, status: Status) -> None:
                 st.caption(f"The table so far is kept. Resume carries on from pass {detail['sweep']:,}.")
             else:
                 st.caption("Your data, seeds and earlier tables are safe. Resume carries on from the last checkpoint.")
-        if project.runs.current():
+        if current := project.runs.current():
             downloads.menu(project)
-            if st.button("Open the table", icon=":material/arrow_forward:", icon_position="right", type="primary"):
+            label = "Open the table" if current.number == run.number else f"Open the table of run {current.number}"
+            if st.button(label, icon=":material/arrow_forward:", icon_position="right", type="primary"):
                 shell.go_to("inspect")
     if status.state == "failed":
         shell.show_error(status.error)
