@@ -2,7 +2,7 @@ import streamlit as st
 
 from canon.ui import seeds, shell
 
-actions = shell.header("Seeds", "A few rows that you know to be right. They show Canon what belongs in each column.")
+actions = shell.header("Seeds", "A few rows that show Canon what belongs in each column. Optional for people's names.")
 project = shell.project()
 run = project.runs.latest()
 with actions:
@@ -14,8 +14,6 @@ with actions:
         if shell.attempt(project.runs.start):
             shell.go_to("run")
         st.rerun()
-if project.seeds.are_untouched:
-    st.info("For people's names you can skip this, and build the table now.", icon=":material/lightbulb:")
 seeds.toolbar(project)
 seeds.grid(project)
 seeds.suggestions(project)

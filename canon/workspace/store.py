@@ -262,7 +262,9 @@ class Store:
         address = f"{path.as_uri()}?mode=rw"
         with (
             _plain_errors(path),
-            closing(sqlite3.connect(address, SECONDS_TO_WAIT_FOR_A_LOCK, isolation_level=None, uri=True)) as database,
+            closing(
+                sqlite3.connect(address, timeout=SECONDS_TO_WAIT_FOR_A_LOCK, isolation_level=None, uri=True)
+            ) as database,
         ):
             yield database
 

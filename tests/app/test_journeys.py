@@ -188,6 +188,7 @@ def test_markup_in_names_stays_text(server, visit, grid):
     project = server.workspace.create("**x** <b>x</b> ![](x)")
     mentions = pd.DataFrame({"mention": names, "doc_id": "<i>d</i>", "start": [text.index(name) for name in names]})
     mentions["end"] = mentions["start"] + mentions["mention"].str.len()
+    mentions["gold_entity"] = ["<b>x</b>", "**x**"] * 3
     project.add_data(mentions, pd.DataFrame({"doc_id": ["<i>d</i>"], "text": [text]}), source="![](x)")
     project.seeds.replace(pd.DataFrame({"**c**": ["![](x)"], "last": ["<b>x</b>"]}))
     assert project.runs.start(Settings(sweeps=10)).wait().state == "finished"
@@ -203,6 +204,18 @@ def test_markup_in_names_stays_text(server, visit, grid):
     for name, shown in ("Data", "![](x): 6 mentions"), ("Seeds", "Double-click"), ("Review", "Your decisions"):
         menu(page, name)
         check(page, shown)
+    for name, shown in ("Run", "All runs"), ("Evaluate", "B-cubed F1"), ("Error analysis", "Error analysis"):
+        menu(page, name)
+        check(page, shown)
+    for name, shown in ("Look up names", "Download"), ("Tag", "<img src=x>"):
+        menu(page, name)
+        expect(page.get_by_role("heading", name=name, level=1)).to_be_visible()
+        page.wait_for_selector("[data-test-script-state=notRunning]")
+        page.locator("textarea").fill("\n".join(names))
+        page.locator("textarea").press("Control+Enter")
+        check(page, shown)
+    button(page, "Annotate").click()
+    check(page, "sentences accepted")
     check(visit("data", project, document="<i>d</i>"), "<img src=x>")
     check(page := visit("inspect", project, entity=entity, column="**c**", mention=3), "<b>x</b>")
     button(page, "Not a name").click()
