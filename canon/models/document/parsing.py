@@ -154,7 +154,8 @@ def _short_name_evidence(corpus: Corpus, schema: Schema, names: Names, evidence:
             tuple(corpus.form_word[names.forms.at(i)].tolist()) for i in np.flatnonzero(names.layout == layout).tolist()
         ]
         whole = set(own)
-        for name in whole - {name[i:] for name in whole for i in range(1, len(name))}:
+        endings = {name[i:] for name in whole for i in range(1, len(name))}
+        for name in whole - endings:
             if cut := next((i for i in range(1, len(name)) if name[i:] in whole), 0):
                 evidence[list(name[cut:]), slots[-1]] += SEED_WEIGHT * 4
                 evidence[np.ix_(name[:cut], slots[:-1])] += 1

@@ -30,7 +30,7 @@ from canon.models.document.variants import Kind
 CONFLICT = 1e-9
 """The weight of each use of a value that contradicts its cell."""
 SEX_CONFLICT = 1e-7
-ADDRESS_CONFLICT = 1e-7
+ADDRESS_CONFLICT = 1e-10
 STRAY_WORD = 1e-3
 VARIANT_WEIGHTS = {Kind.NICKNAME: (0.2, 1), Kind.PART: (0.03, 1), Kind.SHORT: (0.2, 1), Kind.TYPO: (0.02, 0.1)}
 VARIANT_WEIGHTS[Kind.TITLE] = 1, 1

@@ -127,7 +127,7 @@ def _is_clipped(short: str, long: str) -> bool:
     ending = re.split("['-]", short)[-1]
     if len(stem) < 3 or len(long) < len(short) + 2 or any(map(str.isdigit, long)):
         return False
-    return long.startswith(stem) or (len(ending) >= 4 and long.endswith(ending))
+    return (long.startswith(stem) and " " not in long) or (len(ending) >= 4 and long.endswith(ending))
 
 
 def _used_together(readings: Readings, passages: Ragged) -> Iterator[Variant]:
