@@ -14,6 +14,7 @@ from pathlib import Path
 
 SETS = ("politics-2012", "nba-2017", "pdnc-austen", "gum", "john-smith")
 PEERS = ("fingerprint", "rules", "splink")
+MODELS = ("paper", "document")
 CANON = (sys.executable, "-c", "from canon.cli import main; main()")
 DETAILS = (
     "main_row_similarity",
@@ -54,13 +55,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
     parser.add_argument("--sets", nargs="+", default=SETS)
+    parser.add_argument("--systems", nargs="+", choices=(*PEERS, *MODELS), default=(*PEERS, *MODELS))
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     shared: Path = arguments.shared
     found: dict[str, dict[str, list[Scores]]] = {}
     for name in arguments.sets:
         data, found[name] = shared / "data" / name, {}
-        for system in *PEERS, "paper", "document":
+        for system in arguments.systems:
             found[name][system] = []
             for seed in range(1 if system in PEERS else arguments.seeds):
                 with tempfile.TemporaryDirectory() as folder:
@@ -70,7 +72,7 @@ def main() -> None:
                     if subprocess.run(command, capture_output=True, check=system not in PEERS).returncode == 0:
                         found[name][system].append(score(shared, data, out))
         print("|", name, "|", " | ".join(span(runs, "b3_f1") for runs in found[name].values()), "|", flush=True)
-    for model in "document", "paper":
+    for model in (model for model in MODELS if model in arguments.systems):
         print(f"\n| {model} |", " | ".join(DETAILS), "|")
         for name, systems in found.items():
             print("|", name, "|", " | ".join(span(systems[model], detail) for detail in DETAILS), "|")

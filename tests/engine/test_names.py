@@ -139,3 +139,16 @@ def test_no_word_fills_two_cells(mentions_of, cells_of, names, cells):
 @pytest.mark.parametrize("names", ["A. Kell / Aron Kell", "A. Kell / A. Kell / Aron Kell"])
 def test_a_row_is_not_shown_by_an_initial_if_it_has_the_name(mentions_of, names):
     assert canon.infer(mentions_of(names)).table["display_name"].tolist() == ["Aron Kell"]
+
+
+def test_organisations_that_share_a_word_stay_apart(mentions_of):
+    mentions = mentions_of(*["Vox News / KBS News / Congress / Congressional Audit Office"] * 6)
+    result = canon.infer(mentions, canon.preset("organisations"))
+    assert sorted(result.table["name"]) == ["Congress", "Congressional Audit Office", "KBS News", "Vox News"]
+
+
+def test_a_daughter_is_not_her_mother(mentions_of):
+    passages = ["Nora Pell / Nora", *["Nora / Mrs. Pell"] * 12, *["Nora"] * 8, *["Nora / Miss Pell"] * 2]
+    result = canon.infer(mentions_of(*passages))
+    row = dict(zip(result.mentions["mention"], result.mentions["entity"], strict=True))
+    assert row["Nora"] == row["Miss Pell"] != row["Mrs. Pell"]

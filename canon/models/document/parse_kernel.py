@@ -8,6 +8,7 @@ from canon.arrays import Floats, Ints
 BEAM = 6
 STRAY = -1
 """The slot of a token that is no part of the name."""
+MAY_STRAY = 1 << 62
 
 
 @njit(cache=True, nogil=True)
@@ -17,7 +18,7 @@ def best_readings(
     """Read each name `form[starts[i]:starts[i + 1]]`.
 
     Args:
-        allowed: For each token, a bit for each slot that it may take.
+        allowed: For each token, a bit for each slot that it may take, and `MAY_STRAY`.
         fit: (forms, slots + 1) log weights. The last column is for a stray token.
         step: (slots + 1, slots + 1) log weights from one slot to the next. The last row starts a name, and the last
             column ends it. Tokens in one slot are adjacent, and form one value.
@@ -45,6 +46,8 @@ def best_readings(
             for b in range(width):
                 for s in range(STRAY, slots):
                     total, now, taken = score[t, b] + fit[form[token], s], last[t, b], used[t, b]
+                    if s == STRAY and not allowed[token] & MAY_STRAY:
+                        continue
                     if s != STRAY:
                         if not allowed[token] >> s & 1 or (taken >> s & 1 and s != slot[t, b]):
                             continue

@@ -8,7 +8,7 @@ from canon.arrays import Flags, Floats, Ints, Ragged, first_by
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
 from canon.mentions.names import is_alias, is_han, is_initials
-from canon.models.document.parse_kernel import STRAY, best_readings
+from canon.models.document.parse_kernel import MAY_STRAY, STRAY, best_readings
 from canon.models.document.schema import CORE_ROLES, Role, Schema
 
 NEVER = 1e-30
@@ -187,7 +187,7 @@ def parse_names(corpus: Corpus, schema: Schema, names: Names, common: Flags, see
         best = read(evidence, 1)
         is_core = np.isin(best.slot, schema.where(*CORE_ROLES, Role.MIDDLE))
         whole = (np.bincount(best.words.owners, is_core, best.words.size) > 1)[best.words.owners]
-        narrowed = names.allowed != names.allowed[names.forms.starts[names.forms.owners]]
+        narrowed = (names.allowed ^ names.allowed[names.forms.starts[names.forms.owners]]) & ~MAY_STRAY != 0
         telling = (whole | narrowed | ~is_core) & (best.slot != STRAY)
         cells = best.words.values[telling].astype(np.int64) * slots + best.slot[telling]
         counts = np.bincount(cells, minlength=len(corpus.words) * slots).reshape(-1, slots)

@@ -11,7 +11,7 @@ from canon.arrays import Flags, Floats, Ints, Ragged, first_by, lookup, pair_key
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
 from canon.mentions.names import is_initials
-from canon.models.document.parse_kernel import STRAY
+from canon.models.document.parse_kernel import MAY_STRAY, STRAY
 from canon.models.document.parsing import Names, Parses, parse_names
 from canon.models.document.schema import CORE_ROLES, HIDDEN, Role, Schema
 
@@ -128,6 +128,10 @@ def _names(corpus: Corpus, schema: Schema, witnesses: Ints) -> tuple[Names, Floa
     last = corpus.tokens.starts[1:][corpus.tokens.lengths > 1] - 1
     last = last[titled[corpus.form_word[forms[last - 1]]]]
     names.allowed[last] &= ~sum(1 << int(s) for s in schema.where(Role.GIVEN))
+    # Any word may matter in a thing's name, as CBS does in CBS News, and in a seed.
+    personal = (names.allowed & sum(1 << int(s) for s in schema.where(Role.FAMILY))) != 0
+    article = np.array([word == "the" for word in corpus.words], np.bool_)[corpus.form_word[forms]]
+    names.allowed[(personal & (np.arange(len(forms)) < lengths.sum())) | article] |= MAY_STRAY
     return names, seeded
 
 

@@ -39,6 +39,10 @@ RANK_AND_MR = (0.1, 0.5)
 SHORT_APPEAL = 0.1
 GIVEN_NAME_ONLY = 20.0
 """The weight of a row that shows no surname. Somebody known from elsewhere is seldom brought in by given name."""
+FAMILIAR = len(ADDRESSES)
+"""One more form of address: a given name alone. It suits a Miss or a Mr., and less those below."""
+_FORMAL = ("mrs", "lady", "sir", "lord")
+FAMILIAR_THOUGH_TITLED = 0.25
 BARE = 2
 """A third value beside the sexes, which a bare surname shows. Like an initial, it fits either."""
 _DOES = dict.fromkeys((Role.SALUTATION, Role.TAG, Role.LEGAL), DESCRIBES) | {Role.OFFICE: SHOWS, Role.ALIAS: SHOWS}
@@ -109,15 +113,20 @@ def _values(estimates: Estimates, found: Ints) -> tuple[Records, Records, Ints, 
     shapes["mask"] = masks
     given = [i for i, s in enumerate(readings.schema.where(*CORE_ROLES)) if readings.schema.slots[s].role == Role.GIVEN]
     shapes["log_prior"][np.isin(masks, [1 << i for i in given])] = np.log(GIVEN_NAME_ONLY)
-    sexes, addresses = _cell(3, IDENTIFIES, 0.5, SEX_CONFLICT), _cell(len(ADDRESSES), IDENTIFIES, 1, ADDRESS_CONFLICT)
+    sexes, addresses = (
+        _cell(3, IDENTIFIES, 0.5, SEX_CONFLICT),
+        _cell(len(ADDRESSES) + 1, IDENTIFIES, 1, ADDRESS_CONFLICT),
+    )
     sexes[["log_prior", "letters", "initial"]][BARE] = 0, 1, -1
+    addresses[["letters", "initial"]][FAMILIAR] = 1, -1
+    familiar = np.isin(masks, [1 << i for i in given])[shape] & ((readings.value >= 0).sum(axis=1) == 1)
 
     blocks, table = [own], [readings.value]
     sex = np.where(readings.bare, BARE, readings.sex)
     for block, codes in (
         (wholes, whole),
         (sexes, sex),
-        (addresses, readings.address),
+        (addresses, np.where(familiar, FAMILIAR, readings.address)),
         (offices, office),
         (shapes, shape),
     ):
@@ -129,6 +138,8 @@ def _values(estimates: Estimates, found: Ints) -> tuple[Records, Records, Ints, 
     address = {title: len(texts) + len(sexes) + i for i, title in enumerate(ADDRESSES)}
     ranked = [(address["rank"], address[title]) for title in ("mr", "sir", "lord")]
     implied = {(a, b): RANK_AND_MR for pair in ranked for a, b in (pair, pair[::-1])}
+    for title, value in address.items():
+        implied[value, len(texts) + len(sexes) + FAMILIAR] = 1, FAMILIAR_THOUGH_TITLED if title in _FORMAL else 1
     implied[len(texts) + FEMALE, len(texts) + BARE] = 1, estimates.bare_women()
     implied[len(texts) + MALE, len(texts) + BARE] = 1, 1
     pairs = np.vstack([found[:, :2], list(implied)])
