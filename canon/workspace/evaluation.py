@@ -82,8 +82,9 @@ class Scoring:
             if isinstance(gold, str):
                 if gold not in mentions:
                     raise InputError(f"The mentions have no column “{gold}”. They have: {', '.join(mentions.columns)}.")
-                gold, column = mentions[gold].to_frame(GOLD_COLUMN), gold
-                gold.attrs["source"] = f"the {column} column"
+                ids = mentions.loc[:, [gold]].set_axis([GOLD_COLUMN], axis="columns")
+                ids.attrs["source"] = f"the {gold} column"
+                gold = ids
             self._keep(edit, GOLD, None if gold is None else gold_ids(gold, mentions).to_frame(GOLD_COLUMN), gold)
 
     def save_table_as_reference(self) -> None:

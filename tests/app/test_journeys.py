@@ -253,3 +253,28 @@ def test_cells_pasted_from_a_spreadsheet_become_seeds(server, visit, grid):
         ["NA", "None"],
         ["007", "nan"],
     ]
+
+
+def test_rename_a_row_and_junk_several(finished, visit, grid):
+    first, second, third = finished.result().table["entity"][:3]
+    page = visit("inspect", finished, entity=first)
+    button(page, "Rename").click()
+    page.get_by_role("dialog").get_by_role("textbox").fill("The Governor")
+    button(page, "Save the name").click()
+    expect(page.get_by_role("heading", name="The Governor")).to_be_visible()
+    for row in 1, 2:
+        page.wait_for_selector("[data-test-script-state=notRunning]")
+        grid(page, "entities").click(row, 16)
+        page.wait_for_url(f"**entity={second}")
+    button(page, "Mark them as junk").click()
+    eventually(lambda: len(finished.decisions.all()) == 2)
+    assert not finished.result().mentions["entity"].isin([second, third]).any()
+
+
+def test_a_run_with_a_damaged_record_is_named_and_deleted(finished, visit):
+    (finished.folder / "runs/1/job.json").write_text("{")
+    page = visit("run", finished)
+    expect(page.get_by_text("The record of run 1 is damaged")).to_be_visible()
+    button(page, "Delete it").click()
+    button(page, "Delete for good").click()
+    eventually(lambda: not finished.runs.damaged())
