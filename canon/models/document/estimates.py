@@ -138,6 +138,14 @@ class Estimates:
         pull[own] = np.minimum(pull[own], np.log(fame / fame[best]) / 2)
         return pull
 
+    def goes_by_given_name(self) -> Flags:
+        """For each reading, whether it is a given name that the corpus uses alone more often than in longer names."""
+        value, size = self.readings.value, len(self.readings.slot) + 1
+        alone = (value >= 0).sum(axis=1) == 1
+        word = value[:, self.readings.schema.where(Role.GIVEN)].max(axis=1, initial=-1) + 1
+        lead = np.bincount(word[self.reading], np.where(alone[self.reading], 1, -1), size)
+        return alone & (lead[word] > 0)
+
     def bare_women(self) -> float:
         """How much less often this corpus calls a woman by her bare surname than a man, from surnames of one sex."""
         family, sex = self.readings.surname[self.reading] + 1, self.readings.sex[self.reading]

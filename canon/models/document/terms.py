@@ -36,6 +36,7 @@ VARIANT_WEIGHTS = {Kind.NICKNAME: (0.2, 1), Kind.PART: (0.03, 1), Kind.SHORT: (0
 VARIANT_WEIGHTS[Kind.TITLE] = 1, 1
 """Paid once by a cell that shows the variant, and again for each use."""
 RANK_AND_MR = (0.1, 0.5)
+MRS_AND_LADY = (0.1, 0.1)  # a first lady is also a Mrs.
 SHORT_APPEAL = 0.1
 GIVEN_NAME_ONLY = 20.0
 """The weight of a row that shows no surname. Somebody known from elsewhere is seldom brought in by given name."""
@@ -119,7 +120,7 @@ def _values(estimates: Estimates, found: Ints) -> tuple[Records, Records, Ints, 
     )
     sexes[["log_prior", "letters", "initial"]][BARE] = 0, 1, -1
     addresses[["letters", "initial"]][FAMILIAR] = 1, -1
-    familiar = np.isin(masks, [1 << i for i in given])[shape] & ((readings.value >= 0).sum(axis=1) == 1)
+    familiar = np.isin(masks, [1 << i for i in given])[shape] & estimates.goes_by_given_name()
 
     blocks, table = [own], [readings.value]
     sex = np.where(readings.bare, BARE, readings.sex)
@@ -138,6 +139,7 @@ def _values(estimates: Estimates, found: Ints) -> tuple[Records, Records, Ints, 
     address = {title: len(texts) + len(sexes) + i for i, title in enumerate(ADDRESSES)}
     ranked = [(address["rank"], address[title]) for title in ("mr", "sir", "lord")]
     implied = {(a, b): RANK_AND_MR for pair in ranked for a, b in (pair, pair[::-1])}
+    implied[address["mrs"], address["lady"]] = implied[address["lady"], address["mrs"]] = MRS_AND_LADY
     for title, value in address.items():
         implied[value, len(texts) + len(sexes) + FAMILIAR] = 1, FAMILIAR_THOUGH_TITLED if title in _FORMAL else 1
     implied[len(texts) + FEMALE, len(texts) + BARE] = 1, estimates.bare_women()

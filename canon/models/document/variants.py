@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
-from canon.arrays import Ints, Ragged, sum_by_pair
+from canon.arrays import Ints, Ragged, best_by, sum_by_pair
 from canon.mentions import lexicon
 from canon.models.document.readings import Readings
 from canon.models.document.schema import Role
@@ -164,7 +164,12 @@ def _without_stray_long_forms(variants: Ints, readings: Readings, passages: Ragg
         return variants
     uses = np.bincount(readings.value[passages.values].ravel() + 1, minlength=len(readings.slot) + 1)[1:]
     rivals = np.bincount(short, is_short)[short]
-    return variants[~(is_short & (rivals > 1) & (uses[short] > OUTNUMBERED * (uses[long] + 1)))]
+    stray = is_short & (rivals > 1) & (uses[short] > OUTNUMBERED * (uses[long] + 1))
+    # Nor does a rare "Post-Herald poll" make the Post and the Herald one: it keeps only its longest commoner part.
+    commoner = np.flatnonzero(is_short & (uses[short] > uses[long]))
+    lengths = np.array([len(readings.words[v]) for v in short[commoner].tolist()], np.int64)
+    stray[commoner] |= best_by(long[commoner], lengths, len(uses))[long[commoner]] != np.arange(len(commoner))
+    return variants[~stray]
 
 
 def find_variants(readings: Readings, passages: Ragged) -> Ints:
