@@ -42,7 +42,7 @@ def _found(
     return pd.DataFrame(columns | {"reason": reason, "weight": weight})
 
 
-def _table(rows: Ints, columns: Ints, shape: tuple[int, int], values: Floats | None = None) -> sparse.csr_array:
+def _table(rows: Ints, columns: Ints, shape: tuple[int, int], values: Floats | Flags | None = None) -> sparse.csr_array:
     """The summed values, or the count, of each pair."""
     return sparse.csr_array((np.ones(len(rows)) if values is None else values, (rows, columns)), shape, np.float32)
 

@@ -59,6 +59,7 @@ def test_tls_admits_only_the_clusters_certificates(start_cluster, tmp_path, monk
     names = "CA_FILE", "SCHEDULER__CERT", "WORKER__CERT"
     with start_cluster(tmp_path, 1, "tls", {f"DASK_DISTRIBUTED__COMM__TLS__{n}": ours for n in names}) as cluster:
         import dask.config
+        import distributed  # noqa: F401  (its defaults must exist before the block below restores the settings)
 
         def attempt(authority, own):
             files = {f"{TLS}.ca-file": authority, f"{TLS}.client.cert": own}
