@@ -25,7 +25,7 @@ from canon.models.document.variants import find_variants
 
 ALWAYS_VISITED = 1_500
 """A sweep visits about this many of the groups that are in no doubt, and at least `LEAST_VISIT_RATE` of them."""
-LEAST_VISIT_RATE = 1 / 64
+LEAST_VISIT_RATE = 1 / 256
 LINK_DRAWS = 16
 STRONGEST_EVIDENCE = 50.0
 
