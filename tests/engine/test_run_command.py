@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -18,7 +17,20 @@ from canon import io
 TABLES = ("table.csv", "mentions.csv", "cells.csv")
 NAMES = "doc_id,mention\n1,Ada Kell\n1,Kell\n2,Tobias Wren\n2,Mr. Wren\n2,Ada Kell\n"
 MAIN = "from canon.cli import main; main()"
-SAVING_OFTEN = f"from canon.inference import driver; driver.CHECKPOINT_SECONDS = 0; {MAIN}"
+# The run signals itself at its 25th checkpoint, so it is stopped in the middle on a machine of any speed.
+STOPPING = f"""
+import itertools, os, signal
+from canon.inference import driver
+
+def save_and_stop(*arguments, save=driver.save_checkpoint, count=itertools.count(1)):
+    save(*arguments)
+    if next(count) == 25:
+        signal.raise_signal(int(os.environ["STOP"]))
+
+driver.CHECKPOINT_SECONDS = driver.SECONDS_PER_MILLION_GROUPS = 0
+driver.save_checkpoint = save_and_stop
+{MAIN}
+"""
 
 
 def rows(path):
@@ -196,20 +208,13 @@ def test_the_hash_seed_does_not_matter(samples, tmp_path, model):
 def test_a_resumed_run_equals_an_unbroken_one(command, politics, model, stop, code):
     arguments = [*politics, "--model", model.name, "--sweeps", 200]
     assert command("run", *arguments, "--out", "unbroken").returncode == 0
-    process = launch(*arguments, "--out", "broken", code=SAVING_OFTEN)
-    saves = set()
-    while len(saves) < 25:
-        assert process.poll() is None
-        saves.update(path.stat().st_mtime_ns for path in Path("broken").glob("checkpoint.npz"))
-        time.sleep(0.005)
-    process.send_signal(stop)
-    assert process.wait() == code
+    assert launch(*arguments, "--out", "broken", code=STOPPING, STOP=str(int(stop))).wait() == code
 
     assert command("run", *arguments, "--out", "broken").returncode == 2
     assert "other settings" in command("run", *arguments, "--seed", 1, "--out", "broken", "--resume").stderr
     assert command("run", *arguments, "--out", "broken", "--resume").returncode == 0
     assert tables("broken") == tables("unbroken")
-    assert 0 < info("broken")["resumed_from_sweep"] < 200
+    assert info("broken")["resumed_from_sweep"] == 25
     assert {path.name for path in Path("broken").iterdir()} == {*TABLES, "run.json", "detail"}
 
 
