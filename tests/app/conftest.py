@@ -1,9 +1,11 @@
 import pytest
+from playwright.sync_api import expect
 
 from canon.inference.settings import Settings
 from canon.ui.tables import ROW_PIXELS
 
 GUTTER_PIXELS = 32
+REDRAWN = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 class Grid:
@@ -17,25 +19,31 @@ class Grid:
         return self.element.locator("[role=gridcell]").get_by_text(text, exact=True).first
 
     def click(self, row, x):
-        """Click `x` pixels from the left in this row. The header is row -1."""
+        """Click `x` pixels from the left in this row."""
+        self.element.locator(f"[id^=glide-cell-][id$='-{row}']").first.wait_for(state="attached")
         canvas = self.element.locator("canvas").first
         position = {"x": x, "y": (row + 1.5) * ROW_PIXELS}
         canvas.hover(position=position, force=True)
-        self.page.wait_for_timeout(100)
+        self.page.evaluate(REDRAWN)
         canvas.click(position=position, force=True, delay=30)
 
-    def type(self, row, column, columns, text):
-        """Type into a cell of an editor whose columns are equally wide."""
+    def select(self, row, column, columns):
+        """Select a cell of an editor whose columns are equally wide."""
         width = self.element.locator("canvas").first.bounding_box()["width"] - GUTTER_PIXELS
         self.click(row, GUTTER_PIXELS + (column + 0.5) * width / columns)
+        expect(self.element.locator(f"#glide-cell-{column + 1}-{row}")).to_be_focused()
+
+    def type(self, row, column, columns, text):
+        self.select(row, column, columns)
+        self.page.keyboard.press("Enter")
         field = self.page.locator("#portal textarea")
-        self.page.wait_for_timeout(300)
-        if not field.count():
-            self.page.keyboard.press("Enter")
         field.fill(text)
-        self.page.wait_for_timeout(200)
+        self.page.evaluate(REDRAWN)
         field.press("Enter")
         field.wait_for(state="detached")
+        # Enter selects the cell below, and a click on a selected cell would open it.
+        expect(self.element.locator(f"#glide-cell-{column + 1}-{row + 1}")).to_be_focused()
+        self.page.keyboard.press("Escape")
 
 
 @pytest.fixture

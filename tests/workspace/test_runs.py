@@ -1,7 +1,10 @@
+import os
 import re
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +14,7 @@ from canon.errors import CanonError, InputError
 from canon.inference import decisions
 from canon.inference.review import answer
 from canon.inference.settings import Settings
-from canon.workspace import questions
+from canon.workspace import jobs, questions, runs
 from canon.workspace.compare import compare
 from canon.workspace.explore import Explorer, waterfall
 
@@ -29,19 +32,36 @@ def written(run):
     return [(folder / name).read_bytes() for name in FILES]
 
 
+@contextmanager
+def holding():
+    """Runs that start within this wait at their first table."""
+    folder = str(Path(__file__).parent)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        patch.setenv("PYTHONPATH", folder, prepend=os.pathsep)
+        patch.setattr(jobs, "_spares", {})
+        patch.setattr(runs, "perform_run", import_module("held").held_run)
+        yield
+
+
 def test_three_runs_at_once_and_a_stop_and_a_kill_give_one_result(workspace):
-    projects = [workspace.create_sample() for _ in range(3)]
-    unbroken, stopped, killed = (project.runs.start(Settings(sweeps=500)) for project in projects)
+    projects, settings = [workspace.create_sample() for _ in range(3)], Settings(sweeps=60)
+    with holding():
+        stopped, killed = (project.runs.start(settings) for project in projects[1:])
+    unbroken = projects[0].runs.start(settings)
     with pytest.raises(CanonError, match="still going"):
-        projects[0].runs.start()
+        projects[1].runs.start()
     for run in stopped, killed:
         run.stop()
     assert stopped.wait().state == killed.wait().state == "stopped"
     assert not projects[1].result().info["finished"]
 
-    projects[2].runs.resume()
-    until(lambda: killed.status.detail, killed)
-    killed.kill()
+    with holding():
+        projects[2].runs.resume()
+    try:
+        until(lambda: killed.status.detail, killed)
+    finally:
+        killed.kill()
     assert killed.status.state == "failed" and "killed" in killed.status.error
     assert projects[2].result() is not None
 

@@ -27,14 +27,11 @@ def show(project: Project, scoring: Scoring) -> Job | None:
             st.caption("Both models, the paper's ablations and the baselines, on your data and without your decisions.")
         with st.popover("Options", icon=":material/tune:"):
             options = _options(project)
-        st.button(
-            "Run the comparisons",
-            type="primary",
-            icon=":material/play_arrow:",
-            disabled=running or not scoring.ready,
-            on_click=shell.attempt,
-            args=(lambda: scoring.start_experiment(Plan(**options)),),
-        )
+        # Not a callback, which would miss an option that was typed just before the click.
+        can_start = scoring.ready and not running
+        if st.button("Run the comparisons", type="primary", icon=":material/play_arrow:", disabled=not can_start):
+            shell.attempt(lambda: scoring.start_experiment(Plan(**options)))
+            st.rerun()
     if not jobs:
         st.caption("None have been run yet. They run in the background, so you can leave this page.")
         return None

@@ -1,0 +1,17 @@
+"""A run for a worker to do, which waits at its first table until it is stopped, however fast the machine is."""
+
+import time
+
+from canon.workspace.runs import perform_run
+
+
+def held_run(job, **arguments):
+    report = job.report
+
+    def report_and_wait(message, fraction=None, **detail):
+        report(message, fraction, **detail)
+        while detail and not job.stopping:
+            time.sleep(0.01)
+
+    job.report = report_and_wait
+    perform_run(job, **arguments)
