@@ -10,7 +10,9 @@ actions = shell.header(
 project, _ = shell.project(), shell.result()
 scoring = Scoring(project)
 if not scoring.ready:
-    shell.empty_state("There is nothing to compare with", "Add a reference or gold ids.", "evaluate", "Go to Evaluate")
+    shell.empty_state(
+        "There is nothing to compare with", "Add a reference table or true ids.", "evaluate", "Go to Evaluate"
+    )
 evaluation = common.evaluation(scoring)
 with actions:
     common.report_button(scoring)

@@ -15,7 +15,7 @@ with st.container(), shell.reporting():
     elif scoring.ready:
         shell.link_to("run", "There is no table to score yet. Go to Run", ":material/play_circle:")
     else:
-        st.caption("Add a reference table, gold ids or both, and the scores appear here.")
+        st.caption("Add a reference table, true ids or both, and the scores appear here.")
 experiment = experiments.show(project, scoring)
 if scored or experiment:
     with actions:

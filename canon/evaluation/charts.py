@@ -14,8 +14,8 @@ from canon.evaluation.experiment import Experiment
 from canon.evaluation.scoring import Evaluation
 from canon.evaluation.tables import NO_COLUMN, TableComparison
 from canon.evaluation.trials import CURVES, SYSTEMS
+from canon.evaluation.vega import ACCENT, NEUTRAL, WARNING, without_data
 
-ACCENT, WARNING, NEUTRAL = "#2a9187", "#d9822b", "#8b8f96"
 SELECTION = "chosen"
 _LOOKS = {
     "document": (ACCENT, "circle"),
@@ -38,14 +38,6 @@ class Chart(NamedTuple):
     specification: dict[str, Any]
     height: int
     description: str
-
-
-def _without_data(chart: Any) -> dict[str, Any]:
-    specification = chart.to_dict()
-    for part in specification, *specification.get("layer", ()):
-        for key in "data", "datasets", "config":
-            part.pop(key, None)
-    return specification
 
 
 def _picked(*fields: str, **options: Any) -> tuple[Any, Any]:
@@ -81,8 +73,8 @@ def _comparison(systems: tuple[str, ...]) -> dict[str, Any]:
     selection, opacity = _picked("system", bind="legend")
     legend = alt.Legend(title=None, orient="bottom", columns=2, labelLimit=220, symbolStrokeWidth=2)
     base = alt.Chart().encode(
-        alt.X("reference:Q", title="Reference score").scale(zero=False, padding=12).axis(tickCount=6),
-        alt.Y("response:Q", title="Response score").scale(zero=False, padding=12).axis(tickCount=6),
+        alt.X("reference:Q", title="Complete (reference score)").scale(zero=False, padding=12).axis(tickCount=6),
+        alt.Y("response:Q", title="Correct (response score)").scale(zero=False, padding=12).axis(tickCount=6),
         alt.Color("system:N", legend=legend).scale(domain=names, range=list(colours)),
         opacity=opacity,
     )
@@ -92,8 +84,8 @@ def _comparison(systems: tuple[str, ...]) -> dict[str, Any]:
         tooltip=[
             alt.Tooltip("system:N", title="System"),
             alt.Tooltip("step:N", title="Point"),
-            alt.Tooltip("response:Q", title="Response score", format=".3f"),
-            alt.Tooltip("reference:Q", title="Reference score", format=".3f"),
+            alt.Tooltip("response:Q", title="Correct", format=".3f"),
+            alt.Tooltip("reference:Q", title="Complete", format=".3f"),
             alt.Tooltip("rows:Q", title="Rows", format=","),
         ],
     )
@@ -102,7 +94,7 @@ def _comparison(systems: tuple[str, ...]) -> dict[str, Any]:
     )
     curves = base.transform_filter("datum.curve").mark_line(strokeWidth=1.5).encode(order="order:Q", strokeDash=dashes)
     zoom = alt.selection_interval(name="zoom", bind="scales", zoom="wheel![event.ctrlKey || event.metaKey]")
-    return _without_data(curves + points.add_params(selection, zoom))
+    return without_data(curves + points.add_params(selection, zoom))
 
 
 def kinds(evaluation: Evaluation) -> Chart:
@@ -125,7 +117,7 @@ def _kinds() -> dict[str, Any]:
     bars = base.mark_bar(size=22, cornerRadiusEnd=3, color=WARNING).encode(cost, opacity=opacity)
     labels = base.mark_text(align="left", dx=6, color=NEUTRAL, fontSize=12).encode(cost, text="text:N")
     lanes = base.mark_bar(opacity=0, cursor="pointer").encode(x="room:Q", tooltip="meaning:N").add_params(selection)
-    return _without_data(bars + labels + lanes)
+    return without_data(bars + labels + lanes)
 
 
 def reliability(found: Overlap) -> Chart:
@@ -151,7 +143,7 @@ def _reliability() -> dict[str, Any]:
             alt.Tooltip("mentions:Q", title="Mentions", format=","),
         ],
     )
-    return _without_data(
+    return without_data(
         diagonal.encode(x=alt.datum(0), y=alt.datum(0), x2=alt.datum(1), y2=alt.datum(1))
         + base.mark_line(color=ACCENT, strokeWidth=1.2)
         + points.add_params(selection)
@@ -185,6 +177,6 @@ def _confusion() -> dict[str, Any]:
         tooltip=[alt.Tooltip("mark:N", title="Mark"), alt.Tooltip("words:Q", title="Words", format=",")],
     )
     counts = base.mark_text(fontSize=12, fill="currentColor").encode(text=alt.Text("words:Q", format=","))
-    return _without_data((cells.add_params(selection) + counts).encode()) | {
+    return without_data((cells.add_params(selection) + counts).encode()) | {
         "config": {"scale": {"bandPaddingInner": 0.08}}
     }

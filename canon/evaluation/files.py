@@ -9,10 +9,13 @@ from canon.errors import InputError
 from canon.evaluation.clusters import GOLD_COLUMN
 from canon.evaluation.scoring import Output
 from canon.io.mention_tables import rename_known
+from canon.io.runs import read_run_info
 
 
 def read_output(folder: str | Path, *, table: bool = True, mentions: bool = True) -> Output:
     """Read table.csv and mentions.csv as they stand, whichever tool wrote them. The flags say which must be there."""
+    if (Path(folder) / "run.json").is_file():
+        read_run_info(folder)  # It refuses a run of a newer format, whose files may mean something else.
     frames = []
     for name, needed in ("table.csv", table), ("mentions.csv", mentions):
         path = Path(folder) / name

@@ -11,6 +11,7 @@ from canon.evaluation.clusters import Overlap
 from canon.evaluation.matching import similarities
 from canon.evaluation.tables import NO_COLUMN, TableComparison
 
+COST = "Cost is in points out of 100: of the grouping score for mentions, and of the row scores for cells and rows."
 KINDS = {
     "split": "One entity has several rows.",
     "merged": "One row holds several entities.",

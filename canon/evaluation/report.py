@@ -11,7 +11,8 @@ import pandas as pd
 
 from canon.arrays import Ints
 from canon.evaluation.experiment import Experiment
-from canon.evaluation.scoring import HEADLINE, LABELS, Evaluation
+from canon.evaluation.mistakes import COST
+from canon.evaluation.scoring import Evaluation
 from canon.evaluation.tables import TableComparison
 
 MOST_LISTED = 5_000
@@ -80,8 +81,7 @@ def report_html(
         date=time.strftime("%Y-%m-%d"),
         evaluation=evaluation,
         experiment=experiment,
-        labels=LABELS,
-        meanings=HEADLINE,
+        cost=COST,
         most=MOST_LISTED,
         charts=specifications,
         selection=charts.SELECTION,

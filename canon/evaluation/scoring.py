@@ -16,12 +16,20 @@ from canon.evaluation.tables import TableComparison, compare_tables
 from canon.mentions.corpus import TYPE_NAMES
 from canon.mentions.frames import as_text, place
 
+
+class Plain(NamedTuple):
+    """A score in everyday words."""
+
+    label: str
+    meaning: str
+
+
 LABELS = {
-    "row_res": "Rows, response score",
-    "row_ref": "Rows, reference score",
-    "column_res": "Columns, response score",
-    "column_ref": "Columns, reference score",
-    "b3_f1": "B-cubed F1",
+    "row_res": "Rows: correct (S_res)",
+    "row_ref": "Rows: complete (S_ref)",
+    "column_res": "Columns: correct (S_res)",
+    "column_ref": "Columns: complete (S_ref)",
+    "b3_f1": "Grouping (B-cubed F1)",
     "b3_precision": "B-cubed precision",
     "b3_recall": "B-cubed recall",
     "pairwise_f1": "Pairwise F1",
@@ -31,18 +39,18 @@ LABELS = {
     "ceaf_e_precision": "Entity CEAF precision",
     "ceaf_e_recall": "Entity CEAF recall",
     "ceaf_m": "Mention CEAF",
-    "link_accuracy": "Link accuracy",
+    "link_accuracy": "In the right row (link accuracy)",
     "calibration_error": "Calibration error",
     "brier_score": "Brier score",
     "errors_in_least_sure_tenth": "Errors in the least sure tenth",
 }
 HEADLINE = {
-    "row_res": "S_res: how well each of the table's rows matches a true one. Spare rows lower it.",
-    "row_ref": "S_ref: how well each true row is matched. Missing rows lower it.",
-    "column_res": "S_res: how well each of the table's columns holds the words of a true one.",
-    "column_ref": "S_ref: how well each true column is matched.",
-    "b3_f1": "For the average mention, how far its row and its true entity hold the same mentions.",
-    "link_accuracy": "The share of mentions that are in their true entity's own row.",
+    "row_res": Plain("Rows: correct", "How closely each row matches a true one. Spare rows lower it."),
+    "row_ref": Plain("Rows: complete", "How closely each true row is matched. Missing rows lower it."),
+    "column_res": Plain("Columns: correct", "How far each column holds the words of a true one."),
+    "column_ref": Plain("Columns: complete", "How far the words of each true column were found."),
+    "b3_f1": Plain("Grouping", "How well the mentions of one entity are kept together, and apart from others."),
+    "link_accuracy": Plain("In the right row", "The share of mentions that are in their own entity's row."),
 }
 MOST_TYPES = 20
 
@@ -106,17 +114,17 @@ class Evaluation:
         totals = self.errors.groupby("kind")["cost"].agg(errors="size", cost="sum").reindex(list(KINDS), fill_value=0)
         return totals.assign(meaning=KINDS.values()).reset_index()
 
-    def headline(self) -> list[str]:
-        """The names of the scores to show first."""
-        return [name for name in HEADLINE if name in self.scores]
+    def headline(self) -> dict[str, Plain]:
+        """The scores to show first, by name."""
+        return {name: words for name, words in HEADLINE.items() if name in self.scores}
 
     def coverage(self) -> str:
         """What the scores rest on, in words."""
         scores = {name: f"{value:,}" for name, value in self.scores.items()}
         rows = "Matched rows: {matched_rows}, of {rows} in the table and {reference_rows} in the reference."
         if self.tables and (most := self.scores["reference_rows"] / max(self.scores["rows"], 1)) < 0.8:
-            rows += f" So the rows' response score can be {most:.3f} at most."
-        mentions = "Mentions with a gold id: {mentions}. Gold entities: {gold_entities}."
+            rows += f" The reference is shorter, so “Rows: correct” can be {most:.3f} at most."
+        mentions = "Mentions with a true id: {mentions}. True entities: {gold_entities}."
         text = " ".join([rows] * bool(self.tables) + [mentions] * bool(self.overlap)).format(**scores)
         if self.tables and (lacking := self.tables.lacking_columns):
             text += f" The reference has columns that the table lacks, and their words count: {', '.join(lacking)}."

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from canon.evaluation.vega import ACCENT, NEUTRAL, WARNING, without_data
 from canon.ui.text import shorten
 from canon.workspace.wording import percent
 
-ACCENT, WARNING, NEUTRAL = "#2a9187", "#d9822b", "#8b8f96"
 BAR_PIXELS = 28
 TERM_LABELS = {
     "name": "How the name is written",
@@ -65,15 +65,6 @@ def _draw(chart: dict[str, Any], data: pd.DataFrame, height: int, description: s
     st.vega_lite_chart(data, chart, height=height, width="stretch", alt=description)
 
 
-def _specification(chart: Any) -> dict[str, Any]:
-    """The chart without Altair's stand-in for data."""
-    specification = chart.to_dict()
-    for part in specification, *specification.get("layer", ()):
-        for key in "data", "datasets", "config":
-            part.pop(key, None)
-    return specification
-
-
 @cache
 def _bars(field: str, most: float | None) -> dict[str, Any]:
     import altair as alt
@@ -86,7 +77,7 @@ def _bars(field: str, most: float | None) -> dict[str, Any]:
     colour = alt.when("datum.is_value").then(alt.value(ACCENT)).otherwise(alt.value(NEUTRAL))
     bars = base.mark_bar(size=16, cornerRadiusEnd=3).encode(color=colour)
     labels = base.mark_text(align="left", dx=5, color=NEUTRAL, fontSize=12).encode(text="text:N")
-    return _specification((bars + labels).properties(padding={"right": 16}))
+    return without_data((bars + labels).properties(padding={"right": 16}))
 
 
 @cache
@@ -103,7 +94,7 @@ def _waterfall() -> dict[str, Any]:
         alt.Color("sense:N", legend=None).scale(domain=["for", "against", "total"], range=[ACCENT, WARNING, NEUTRAL]),
     )
     labels = base.mark_text(align="left", dx=5, color=NEUTRAL, fontSize=12).encode(x="edge:Q", text="text:N")
-    return _specification((bars + labels).properties(padding={"right": 16}))
+    return without_data((bars + labels).properties(padding={"right": 16}))
 
 
 @cache
@@ -111,7 +102,7 @@ def _trace(field: str) -> dict[str, Any]:
     import altair as alt
 
     chart = alt.Chart().mark_line(strokeWidth=1.6)
-    return _specification(
+    return without_data(
         chart.encode(
             alt.X("sweep:Q", title="Pass").axis(tickMinStep=1, format="d", tickCount=5).scale(nice=False),
             alt.Y(f"{field}:Q", title=None).scale(zero=False).axis(format=",.0f", tickMinStep=1, tickCount=4),

@@ -1,5 +1,6 @@
 """The parts of the page "Look up names"."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -9,7 +10,7 @@ import streamlit as st
 from canon import io
 from canon.ui import shell, tables
 from canon.ui.text import plain, shorten
-from canon.workspace.linking import Endpoint, describe
+from canon.workspace.linking import Endpoint, describe, linker_of
 from canon.workspace.project import Project
 from canon.workspace.wording import count
 
@@ -29,14 +30,20 @@ _STEPS = """
 """
 
 
-def one_name(linker: "Linker") -> None:
+def _linker(project: Project) -> "Linker":
+    with st.spinner("Reading the table…"):
+        return linker_of(project)
+
+
+def one_name(project: Project, columns: Sequence[str]) -> None:
     with st.container(horizontal=True):
         name = st.text_input("Name", type="search", placeholder="As it is written, typos and all", live=True)
-        column = st.selectbox("Narrow by", linker.result.columns, None, placeholder="Any column", width=180)
+        column = st.selectbox("Narrow by", columns, None, placeholder="Any column", width=180)
         value = st.text_input("Its value", disabled=column is None, live=True, width=220)
     if not name.strip():
         st.caption("Nicknames, initials, titles and “Last, First” all work.")
         return
+    linker = _linker(project)
     answers = linker.link(
         pd.DataFrame([{"mention": name} | ({column: value} if column else {})]), limit=MOST_CANDIDATES
     )
@@ -51,18 +58,18 @@ def one_name(linker: "Linker") -> None:
                 st.markdown(f"&nbsp;&nbsp;*{NONE_OF_THEM}*")
 
 
-def many_names(linker: "Linker") -> None:
+def many_names(project: Project) -> None:
     left, right = st.columns(2)
     text = left.text_area("Names, one on each line", height=130)
     file = right.file_uploader("Or a file", help="Columns that your table has too narrow the choice.")
     st.button("Look up", type="primary", icon=":material/search:")  # Leaving the text box sends its text.
     if file is not None:
-        names = _read(io.Upload(file.name, file.getvalue()), linker)
+        names = _read(io.Upload(file.name, file.getvalue()), _linker(project))
     else:
         names = pd.DataFrame({"mention": [line.strip() for line in text.splitlines() if line.strip()]}, dtype="str")
     if names is None or names.empty:
         return
-    kept = st.session_state.get("lookup.answers")
+    linker, kept = _linker(project), st.session_state.get("lookup.answers")
     if kept is None or kept[0] is not linker or not kept[1].equals(names):
         with st.spinner("Looking up…"):
             kept = st.session_state["lookup.answers"] = linker, names, linker.link(names).round({"probability": 4})

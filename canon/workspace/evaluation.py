@@ -77,7 +77,7 @@ class Scoring:
 
     def set_gold(self, gold: pd.DataFrame | str | None) -> None:
         """Take the gold ids from a table with a `gold_entity` column, or from this column of the mentions."""
-        with self._project.edit("Removed the gold ids" if gold is None else "Set the gold ids") as edit:
+        with self._project.edit("Removed the true ids" if gold is None else "Set the true ids") as edit:
             mentions = self._project.data.mentions
             if isinstance(gold, str):
                 if gold not in mentions:
@@ -129,7 +129,7 @@ class Scoring:
                 raise CanonError("An experiment is running already. Wait for it, or stop it.")
             problems = project.seeds.problems()
             if not self.ready:
-                problems.append("There is nothing to score against. Add a reference table or gold ids.")
+                problems.append("There is nothing to score against. Add a reference table or true ids.")
             if problems:
                 raise InputError(problems)
             gold = self.gold()

@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -45,6 +46,17 @@ def linker_of(project: Project) -> "Linker":
         raise CanonError("The project has no table yet. Start a run first.")
     with _reading:
         return _linker(_Same(result))
+
+
+def get_ready(project: Project) -> None:
+    """Make the linker in the background, while a name is being typed."""
+
+    def make() -> None:
+        with suppress(CanonError):  # The look-up that needs it reports this.
+            linker_of(project)
+
+    if not _reading.locked():
+        threading.Thread(target=make, daemon=True).start()
 
 
 def describe(linker: "Linker", entity: str) -> str:

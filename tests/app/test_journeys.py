@@ -204,7 +204,7 @@ def test_markup_in_names_stays_text(server, visit, grid):
     for name, shown in ("Data", "![](x): 6 mentions"), ("Seeds", "Double-click"), ("Review", "Your decisions"):
         menu(page, name)
         check(page, shown)
-    for name, shown in ("Run", "All runs"), ("Evaluate", "B-cubed F1"), ("Error analysis", "Error analysis"):
+    for name, shown in ("Run", "All runs"), ("Evaluate", "In the right row"), ("Error analysis", "Error analysis"):
         menu(page, name)
         check(page, shown)
     for name, shown in ("Look up names", "Download"), ("Tag", "<img src=x>"):

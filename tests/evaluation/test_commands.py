@@ -61,6 +61,12 @@ def test_bad_input_exits_with_a_message(canon, arguments, message):
     assert (code, message in error) == (2, True)
 
 
+def test_a_run_of_a_newer_format_is_refused(canon, tmp_path):
+    (tmp_path / "run/run.json").write_text('{"format": 2}')
+    code, _, error = canon("evaluate", "run", "--gold", "gold.csv")
+    assert code != 0 and "newer Canon" in error
+
+
 def test_the_experiment_prints_a_table_and_writes_a_report(canon, tmp_path):
     mentions = APP_FOLDER / "sample_data" / "sports" / "mentions.csv"
     code, out, _ = canon("experiment", mentions, "--system", "fingerprint", "--report", "report.html")

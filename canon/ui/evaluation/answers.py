@@ -9,7 +9,6 @@ import streamlit as st
 from canon import io
 from canon.evaluation.assignment import SOLVERS
 from canon.evaluation.files import read_gold
-from canon.evaluation.scoring import HEADLINE, LABELS
 from canon.ui import shell, tables
 from canon.ui.evaluation import common
 from canon.ui.text import plain
@@ -20,7 +19,7 @@ _ROUND = "evaluation.round"
 
 
 def choose(project: Project, scoring: Scoring) -> None:
-    sources = {"Reference": scoring.reference_source, "Gold ids": scoring.gold_source}
+    sources = {"Reference": scoring.reference_source, "True ids": scoring.gold_source}
     label = " · ".join(f"{name}: {source or 'none'}" for name, source in sources.items())
     with st.expander(plain(label), expanded=not scoring.ready, icon=":material/fact_check:"):
         left, right = st.columns(2, gap="large")
@@ -34,7 +33,7 @@ def choose(project: Project, scoring: Scoring) -> None:
             with st.container(horizontal=True):
                 st.button(
                     "Save the table as the reference",
-                    help="After you have reviewed it. Its mentions' rows become the gold ids, to score later runs by.",
+                    help="After you have reviewed it. Later runs are then scored against its rows and its mentions.",
                     on_click=shell.attempt,
                     args=(scoring.save_table_as_reference,),
                     disabled=project.runs.current() is None,
@@ -43,14 +42,14 @@ def choose(project: Project, scoring: Scoring) -> None:
                     st.button("Remove", "remove reference", on_click=shell.attempt, args=(scoring.set_reference, None))
         with right:
             _upload(
-                "Gold ids",
-                "The mentions in order, with a gold_entity column. Blank means unknown.",
+                "True ids",
+                "Who each mention really is: the mentions in order, with a gold_entity column. Blank means unknown.",
                 read_gold,
                 scoring.set_gold,
             )
             with st.container(horizontal=True):
                 _gold_column(project, scoring)
-                if sources["Gold ids"]:
+                if sources["True ids"]:
                     st.button("Remove", "remove gold", on_click=shell.attempt, args=(scoring.set_gold, None))
 
 
@@ -92,19 +91,17 @@ def _gold_column(project: Project, scoring: Scoring) -> None:
 def scores(scoring: Scoring) -> None:
     evaluation = common.evaluation(scoring)
     with st.container(border=True, key="scores"):
-        with st.container(horizontal=True, gap="medium"):
-            for name in evaluation.headline():
+        headline = evaluation.headline()
+        grid = st.grid(len(headline), min_column_width=130)
+        for name, words in headline.items():
+            with grid.container(gap="xxsmall"):
+                st.metric(words.label, f"{evaluation.scores[name]:.3f}")
                 interval = evaluation.intervals.get(name)
-                with st.container(gap=None):
-                    st.metric(
-                        LABELS[name].removesuffix(" score"), f"{evaluation.scores[name]:.3f}", help=HEADLINE[name]
-                    )
-                    if interval:
-                        st.caption(f"95%: {interval[0]:.3f} to {interval[1]:.3f}")
+                st.caption(words.meaning + (" Likely range: {:.3f} to {:.3f}.".format(*interval) if interval else ""))
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(plain(f"1 is perfect. {evaluation.coverage()}"))
             shell.link_to("errors", "See the errors", ":material/troubleshoot:")
-    with st.expander("All scores"):
+    with st.expander("All scores, with their technical names"):
         summary = evaluation.summary()
         height = tables.height_for(len(summary), len(summary))
         st.dataframe(summary, hide_index=True, height=height, row_height=tables.ROW_PIXELS)

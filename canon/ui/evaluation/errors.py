@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from canon.evaluation import charts
+from canon.evaluation.mistakes import COST
 from canon.evaluation.report import pairs_html
 from canon.evaluation.scoring import Evaluation
 from canon.evaluation.tables import TableComparison
@@ -42,7 +43,7 @@ def ranked(evaluation: Evaluation) -> None:
     chosen = [*kinds, *(f"{10 * bin_}% to {10 * bin_ + 10}% sure" for bin_ in bins)]
     _title(
         "The costliest first" + (f": {', '.join(chosen)}" if chosen else ""),
-        "Cost is in points out of 100: of B-cubed for mentions, and of the row scores for cells and rows.",
+        COST,
     )
     key = f"error pages {chosen}"
     with st.container(gap="xsmall", key="errors"):

@@ -5,7 +5,8 @@ from typing import Any
 import streamlit as st
 
 from canon.evaluation import charts
-from canon.evaluation.experiment import MOST_RUNS, Experiment, Plan
+from canon.evaluation.experiment import HEADINGS, MOST_RUNS, Experiment, Plan
+from canon.evaluation.scoring import HEADLINE
 from canon.evaluation.trials import SYSTEMS
 from canon.models.paper.settings import PRESET_COLUMNS
 from canon.ui import shell, tables
@@ -23,8 +24,11 @@ def show(project: Project, scoring: Scoring) -> Job | None:
     running = bool(jobs) and jobs[0].running
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap="xxsmall"):
-            st.subheader("The paper's comparisons", anchor=False)
-            st.caption("Both models, the paper's ablations and the baselines, on your data and without your decisions.")
+            st.subheader("Compare the methods", anchor=False)
+            st.caption(
+                "The experiment of the paper behind Canon, on your data and without your decisions: both models, "
+                "the published one with each of its parts switched off, and simpler methods."
+            )
         with st.popover("Options", icon=":material/tune:"):
             options = _options(project)
         # Not a callback, which would miss an option that was typed just before the click.
@@ -67,7 +71,7 @@ def _options(project: Project) -> dict[str, Any]:
     columns = tuple(project.seeds.columns)
     preset = next((name for name, published in PRESET_COLUMNS.items() if published == columns), None)
     systems = st.pills(
-        "Systems",
+        "Methods",
         list(SYSTEMS),
         selection_mode="multi",
         default=list(SYSTEMS),
@@ -116,9 +120,9 @@ def _outcome(experiment: Experiment | None, *, finished: bool) -> None:
                 st.markdown(f"**{what.capitalize()}s**")
                 common.draw(charts.comparison(experiment, what))
         st.caption(
-            "Up and to the right is better. A point is a run, and a curve follows the merges of single linkage. "
+            "Up and to the right is better. A point is a run, and a curve is simple clustering as it merges more. "
             "Click a name to pick it out; hold Ctrl and scroll to zoom."
         )
-    summary = experiment.summary_text()
+    summary = experiment.summary_text().rename(columns={HEADINGS[name]: HEADLINE[name].label for name in HEADINGS})
     height = tables.height_for(len(summary), len(SYSTEMS))
     st.dataframe(summary, hide_index=True, height=height, row_height=tables.ROW_PIXELS, key="comparisons")
