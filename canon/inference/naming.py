@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,7 @@ from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
 from canon.mentions.names import is_han, is_initials
 
+_NAME_PARTS = "given", "middle", "family", "suffix"
 _POSSESSIVE = r"\s?['’][sS]\s*$"
 
 
@@ -47,12 +49,15 @@ def entity_ids(row: Ints, order: Ints, seed_ids: Sequence[str], previous: Result
 
 
 def _fitness(corpus: Corpus, spellings: pa.Array) -> Floats:
-    """How good a name each spelling makes, in log odds: whole, in mixed case, accented, bare of titles, uninverted."""
+    """How good a name each spelling makes, in log odds: whole, in mixed case, accented and uninverted.
+
+    A title spoils a full name, and improves a lone one.
+    """
 
     def flags(array: pa.Array) -> Floats:
         return array.to_numpy(zero_copy_only=False).astype(np.float64)
 
-    titles = lexicon.titles()
+    titles = lexicon.titles() - lexicon.titles_mostly_names()
     is_title = np.array([word in titles for word in corpus.words], np.bool_)[corpus.form_word[corpus.tokens.values]]
     titled = np.bincount(corpus.tokens.owners, is_title, len(spellings))
     initials = np.bincount(
@@ -60,7 +65,7 @@ def _fitness(corpus: Corpus, spellings: pa.Array) -> Floats:
     )
     return (
         6 * np.minimum(corpus.tokens.lengths - titled - initials / 2, 2)
-        - np.where(corpus.tokens.lengths - titled > 1, 3, 1) * titled
+        - np.where(corpus.tokens.lengths - titled > 1, 3 * titled, -np.minimum(titled, 1))
         - 4 * flags(pc.or_(pc.utf8_is_upper(spellings), pc.utf8_is_lower(spellings)))
         + 1.5 * flags(pc.match_substring_regex(spellings, r"[\x{c0}-\x{24f}\x{300}-\x{36f}\x{1e00}-\x{1eff}]"))
         - 3 * flags(pc.match_substring_regex(spellings, rf'[,"“(/]|{_POSSESSIVE}'))
@@ -68,13 +73,15 @@ def _fitness(corpus: Corpus, spellings: pa.Array) -> Floats:
 
 
 def display_names(corpus: Corpus, row: Ints, size: int) -> list[str]:
-    """Each row's best spelling. A seed with no mentions is named by its cells."""
+    """Each row's best spelling. A seed with no mentions is named by its cells of names, or else by all of them."""
     placed = row >= 0
     spellings = pa.array(corpus.spellings, pa.large_string())
     owner, spelling, count = sum_by_pair(row[placed], corpus.spelling[placed])
     best = lookup(spelling, best_by(owner, np.log(count) + _fitness(corpus, spellings)[spelling], size))
     chosen = pc.replace_substring_regex(spellings.take(pa.array(best, mask=best < 0)), _POSSESSIVE, "")
     names = pc.replace_substring_regex(pc.utf8_trim_whitespace(chosen), r"\s+", " ").to_pylist()
+    named = [lexicon.column_hint(column) in _NAME_PARTS for column in corpus.seeds.columns]
     for r, cells in enumerate(corpus.seeds.rows):
-        names[r] = names[r] or ("" if is_han("".join(cells)) else " ").join(filter(None, cells))
+        parts = [*filter(None, compress(cells, named))] or [*filter(None, cells)]
+        names[r] = names[r] or ("" if is_han("".join(parts)) else " ").join(parts)
     return [name or "" for name in names]

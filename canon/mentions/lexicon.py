@@ -32,7 +32,12 @@ CHINESE_TITLES = _words(
     "部长 部長 省长 省長 市长 市長 县长 縣長 局长 局長 处长 處長 科长 科長 校长 校長 院长 院長 所长 所長 "
     "厂长 廠長 会长 會長 队长 隊長 议员 議員 委员 委員 大使 将军 將軍 司令 总 總"
 )
+FORMAL_TITLES = _words("mrs lady sir lord")
+"""Their holders are seldom called by a given name alone."""
 CHINESE_FAMILIAR = _words("老 小 阿")
+
+COMMON_NAME = 50
+"""Bearers per 100,000."""
 
 SAME_ADDRESS = {"mister": "mr", "mistress": "mrs", "madame": "mrs", "mme": "mrs", "mlle": "miss", "太太": "mrs"}
 SAME_ADDRESS |= {"mademoiselle": "miss", "夫人": "mrs", "小姐": "miss"}
@@ -72,9 +77,15 @@ def salutations() -> frozenset[str]:
 
 @cache
 def titles() -> frozenset[str]:
-    return (
-        _of_kind("title") | salutations() | _OFFICES | CHINESE_TITLES | CHINESE_FAMILIAR | FEMALE_TITLES | MALE_TITLES
-    )
+    english = _of_kind("title") | salutations() | _OFFICES | FEMALE_TITLES | MALE_TITLES
+    return english | CHINESE_TITLES | CHINESE_FAMILIAR
+
+
+@cache
+def titles_mostly_names() -> frozenset[str]:
+    """Titles such as Earl and Dean, which are more often somebody's given name."""
+    known = name_frequencies()
+    return frozenset(w for w in titles() & known.keys() if known[w].female + known[w].male >= COMMON_NAME)
 
 
 @cache

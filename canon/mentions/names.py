@@ -17,6 +17,7 @@ _ALIAS = re.compile(r"""(?<=\w\s)(?:["“(]|['‘])([^\W\d][\w.'’-]*?)["”)'�
 _TOKEN = re.compile(r'"[^\s"]+"|,|[^\s,;·•・"“”()\[\]（）、，]+')
 _GLUED = re.compile(r"(?<=\w\.)(?=[A-Z][a-z]{2})")
 _INITIALS = re.compile(r"(?:[^\W\d]\.)+|[^\W\d]")
+_TWO_CAPITALS = re.compile("[A-Z]{2}")
 _ALL_HAN = re.compile(f"[{HAN}]+")
 _ANY_HAN = re.compile(f"[{HAN}]")
 
@@ -44,7 +45,8 @@ def join_name(parts: list[str]) -> str:
 def _is_plain(form: str) -> bool:
     """Whether the piece is a token as it stands, whatever its neighbours."""
     word = form.removesuffix(".")
-    return len(word) > 1 and word.isascii() and word.isalnum() and word.lower() not in lexicon.particles()
+    initials = len(word) == 1 or (len(word) == 2 and word.isupper())
+    return not initials and word.isascii() and word.isalnum() and word.lower() not in lexicon.particles()
 
 
 class NameSplitter:
@@ -110,8 +112,10 @@ class NameSplitter:
         pieces = [piece if i in inner else piece.strip('"') for i, piece in enumerate(pieces)]
         tokens = [piece for piece in pieces if piece in ",&" or fold(piece)]
         if personal:
-            tokens = _uninvert(self._join_particles(tokens))
+            tokens = _uninvert(self._join_particles(_undot_degree(tokens)))
         tokens = _join_initials([token for token in tokens if token != ","])
+        if personal and len(tokens) == 2:
+            tokens = _initials_first(*tokens)
         return ["and" if token == "&" else _trim(token) for token in tokens]
 
 
@@ -127,6 +131,17 @@ def _is_suffix(token: str) -> bool:
     return word in lexicon.credentials() and not token.istitle() and (len(word) > 2 or word == "md")
 
 
+def _undot_degree(tokens: list[str]) -> list[str]:
+    """After a full name, M.D. is a degree and no initials."""
+    if (
+        len(set(tokens[:-1]) - {","}) > 1
+        and is_initials(tokens[-1])
+        and _is_suffix(bare := tokens[-1].replace(".", ""))
+    ):
+        return [*tokens[:-1], bare]
+    return tokens
+
+
 def _uninvert(tokens: list[str]) -> list[str]:
     """Halloran, Dr. Petra, Jr. becomes Dr. Petra Halloran Jr."""
     if "," not in tokens:
@@ -138,6 +153,16 @@ def _uninvert(tokens: list[str]) -> list[str]:
     named = [token for token in given if fold(token) not in lexicon.titles()]
     inverted = len(surname) == 1 or (len(surname) == 2 and len(named) == len(given) <= 2)
     return given + surname + suffixes if inverted and len(named) <= 3 else tokens
+
+
+def _initials_first(word: str, letters: str) -> list[str]:
+    """Kell A. and Kell AB, as lists of references write them, become A. Kell and A.B. Kell. Ada K. stays."""
+    initials = f"{letters[0]}.{letters[1]}." if _TWO_CAPITALS.fullmatch(letters) and not word.isupper() else letters
+    if not is_initials(initials) or fold(letters) in lexicon.generations() or fold(word) in lexicon.titles():
+        return [word, letters]
+    bearers = lexicon.name_frequencies().get(fold(word))
+    is_surname = bearers.surname > bearers.female + bearers.male if bearers else len(initials) > 1
+    return [initials, word] if is_surname and fold(word) not in lexicon.familiar_names() else [word, letters]
 
 
 def _join_initials(tokens: list[str]) -> list[str]:

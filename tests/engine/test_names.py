@@ -2,6 +2,7 @@
 
 import unicodedata
 
+import pandas as pd
 import pytest
 
 import canon
@@ -30,6 +31,15 @@ DECOMPOSED = unicodedata.normalize("NFD", "Renée Ault")
             {"title": "Dr.", "first": "Ludwig", "last": "van der Aster"},
         ),
         ("Edmund Tarrow, PhD / Edmund Tarrow / Tarrow", {"first": "Edmund", "last": "Tarrow"}),
+        ("Edmund Tarrow, M.D. / Edmund Tarrow M.D. / Tarrow", {"first": "Edmund", "last": "Tarrow"}),
+        ("Lindqvist K. / Katherine Lindqvist / Lindqvist KB", {"first": "Katherine", "last": "Lindqvist"}),
+        ("Oakes A / Agnes Oakes", {"first": "Agnes", "last": "Oakes"}),
+        ("Earl Voss / Voss / Mr. Voss", {"title": "Mr.", "first": "Earl", "last": "Voss"}),
+        ("Dean Oakes / Oakes", {"first": "Dean", "last": "Oakes"}),
+        ("the Earl of Arden / Earl of Arden", {"title": "Earl of", "last": "Arden"}),
+        ("Mr. and Mrs. Farrow", {"title": "Mr. and Mrs.", "last": "Farrow"}),
+        ("Xu Weilan / Xu / President Xu", {"title": "President", "first": "Weilan", "last": "Xu"}),
+        ("Kim Dae-won / Mr. Kim", {"title": "Mr.", "first": "Dae-won", "last": "Kim"}),
         ("Alden Dunmore, Jr. / Alden Dunmore Jr / Dunmore", {"first": "Alden", "last": "Dunmore", "suffix": "Jr."}),
         (
             "Katherine Lindqvist / Katherine Lindqvist / Katherine Lindqvsit",
@@ -49,10 +59,34 @@ def test_one_person_makes_one_row(mentions_of, cells_of, names, cells):
         ("Halloran, Petra Louise / Petra Halloran / PETRA HALLORAN", "Petra Halloran"),
         (f"Renée Ault / {DECOMPOSED} / Renee Ault", "Renée Ault"),
         ("Brandt's / Ivo Brandt / Brandt’s / Brandt's", "Ivo Brandt"),
+        ("Captain Quill / Quill", "Captain Quill"),
     ],
 )
 def test_a_row_is_shown_by_its_best_spelling(mentions_of, names, shown):
     assert canon.infer(mentions_of(names)).table["display_name"].tolist() == [shown]
+
+
+@pytest.mark.parametrize(("others", "first"), [("Ivo Carter / President Carter", "Carter"), ("Mrs. Edward", "Edward")])
+def test_a_name_is_not_turned_round_on_weak_evidence(mentions_of, cells_of, others, first):
+    result = canon.infer(mentions_of(f"{others} / {first} Zwolin"))
+    assert cells_of(result, f"{first} Zwolin") == {"first": first, "last": "Zwolin"}
+
+
+@pytest.mark.parametrize("names", ["the Farrows / Farrows / Lena Farrow", "The Tarrows / Edmund Tarrow"])
+def test_a_family_is_not_one_of_its_members(mentions_of, names):
+    assert len(canon.infer(mentions_of(names)).table) == 2
+
+
+def test_a_seed_with_no_mentions_is_shown_by_its_name_alone(mentions_of):
+    seeds = pd.DataFrame({"title": ["Sen."], "first": ["Tobias"], "last": ["Wren"], "party": ["Green"]})
+    assert "Tobias Wren" in canon.infer(mentions_of("Ada Kell"), seeds).table["display_name"].tolist()
+
+
+def test_teams_with_no_type_are_not_read_as_people(mentions_of):
+    seeds = pd.DataFrame({"first": ["Ada"], "last": ["Kell"], "city": ["Ansel"], "team": ["Herons"]})
+    assert canon.infer(mentions_of("Ada Kell / Kell"), seeds).table["team"].tolist() == ["Herons"]
+    with pytest.raises(canon.InputError, match=r"Ansel Herons.*type column"):
+        canon.infer(mentions_of("Ada Kell / Ansel Herons"), seeds)
 
 
 def test_both_apostrophes_are_one(mentions_of):

@@ -69,6 +69,7 @@ class Vocabulary:
         few = replace(
             readings,
             value=table,
+            strays=np.zeros(size, np.int64),
             slot=np.full(size, self._slot, np.int32),
             words=words,
             shown=words,

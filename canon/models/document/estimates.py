@@ -143,7 +143,7 @@ class Estimates:
         value, size = self.readings.value, len(self.readings.slot) + 1
         alone = (value >= 0).sum(axis=1) == 1
         word = value[:, self.readings.schema.where(Role.GIVEN)].max(axis=1, initial=-1) + 1
-        lead = np.bincount(word[self.reading], np.where(alone[self.reading], 1, -1), size)
+        lead = np.bincount(word[self.reading], np.where(alone[self.reading], 1, -1) * (self.groups.mentions > 0), size)
         return alone & (lead[word] > 0)
 
     def bare_women(self) -> float:

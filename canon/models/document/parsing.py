@@ -23,6 +23,7 @@ _KINDS: dict[str, dict[int, float]] = {
     "salutation or name": {Role.SALUTATION: 1, Role.OFFICE: 1e-3, Role.GIVEN: 0.01, Role.FAMILY: 0.3},
     "title": {Role.OFFICE: 1, Role.SALUTATION: 1e-3, Role.GIVEN: 1e-3, Role.MIDDLE: 1e-5, Role.FAMILY: 1e-2},
     "title or name": {Role.OFFICE: 0.5, Role.SALUTATION: 1e-3, Role.GIVEN: 0.1, Role.MIDDLE: 0.1, Role.FAMILY: 0.5},
+    "name or title": {Role.OFFICE: 0.1, Role.SALUTATION: 1e-3, Role.GIVEN: 1, Role.MIDDLE: 0.5, Role.FAMILY: 0.5},
     "modifier": {Role.OFFICE: 0.3, Role.GIVEN: 0.05, Role.MIDDLE: 0.02, Role.FAMILY: 0.1, _STRAY: 0.01},
     "abbreviation": {Role.OFFICE: 1, Role.GIVEN: 0.05, Role.MIDDLE: 1e-3, Role.FAMILY: 0.5},
     "initials": {Role.GIVEN: 0.5, Role.MIDDLE: 5, Role.FAMILY: 0.02},
@@ -31,7 +32,7 @@ _KINDS: dict[str, dict[int, float]] = {
     "credential": {_STRAY: 1, Role.GIVEN: 0.5, Role.MIDDLE: 0.05, Role.FAMILY: 0.05},
     "alias": {Role.ALIAS: 1},
     "number": {_STRAY: 0.1, Role.FAMILY: 1e-3},
-    "joiner": {_STRAY: 0.01, Role.OFFICE: 0.3, Role.MIDDLE: 0.3, Role.FAMILY: 0.3},
+    "joiner": {_STRAY: 0.01, Role.OFFICE: 0.3, Role.SALUTATION: 0.3, Role.MIDDLE: 0.3, Role.FAMILY: 0.3},
     "given name": {Role.GIVEN: 1, Role.MIDDLE: 0.5, Role.FAMILY: 0.1, _STRAY: 1e-5},
     "surname": {Role.GIVEN: 0.1, Role.MIDDLE: 0.3, Role.FAMILY: 1, _STRAY: 1e-5},
     "common word": {Role.GIVEN: 0.2, Role.MIDDLE: 0.1, Role.FAMILY: 0.3, Role.OFFICE: 0.01, _STRAY: 0.01},
@@ -49,7 +50,7 @@ _PERSON_STEPS: dict[int, dict[int, float]] = {
     Role.GIVEN: {Role.FAMILY: 0.8, Role.MIDDLE: 0.2, Role.ALIAS: 1, Role.SUFFIX: 0.05, -1: 0.3},
     Role.ALIAS: {Role.FAMILY: 0.8, Role.MIDDLE: 0.2},
     Role.MIDDLE: {Role.FAMILY: 1, Role.MIDDLE: 0.1, Role.ALIAS: 1},
-    Role.FAMILY: {Role.FAMILY: 0.002, Role.SUFFIX: 0.1, -1: 1},
+    Role.FAMILY: {Role.FAMILY: 0.002, Role.SUFFIX: 0.1, Role.GIVEN: 1e-9, -1: 1},
     Role.SUFFIX: {-1: 1},
 }
 """Weights from one part of a person's name to the next, with -1 for the start and the end."""
@@ -85,6 +86,8 @@ def _kind(form: str, word: str, common: bool) -> str:
     if word in lexicon.titles():
         if word in lexicon.title_modifiers():
             return "modifier"
+        if word in lexicon.titles_mostly_names():
+            return "name or title"
         return "title or name" if counts and not form.endswith(".") else "title"
     if (not form.istitle() or word in ("esq", "esquire")) and word in lexicon.credentials() and not counts:
         return "credential"
@@ -161,6 +164,31 @@ def _short_name_evidence(corpus: Corpus, schema: Schema, names: Names, evidence:
                 evidence[np.ix_(name[:cut], slots[:-1])] += 1
 
 
+def _put_surnames_first(corpus: Corpus, schema: Schema, names: Names, best: Parses) -> bool:
+    """Beside President Xu, Xu Weilan begins with the surname, unless Weilan is known as one. Returns whether any does.
+
+    If Xu ends another name or is a common given name, only a form such as Wei-lan is read this way.
+    """
+    roles = np.array([*(slot.role for slot in schema.slots), _STRAY])[best.slot]
+    word, owner, size = best.words.values, best.words.owners, len(corpus.words)
+    family = roles == Role.FAMILY
+    alone = family & (np.bincount(owner, roles == Role.GIVEN, best.words.size) == 0)[owner]
+    titled = alone & (names.allowed >> np.maximum(best.slot - (Role.FAMILY - Role.GIVEN), 0) & 1 == 0)
+    after_title, by_itself, ending = (
+        np.bincount(word[at], minlength=size) > 0 for at in (titled, alone, family & ~alone)
+    )
+    first = np.flatnonzero((roles[:-1] == Role.GIVEN) & family[1:] & after_title[word[:-1]] & ~by_itself[word[1:]])
+    found = False
+    for at in first.tolist():
+        second = corpus.words[word[at + 1]]
+        hyphenated = corpus.shown[word[at + 1]].partition("-")[2].islower()
+        unseeded = names.allowed[at] >> best.slot[at + 1] & names.allowed[at + 1] >> best.slot[at] & 1
+        explained = ending[word[at]] or _kind(corpus.shown[word[at]], corpus.words[word[at]], False) == "given name"
+        if unseeded and second not in lexicon.name_frequencies() and (hyphenated or not explained):
+            names.allowed[[at, at + 1]], found = 1 << best.slot[[at + 1, at]].astype(np.int64), True
+    return found
+
+
 def parse_names(corpus: Corpus, schema: Schema, names: Names, common: Flags, seeded: Floats) -> Parses:
     """`seeded` is (words, slots): whether a seed has the word in the slot's column."""
     lexical, step = _lexical_fit(corpus, schema, common), _steps(schema)
@@ -185,6 +213,8 @@ def parse_names(corpus: Corpus, schema: Schema, names: Names, common: Flags, see
     evidence, counts = known, known
     for _ in range(LEARNING_PASSES):
         best = read(evidence, 1)
+        if _put_surnames_first(corpus, schema, names, best):
+            best = read(evidence, 1)
         is_core = np.isin(best.slot, schema.where(*CORE_ROLES, Role.MIDDLE))
         whole = (np.bincount(best.words.owners, is_core, best.words.size) > 1)[best.words.owners]
         narrowed = (names.allowed ^ names.allowed[names.forms.starts[names.forms.owners]]) & ~MAY_STRAY != 0

@@ -127,11 +127,20 @@ def _names(corpus: Corpus, schema: Schema, witnesses: Ints) -> tuple[Names, Floa
     titled &= [word not in lexicon.name_frequencies() for word in corpus.words]
     last = corpus.tokens.starts[1:][corpus.tokens.lengths > 1] - 1
     last = last[titled[corpus.form_word[forms[last - 1]]]]
-    names.allowed[last] &= ~sum(1 << int(s) for s in schema.where(Role.GIVEN))
+    given = sum(1 << int(s) for s in schema.where(Role.GIVEN))
+    names.allowed[last] &= ~given
+    # Nor is Earl one in the Earl of Arden.
+    ranks, of = (
+        np.array([w in some for w in corpus.words], np.bool_)[corpus.form_word[forms]]
+        for some in (lexicon.titles(), {"of"})
+    )
+    names.allowed[np.flatnonzero(ranks[:-1] & of[1:])] &= ~given
     # Any word may matter in a thing's name, as CBS does in CBS News, and in a seed.
     personal = (names.allowed & sum(1 << int(s) for s in schema.where(Role.FAMILY))) != 0
     article = np.array([word == "the" for word in corpus.words], np.bool_)[corpus.form_word[forms]]
     names.allowed[(personal & (np.arange(len(forms)) < lengths.sum())) | article] |= MAY_STRAY
+    opening = names.forms.starts[:-1][names.forms.lengths > 1]
+    names.allowed[opening[article[opening] & personal[opening]]] = MAY_STRAY
     return names, seeded
 
 

@@ -9,13 +9,17 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
-from canon.arrays import Floats, Ints
+from canon.arrays import Floats, Ints, Ragged
+from canon.errors import InputError
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
 from canon.mentions.names import is_han, is_initials
 
 HIDDEN = -1
+FEWEST_TEAMS = 0.02
+"""The share of the mentions that must look like teams for the corpus to be taken to name any."""
 _COMMONEST = frozenset("王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何高林罗羅")
 """Chinese surnames that are seldom given names."""
 
@@ -186,6 +190,28 @@ def _main_type(corpus: Corpus, columns: list[_Column]) -> int:
     if wanted:
         return next((corpus.types.index(name) for name in (wanted, "") if name in corpus.types), -1)
     return int(np.bincount(corpus.spelling_type).argmax())
+
+
+def refuse_untyped_teams(corpus: Corpus) -> None:
+    """With no types, a table of players would read the teams' names as people's."""
+    hints = [lexicon.column_hint(column) for column in corpus.seeds.columns]
+    if corpus.types != [""] or "team" not in hints or {"given", "family"}.isdisjoint(hints):
+        return
+    team, cells = hints.index("team"), corpus.seed_words
+    tokens = Ragged(corpus.tokens.starts, corpus.form_word[corpus.tokens.values])
+    seeded = np.isin(tokens.values, cells.take(np.arange(team, cells.size, len(hints))).values)
+    theirs = np.isin(tokens.values, cells.values[np.isin(np.take(hints, cells.owners % len(hints)), ["team", "city"])])
+    named = (np.bincount(tokens.owners, seeded, tokens.size) > 0) & (
+        np.bincount(tokens.owners, ~theirs, tokens.size) == 0
+    )
+    after_article = pc.match_substring_regex(corpus.left, r"\b[Tt]he\s*$").to_numpy(zero_copy_only=False)
+    if (teams := named[corpus.spelling] | after_article).mean() > FEWEST_TEAMS:
+        example = corpus.spellings[np.bincount(corpus.spelling, teams).argmax()]
+        raise InputError(
+            f"Some mentions, such as “{example}”, seem to name teams, but none has a type, so they would be read as "
+            "people. Give the mentions a type column (PER or ORG), or remove the seeds' column "
+            f"“{corpus.seeds.columns[team]}”."
+        )
 
 
 def infer_schema(corpus: Corpus) -> Schema:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints, Ragged
+from canon.mentions import lexicon
 from canon.mentions.names import join_name
 from canon.mentions.words import number
 from canon.models.document.estimates import Estimates
@@ -41,8 +42,7 @@ SHORT_APPEAL = 0.1
 GIVEN_NAME_ONLY = 20.0
 """The weight of a row that shows no surname. Somebody known from elsewhere is seldom brought in by given name."""
 FAMILIAR = len(ADDRESSES)
-"""One more form of address: a given name alone. It suits a Miss or a Mr., and less those below."""
-_FORMAL = ("mrs", "lady", "sir", "lord")
+"""One more form of address: a given name alone. It suits a Miss or a Mr., and less a Mrs. or a Sir."""
 FAMILIAR_THOUGH_TITLED = 0.25
 BARE = 2
 """A third value beside the sexes, which a bare surname shows. Like an initial, it fits either."""
@@ -141,7 +141,10 @@ def _values(estimates: Estimates, found: Ints) -> tuple[Records, Records, Ints, 
     implied = {(a, b): RANK_AND_MR for pair in ranked for a, b in (pair, pair[::-1])}
     implied[address["mrs"], address["lady"]] = implied[address["lady"], address["mrs"]] = MRS_AND_LADY
     for title, value in address.items():
-        implied[value, len(texts) + len(sexes) + FAMILIAR] = 1, FAMILIAR_THOUGH_TITLED if title in _FORMAL else 1
+        implied[value, len(texts) + len(sexes) + FAMILIAR] = (
+            1,
+            FAMILIAR_THOUGH_TITLED if title in lexicon.FORMAL_TITLES else 1,
+        )
     implied[len(texts) + FEMALE, len(texts) + BARE] = 1, estimates.bare_women()
     implied[len(texts) + MALE, len(texts) + BARE] = 1, 1
     pairs = np.vstack([found[:, :2], list(implied)])

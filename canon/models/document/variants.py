@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
-from canon.arrays import Ints, Ragged, best_by, sum_by_pair
+from canon.arrays import Flags, Ints, Ragged, best_by, sum_by_pair
 from canon.mentions import lexicon
 from canon.models.document.readings import Readings
 from canon.models.document.schema import Role
@@ -59,13 +59,23 @@ def _typos(readings: Readings, values: Ints) -> Iterator[Variant]:
     one, other, _ = sum_by_pair(np.minimum(one, other), np.maximum(one, other))
     distance = cpdist(texts[one].tolist(), texts[other].tolist(), scorer=OSA.distance)
     near = (distance == 1) | ((distance == 2) & (np.char.str_len(texts[one]) >= 9))
+    families = _families(readings)
     for a, b in zip(values[one[near]].tolist(), values[other[near]].tolist(), strict=True):
         alike = all(c.isalpha() or c in " '-" for c in words[a] + words[b]) and words[a][0] < "\u2e80"
         alike &= len(words[a]) + len(words[b]) > 2 * SHORTEST_MISTYPED
+        alike &= not any(families[v] and words[v] == f"{words[w]}s" for v, w in ((a, b), (b, a)))
         if alike and _consonants(words[a]) == _consonants(words[b]) and (words[a] in known or words[b] in known):
             yield from ((a, b, Kind.PART), (b, a, Kind.PART))
         elif alike and not (words[a] in known and words[b] in known):
             yield from ((a, b, Kind.TYPO), (b, a, Kind.TYPO))
+
+
+def _families(readings: Readings) -> Flags:
+    """The surnames that may name a family, as in the Kells: they follow a word left out, and never a given name."""
+    surname, size = readings.surname + 1, len(readings.slot) + 1
+    return (
+        (np.bincount(surname, readings.strays, size) > 0) & (np.bincount(surname, readings.fullness > 1, size) == 0)
+    )[1:]
 
 
 def _consonants(word: str) -> str:
