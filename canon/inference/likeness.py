@@ -25,8 +25,9 @@ ROUNDS = 2
 # Factors on the odds that two sets of mentions are one entity.
 SHARED_NAME = 10
 OTHER_NAME = 0.01
-OTHER_MARRIED_NAME = 0.5
+OTHER_MARRIED_NAME = 0.2
 OTHER_SALUTATION = 0.05
+FORMAL_AND_FAMILIAR = 0.25
 OTHER_SEX = 0.005
 NICKNAME = 0.2
 """How much a nickname counts as the name itself."""
@@ -98,6 +99,9 @@ def compare_words(variants: pd.DataFrame, size: int) -> Words:
     odds = np.where(
         married, OTHER_MARRIED_NAME, OTHER_NAME**clashes * OTHER_SALUTATION ** (readdressed * (sharing > 0))
     )
+    formal = np.bincount(item, among(lexicon.FORMAL_TITLES) * count, size) > 0
+    familiar = np.bincount(item, given * count, size) > 2 * np.bincount(item, among(lexicon.titles()) * count, size)
+    odds *= np.where((np.outer(formal, familiar) | np.outer(familiar, formal)) & (sharing == 0), FORMAL_AND_FAMILIAR, 1)
     odds *= (1 + SHARED_NAME * sharing * (clashes == 0)) * np.maximum(1 + np.outer(sex, sex), OTHER_SEX)
     return Words(odds, sharing * (1 - readdressed), filled > 1)
 

@@ -28,7 +28,7 @@ SAMPLED, SHARED, FITTING, ODD_SPELLING, ODD_GROUP, UNRELATED = range(len(REASONS
 
 MOST_ROWS, MOST_UNITS = 300, 150
 """So many of the largest rows and units are judged by their looks too."""
-ALONE_WHOLE, ALONE_PARTIAL, ALONE_UNIT = 3.0, 1.0, 0.15
+ALONE_WHOLE, ALONE_PARTIAL, ALONE_UNIT = 3.0, 1.0, 0.08
 """The weight of being an entity of its own, for a row with a full name, one without, and a unit. All other rows
 together weigh 1 before their words and the posterior count."""
 UNSEEN = 0.3
@@ -190,7 +190,8 @@ class Doubts:
                 weight[self._rank[a], self._rank[b]] = 0
         alone = np.where(whole[:count], ALONE_WHOLE, ALONE_PARTIAL)[:, None]
         either = weight[:count] / (alone + weight[:count].sum(axis=1, keepdims=True))
-        either = np.maximum(either, either.T)
+        either = np.maximum(np.maximum(either, either.T), pulls[:count])
+        np.fill_diagonal(either, 0)
         chance = weight / (ALONE_UNIT + weight.sum(axis=1, keepdims=True))
         reason = np.select([pulls > 0.2, sharing > 0], [SAMPLED, SHARED], FITTING)
         reason[count + np.arange(len(units)), home] = ODD_SPELLING

@@ -75,6 +75,8 @@ def questions(
     doubts = Doubts(result, rows, apart)
     for rule in rules:
         rows.certain[rule.placed] = True
+        if rule.decision.kind == "merge":
+            rows.certain[np.concatenate(rule.sides)] = True
     # The first mention of a side is of the spelling that the user had in mind.
     judged = [pair for rule in rules for pair in permutations((side[0] for side in rule.sides), 2)]
     ones, others = np.array(judged, np.int64).reshape(-1, 2).T

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Floats, Ints, first_by, lookup, sum_by_pair
+from canon.arrays import Floats, Ints, first_by, lookup, pair_keys, sum_by_pair
 from canon.inference.naming import display_names, entity_ids
 from canon.inference.posterior import Posterior, Shares
 from canon.inference.problem import Problem
@@ -80,10 +80,15 @@ def _options(problem: Problem, posterior: Posterior, consensus: Sample, ids: Nam
     groups = np.arange(len(consensus.row))
     asked = np.append(group, groups).astype(np.int32), np.append(row, np.full(len(groups), -1)).astype(np.int32)
     terms = problem.model.evidence(consensus, *asked)
-    against_new = (terms[: len(group)] - terms[len(group) :][group]).round(DECIMALS)
+    against_new = terms[: len(group)] - terms[len(group) :][group]
+    # The model rules an alias out by its name, so that term is set to give the odds that the alias has.
+    alias = np.flatnonzero(np.isin(pair_keys(consensus.row[group], row), pair_keys(*posterior.aliases[:2])))
+    own = first_by(group, len(groups))[group[alias]]
+    odds = np.log(np.maximum(share[alias], 1e-4) / np.maximum(share[own], 1e-4))
+    against_new[alias, 0] += np.maximum(odds + (against_new[own] - against_new[alias]).sum(axis=1), 0)
     return pd.DataFrame(
         {"group": group, "entity": ids[row], "probability": share.round(DECIMALS)}
-        | dict(zip(TERMS, against_new.T, strict=True))
+        | dict(zip(TERMS, against_new.round(DECIMALS).T, strict=True))
     )
 
 
@@ -101,7 +106,7 @@ def summarise(
     id_list, next_entity = entity_ids(row, order, seeds.ids, previous)
     ids, columns, rank = Names(id_list), Names(_column_names(problem, width)), np.argsort(order)
     text_of, texts = number(problem.values)
-    consensus = posterior.consensus()
+    consensus = posterior.consensus
     with_evidence = ThreadPoolExecutor(1)
     options = with_evidence.submit(_options, problem, posterior, consensus, ids)  # its kernel frees the other core
     with_evidence.shutdown(wait=False)

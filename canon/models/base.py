@@ -49,6 +49,14 @@ class Parts(NamedTuple):
     value: Ints
 
 
+class Aliases(NamedTuple):
+    """All of row `row[i]` belongs in row `host[i]` with this chance, for a reason that no sample shows."""
+
+    row: Ints
+    host: Ints
+    chance: Floats
+
+
 class Model(Protocol):
     """A model bound to its data. It is read-only, so that chains in several threads can share it."""
 
@@ -72,6 +80,9 @@ class Model(Protocol):
         `table` is the consensus, with the parameters of the last sample. Only differences between the rows
         of one group matter. A row of -1 is a new one.
         """
+
+    def aliases(self, table: Sample) -> Aliases:
+        """For the consensus `table`, in order of row. A row that holds a seed or a decided mention has none."""
 
     def parts(self, table: Sample) -> Parts:
         """The words that each group shows, by column, when it sits in its row of the consensus `table`."""

@@ -7,9 +7,10 @@ import numpy as np
 from canon.arrays import Floats, Ints, Ragged, best_by, first_by, lookup, sum_by_pair
 from canon.mentions.corpus import Corpus
 from canon.mentions.words import fold
-from canon.models.base import Parts, Sample, Schedule, State
+from canon.models.base import Aliases, Parts, Sample, Schedule, State
 from canon.models.constraints import Bundles
 from canon.models.document import kernels
+from canon.models.document.aliases import find_aliases
 from canon.models.document.background import Background, read_background, reads_nearby_words
 from canon.models.document.estimates import Estimates
 from canon.models.document.groups import Groups, make_groups
@@ -17,7 +18,7 @@ from canon.models.document.index import build_index, units_of
 from canon.models.document.links import Neighbours, draw_links
 from canon.models.document.readings import Readings, read_names
 from canon.models.document.records import Seating
-from canon.models.document.schema import HIDDEN, Role, infer_schema
+from canon.models.document.schema import HIDDEN, Role, infer_schema, refuse_untyped_teams
 from canon.models.document.settings import DocumentSettings
 from canon.models.document.terms import build_terms
 from canon.models.document.topics import LEVELS, find_topics
@@ -47,6 +48,7 @@ def name_bag(readings: Readings, groups: Groups) -> tuple[Ints, Ints]:
 
 def _study(corpus: Corpus, bundles: Bundles, settings: DocumentSettings) -> tuple[Estimates, Ints]:
     """The estimates and the variants. These need the whole corpus, so a run in blocks gathers them in stages."""
+    refuse_untyped_teams(corpus)
     background = read_background(corpus, reads_nearby_words(corpus, len(corpus.spelling)))
     readings, witness_document, witness_name = read_corpus(corpus, background)
     seed_names = np.arange(len(readings.best) - len(corpus.seeds.rows), len(readings.best))
@@ -202,6 +204,13 @@ class DocumentModel:
         terms = np.empty((len(groups), 4))
         terms[order] = kernels.weigh(self.terms, seating, row, starts, rows[order])
         return np.clip(terms, -STRONGEST_EVIDENCE, STRONGEST_EVIDENCE)
+
+    def aliases(self, table: Sample) -> Aliases:
+        groups, shown = self.groups, self.shown
+        decided = np.bincount(table.row[groups.bundle[shown] >= 0], minlength=len(table.cells)) > 0
+        decided[: len(self.seeded)] = True
+        reading = self._readings_in(table)
+        return find_aliases(self.readings, reading, table.row, groups.passage[shown], groups.mentions[shown], decided)
 
     def parts(self, table: Sample) -> Parts:
         slots = self.schema.slots

@@ -7,7 +7,7 @@ import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged
 from canon.mentions.corpus import Corpus
-from canon.models.base import Parts, Sample, Schedule, State
+from canon.models.base import Aliases, Parts, Sample, Schedule, State
 from canon.models.constraints import Bundles
 from canon.models.paper import explain, features, fitting, kernels, table_kernels
 from canon.models.paper.arrays import Names, Table, Weights, new_work, seeded_table
@@ -171,6 +171,10 @@ class PaperModel:
 
     def evidence(self, table: Sample, groups: Ints, rows: Ints) -> Floats:
         return explain.evidence(self.names, self.contexts, self.mention_group, table, groups, rows)
+
+    def aliases(self, table: Sample) -> Aliases:
+        """None: this model can put any mention in any row."""
+        return Aliases(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
 
     def parts(self, table: Sample) -> Parts:
         return explain.parts(self.names, self.mention_group, table)
