@@ -31,6 +31,8 @@ MOST_ROWS, MOST_UNITS = 300, 150
 ALONE_WHOLE, ALONE_PARTIAL, ALONE_UNIT = 3.0, 1.0, 0.08
 """The weight of being an entity of its own, for a row with a full name, one without, and a unit. All other rows
 together weigh 1 before their words and the posterior count."""
+FEW_DOCUMENTS = 5
+"""Company alone counts half for a row that is named in this many documents."""
 UNSEEN = 0.3
 """Questions that rest on the posterior alone count this much: a group's doubt is mostly its whole spelling's."""
 
@@ -183,7 +185,9 @@ class Doubts:
         weight *= against_rows(odds) / np.maximum(weight.sum(axis=1, keepdims=True), 1e-9)
         pulls = sparse.vstack([self._pulls[1][largest], self._pulls[0][units]], format="csr")[:, largest].toarray()
         # Where names are shared, the model has weighed all there is. Elsewhere it has had little to go on.
-        weight *= sharing * (0.02 + 10 * pulls) + (1 - sharing) * (1 + 2 * pulls)
+        documents = shared.diagonal()[: len(weight), None]
+        seen = documents / (documents + FEW_DOCUMENTS)
+        weight *= sharing * (0.02 + 10 * pulls) + (1 - sharing) * (seen + 2 * pulls)
         weight[self._other_type() & (sharing == 0)] = 0
         for a, b in self._apart:
             if min(self._rank[a], self._rank[b]) >= 0:
