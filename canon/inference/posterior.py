@@ -10,6 +10,7 @@ from canon.arrays import Floats, Ints, Ragged, first_by, lookup, sum_by_pair
 from canon.inference.problem import Problem
 from canon.inference.tally import match_rows, tally
 from canon.models.base import Aliases, Sample
+from canon.threads import meanwhile
 
 MOST_VOTING_ROUNDS = 8
 SETTLED_SHARE = 0.003
@@ -59,12 +60,18 @@ class Posterior:
         self.row = (np.cumsum(used) - 1).astype(np.int32)[row]
         members = Ragged.from_pairs(self.row, np.arange(len(row)), self.size)
         self.votes = np.empty((len(self.samples), len(row)), np.int32)
-        self.labels, self.holders = [], []
-        for sample, votes in zip(self.samples, self.votes, strict=True):
-            label, holder = match_rows(sample.row, len(sample.cells), *members, self.problem.anchor, self.seeds)
-            np.take(label, sample.row, out=votes)
-            self.labels.append(np.where(label < self.size, label, -1))
-            self.holders.append(holder)
+        anchor, half = self.problem.anchor, len(self.samples) // 2
+
+        def match(part: slice) -> list[tuple[Ints, Ints]]:
+            matched = []
+            for sample, votes in zip(self.samples[part], self.votes[part], strict=True):
+                label, holder = match_rows(sample.row, len(sample.cells), *members, anchor, self.seeds)
+                np.take(label, sample.row, out=votes, mode="wrap")  # the default mode copies
+                matched.append((np.where(label < self.size, label, -1), holder))
+            return matched
+
+        later = meanwhile(match, slice(half, None))
+        self.labels, self.holders = zip(*match(slice(half)), *later.result(), strict=True)
 
     def _kept_apart(self, row: Ints) -> Ints:
         """Votes are counted group by group, so two bundles that never meet can still choose one row."""

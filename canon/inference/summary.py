@@ -1,7 +1,6 @@
 """Writing a posterior out as the frames of a result."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from canon.inference.problem import Problem
 from canon.inference.result import Result, fill
 from canon.mentions.words import number
 from canon.models.base import TERMS, Sample
+from canon.threads import meanwhile
 
 DECIMALS = 4
 
@@ -107,9 +107,7 @@ def summarise(
     ids, columns, rank = Names(id_list), Names(_column_names(problem, width)), np.argsort(order)
     text_of, texts = number(problem.values)
     consensus = posterior.consensus
-    with_evidence = ThreadPoolExecutor(1)
-    options = with_evidence.submit(_options, problem, posterior, consensus, ids)  # its kernel frees the other core
-    with_evidence.shutdown(wait=False)
+    options = meanwhile(_options, problem, posterior, consensus, ids)
 
     def by_cell(rows: Ints, column: Ints, value: Ints, amount: Ints | Floats) -> tuple[pd.DataFrame, Floats]:
         """Add up the amounts of each cell's values, in the table's order and the largest first."""

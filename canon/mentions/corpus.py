@@ -15,6 +15,7 @@ from canon.mentions.frames import as_arrow, document_problems, mention_problems
 from canon.mentions.names import NameSplitter, is_han, split_names
 from canon.mentions.seeds import Seeds, preset, read_seed_table, seed_problems
 from canon.mentions.words import fold, folded, number, split_running_text
+from canon.threads import meanwhile
 
 CONTEXT_WIDTH = 5
 USUAL_GAP = 150
@@ -132,6 +133,7 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
     seed_table = read_seed_table(seeds)
     cells = [cell for row in seed_table.rows for cell in row]
 
+    numbered = meanwhile(lambda: (*_documents(mentions, documents), _positions(mentions)))
     text_code, texts = _encode(_column(mentions, "mention"))
     raw_type, raw_types = _encode(_column(mentions, "type"))
     type_names = [name.strip().upper() for name in raw_types.to_pylist()]
@@ -153,11 +155,11 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
 
     uses = np.bincount(tokens.values, np.bincount(spelling)[tokens.owners], len(forms))
     best = best_by(form_word, writing_quality(forms) + uses / (uses.sum() + 1), len(words))
-    document, document_texts = _documents(mentions, documents)
+    document, document_texts, position = numbered.result()
     return Corpus(
         spelling=spelling.astype(np.int32),
         document=document,
-        position=_positions(mentions),
+        position=position,
         left=_column(mentions, "left"),
         right=_column(mentions, "right"),
         texts=document_texts,

@@ -23,6 +23,7 @@ from canon.models.document.settings import DocumentSettings
 from canon.models.document.terms import build_terms
 from canon.models.document.topics import LEVELS, find_topics
 from canon.models.document.variants import find_variants
+from canon.threads import meanwhile
 
 ALWAYS_VISITED = 1_500
 """A sweep visits about this many of the groups that are in no doubt, and at least `LEAST_VISIT_RATE` of them."""
@@ -55,12 +56,13 @@ def _study(corpus: Corpus, bundles: Bundles, settings: DocumentSettings) -> tupl
     groups = make_groups(corpus, bundles, witness_document, witness_name, seed_names)
 
     bags = [name_bag(readings, groups), *background.bags] if settings.context else []
+    passages = Ragged.from_lengths(np.bincount(groups.passage), readings.best[groups.name])
+    variants = meanwhile(find_variants, readings, passages)
     topics = find_topics(bags, int(corpus.document.max()) + 1 if corpus.texts is None else len(corpus.texts))
     groups = groups.in_order_of(topics)
     group_topics = np.column_stack([lookup(level, groups.document) for level in topics.T])
 
-    estimates = Estimates(readings, groups, group_topics)
-    return estimates, find_variants(readings, Ragged.from_lengths(np.bincount(groups.passage), estimates.reading))
+    return Estimates(readings, groups, group_topics), variants.result()
 
 
 class DocumentModel:
@@ -75,8 +77,9 @@ class DocumentModel:
         seed_names = np.arange(len(readings.best) - seeds, len(readings.best))
         unit = units_of(groups, bundles, seeds)
         self.seeded = first_by(groups.name, len(readings.best))[seed_names].astype(np.int32)
+        index = meanwhile(build_index, readings, variants, groups, unit, estimates.kin, bundles)
         self.terms, texts = build_terms(estimates, variants, unit, self.seeded, settings.namesakes)
-        self.index = build_index(readings, variants, groups, unit, estimates.kin, bundles)
+        self.index = index.result()
         self.least_rate = min(1.0, max(LEAST_VISIT_RATE, ALWAYS_VISITED / estimates.total("groups", groups.size)))
         self._set_block_rates()
 
@@ -203,7 +206,7 @@ class DocumentModel:
         starts, order = Ragged.from_pairs(self.shown[groups], np.arange(len(groups)), self.groups.size)
         terms = np.empty((len(groups), 4))
         terms[order] = kernels.weigh(self.terms, seating, row, starts, rows[order])
-        return np.clip(terms, -STRONGEST_EVIDENCE, STRONGEST_EVIDENCE)
+        return np.clip(terms, -STRONGEST_EVIDENCE, STRONGEST_EVIDENCE, out=terms)
 
     def aliases(self, table: Sample) -> Aliases:
         groups, shown = self.groups, self.shown

@@ -10,9 +10,12 @@ _BINS = 64
 
 @njit(cache=True, nogil=True)
 def nearest_documents(
-    starts: Ints, term: Ints, weight: Floats, terms: int, least: float, most: int
+    starts: Ints, term: Ints, weight: Floats, terms: int, least: float, most: int, first: int, last: int
 ) -> tuple[Ints, Ints, Floats]:
-    """For each sparse unit vector, up to `most` others whose dot product with it is largest, and at least `least`."""
+    """For the sparse unit vectors from `first` up to `last`, the `most` others with the largest dot products.
+
+    Returns how many each has, then the others and the products. A product is at least `least`.
+    """
     size = len(starts) - 1
     opens = np.zeros(terms + 2, np.int64)
     for t in term:
@@ -26,11 +29,11 @@ def nearest_documents(
             holder[place], held[place] = d, weight[i]
             opens[term[i] + 1] += 1
 
-    edges = np.zeros(size + 1, np.int64)
-    other, similarity = np.empty(size * most, np.int32), np.empty(size * most, np.float32)
+    found, end = np.zeros(last - first, np.int64), 0
+    other, similarity = np.empty(len(found) * most, np.int32), np.empty(len(found) * most, np.float32)
     total, met, bins = np.zeros(size, np.float32), np.empty(size + 1, np.int32), np.empty(_BINS + 1, np.int64)
-    for d in range(size):
-        count, end = 0, edges[d]
+    for d in range(first, last):
+        count, before = 0, end
         for i in range(starts[d], starts[d + 1]):
             for place in range(opens[term[i]], opens[term[i] + 1]):
                 e = holder[place]
@@ -51,8 +54,8 @@ def nearest_documents(
                 other[end], similarity[end] = e, total[e]
                 end, spare = end + 1, spare - (level == cut)
             total[e] = 0
-        edges[d + 1] = end
-    return edges, other[: edges[size]], similarity[: edges[size]]
+        found[d - first] = end - before
+    return found, other[:end], similarity[:end]
 
 
 @njit(cache=True, nogil=True)

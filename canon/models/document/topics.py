@@ -5,6 +5,7 @@ import pandas as pd
 
 from canon.arrays import Floats, Ints, Ragged, sum_by_pair
 from canon.models.document.topic_kernels import join_blocks, nearest_documents
+from canon.threads import meanwhile
 
 ABOVE_USUAL = (1.3, 4.5)
 """The mean similarity within a broad and a narrow topic, as a multiple of that of two random documents."""
@@ -52,8 +53,12 @@ def find_topics(bags: list[tuple[Ints, Ints]], size: int) -> Ints:
     term, weight = term.astype(np.int32), (weight / length[document]).astype(np.float32)
 
     def neighbours(documents: Ragged, least: float, most: int) -> tuple[Ints, Ints, Floats]:
-        return nearest_documents(
-            documents.starts, term[documents.values], weight[documents.values], offsets[-1], least, most
+        vectors = documents.starts, term[documents.values], weight[documents.values], offsets[-1]
+        later = meanwhile(nearest_documents, *vectors, least, most, documents.size // 2, documents.size)
+        one, other = nearest_documents(*vectors, least, most, 0, documents.size // 2), later.result()
+        return (
+            *Ragged.from_lengths(np.append(one[0], other[0]), np.append(one[1], other[1])),
+            np.append(one[2], other[2]),
         )
 
     sample = np.flatnonzero(length)[:: 1 + np.count_nonzero(length) // SAMPLED]
