@@ -40,6 +40,13 @@ class Chart(NamedTuple):
     description: str
 
 
+def prepare() -> None:
+    """Build the specifications of the error analysis now."""
+    _kinds()
+    _reliability()
+    _confusion()
+
+
 def _picked(*fields: str, **options: Any) -> tuple[Any, Any]:
     """A selection by these fields, and an opacity that fades all else."""
     selection = alt.selection_point(name=SELECTION, fields=list(fields), **options)

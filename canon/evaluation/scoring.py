@@ -49,8 +49,8 @@ HEADLINE = {
     "row_ref": Plain("Rows: complete", "How closely each true row is matched. Missing rows lower it."),
     "column_res": Plain("Columns: correct", "How far each column holds the words of a true one."),
     "column_ref": Plain("Columns: complete", "How far the words of each true column were found."),
-    "b3_f1": Plain("Grouping", "How well the mentions of one entity are kept together, and apart from others."),
-    "link_accuracy": Plain("In the right row", "The share of mentions that are in their own entity's row."),
+    "b3_f1": Plain("Grouping", "How well each entity's mentions are kept together."),
+    "link_accuracy": Plain("In the right row", "The share of mentions in their own entity's row."),
 }
 MOST_TYPES = 20
 

@@ -46,10 +46,6 @@ def suffix_of(source: Source) -> str:
     return PurePath(name_of(source)).suffix.lower()
 
 
-def stem_of(source: Source) -> str:
-    return PurePath(name_of(source)).stem
-
-
 def size_of(source: Source) -> int:
     return len(source.data) if isinstance(source, Upload) else Path(source).expanduser().stat().st_size
 
@@ -118,7 +114,7 @@ def _detect(data: bytes, name: str) -> str:
         return "utf-8"
     import chardet
 
-    # An accent and the letter after it also spell a Chinese character, which fools the detector on lists of names.
+    # Left to itself, the detector takes GB18030 for Windows-1252 wherever most of the file is in Latin letters.
     legacy = [] if CHINESE_RUN.search(data) else ["cp1252"]
     legacy += ["gb18030", "big5hkscs"] if not legacy or CHINESE_WORD.search(data) else []
     encoding = chardet.detect(

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
@@ -20,7 +21,7 @@ ASSETS = Path(__file__).parent / "assets"
 
 
 def dress() -> None:
-    st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide", initial_sidebar_state=236)
+    st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide", initial_sidebar_state=200)
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
     st.html(ASSETS / "style.css")
 
@@ -37,14 +38,21 @@ def show(page: st.Page) -> None:
     try:
         page.run()
     finally:
-        _prepare_charts()
+        _prepare_pages()
         if project:
             preload(project)
 
 
 @cache
-def _prepare_charts() -> None:
-    threading.Thread(target=charts.prepare, daemon=True).start()
+def _prepare_pages() -> None:
+    """Load what other pages need, so that the first visit to each is quick."""
+
+    def prepare() -> None:
+        charts.prepare()
+        import_module("canon.evaluation.charts").prepare()
+        import_module("canon.workspace.evaluation")
+
+    threading.Thread(target=prepare, daemon=True).start()
 
 
 def handle_error(error: Exception) -> bool:

@@ -93,6 +93,11 @@ def test_chinese_encodings(encoding):
     assert (text, read_as[:4]) == ("這家醫院很大", encoding[:4])
 
 
+def test_a_few_chinese_names_in_a_long_gb18030_list():
+    names = ["Ada Kell", "Owen Farrow", "Ivo Brandt"] * 60 + ["欧阳文", "陈静"] * 10
+    assert io.read_mentions(upload("\n".join(["mention", *names]), encoding="gb18030"))["mention"].tolist() == names
+
+
 def test_a_named_encoding_is_used_and_reported():
     frame = io.read_mentions(upload("mention\nДарья\n", encoding="cp1251"), encoding="windows-1251")
     assert (frame["mention"].tolist(), frame.attrs["encoding"]) == (["Дарья"], "cp1251")

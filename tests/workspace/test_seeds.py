@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from canon.errors import CanonError, InputError
+from canon.workspace import seed_advice
 
 
 @pytest.fixture
@@ -63,3 +64,12 @@ def test_columns(seeds):
 def test_added_rows_match_columns_in_any_case(seeds):
     seeds.add_rows(pd.DataFrame({"Last": ["Voss", "Kell"], "First": ["", "Ada"], "title": ["Dr.", ""]}))
     assert cells(seeds) == [["Ada", "Kell", ""], ["Bo", "NA", ""], ["", "Voss", "Dr."]]
+
+
+def test_taking_a_suggestion_leaves_the_others_in_place(workspace):
+    project = workspace.create_sample()
+    offered = seed_advice.suggested(project.data, project.seeds.frame())
+    project.seeds.add_rows(offered.iloc[[1]])
+    assert seed_advice.suggested(project.data, project.seeds.frame()).equals(offered.drop(1))
+    project.undo()
+    assert seed_advice.suggested(project.data, project.seeds.frame()).equals(offered)

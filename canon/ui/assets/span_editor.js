@@ -15,7 +15,7 @@ class Editor {
     this.bar = element("div", "spans-bar");
     this.body = element("div", "spans-text");
     this.help = element("div", "spans-help");
-    this.root = parent.appendChild(element("div", "spans", this.bar, this.body, this.help));
+    this.root = parent.appendChild(element("div", "spans", this.bar, this.help, this.body));
     this.unconfirmed = [];
     this.body.onmousedown = (event) => this.press(event);
     this.body.onclick = (event) => this.click(event);

@@ -25,7 +25,7 @@ def show(data: Data) -> None:
     if not data.size:
         st.info("No names were found. Mark some in the Documents tab, or add the text again with another finder.")
         return
-    left, right = st.columns([2, 3], gap="medium")
+    left, right = st.columns([1, 2], gap="medium")
     with left:
         st.subheader("Commonest spellings", anchor=False)
         top = data.spellings.head(CHARTED_SPELLINGS)
@@ -49,9 +49,9 @@ def show(data: Data) -> None:
         st.dataframe(
             rows[[*first, *rows.columns.drop(first)]],
             column_config={
-                "left": st.column_config.TextColumn("Before", width=160, alignment="right"),
-                "mention": st.column_config.TextColumn("Name", width=170),
-                "right": st.column_config.TextColumn("After", width=160),
+                "left": st.column_config.TextColumn("Before", width=150, alignment="right"),
+                "mention": st.column_config.TextColumn("Name", width=160),
+                "right": st.column_config.TextColumn("After", width=150),
                 "type": "Type",
                 "doc_id": "Document",
             },

@@ -43,7 +43,7 @@ def choose(project: Project, scoring: Scoring) -> None:
         with right:
             _upload(
                 "True ids",
-                "Who each mention really is: the mentions in order, with a gold_entity column. Blank means unknown.",
+                "The mentions in order, with who each is in a gold_entity column.",
                 read_gold,
                 scoring.set_gold,
             )

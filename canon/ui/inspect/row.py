@@ -109,9 +109,9 @@ def _spellings(focus: Focus, entity: str) -> None:
         ticked = st.dataframe(
             shown.assign(sure=shown["sure"].map(percent)),
             column_config={
-                "spelling": st.column_config.TextColumn("Spelling", width=150),
-                "mentions": st.column_config.NumberColumn("Mentions", format="localized", width=72),
-                "sure": st.column_config.TextColumn("Sure", width=52, alignment="right"),
+                "spelling": st.column_config.TextColumn("Spelling", width=156),
+                "mentions": st.column_config.NumberColumn("Mentions", format="localized", width=68),
+                "sure": st.column_config.TextColumn("Sure", width=50, alignment="right"),
             },
             hide_index=True,
             height=tables.height_for(len(shown), 6 if focus.column else 12),

@@ -120,7 +120,7 @@ def _grid(focus: Focus, page: Page, by: str, descending: bool, key: str) -> list
 def _width(label: str, cells: pd.Series) -> int:
     """Pixels for all but the longest few cells. Chinese characters count twice."""
     letters = [sum(2 if letter >= "\u2e80" else 1 for letter in cell) for cell in cells]
-    return 20 + round(6.3 * min(max(len(label), np.quantile(letters, 0.92)), 28))
+    return 17 + round(min(max(5.8 * len(label), 6.1 * np.quantile(letters, 0.92)), 165))
 
 
 def _cells(focus: Focus, page: Page) -> tuple[pd.DataFrame, np.ndarray]:

@@ -13,9 +13,9 @@ from canon.ui import shell
 from canon.ui.text import plain
 from canon.workspace.project import Project
 
-MODEL_LABELS = {"document": "Standard", "paper": "Published (2012)"}
+MODEL_LABELS = {"document": "Document model", "paper": "Paper's model"}
 _MODEL_NOTES = {
-    "document": "Reads each document as a whole, and knows nicknames and initials. Best for most text.",
+    "document": "The default, and best for most text. Reads each document as a whole, and knows nicknames.",
     "paper": "The model of Yogatama, Sim and Smith, to compare with or to reproduce their work.",
 }
 

@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from canon.ui import charts, downloads, shell, tables
-from canon.ui.run.settings import MODEL_LABELS
 from canon.ui.text import plain
 from canon.workspace.jobs import Status
 from canon.workspace.project import Project
@@ -61,10 +60,10 @@ def staleness(project: Project) -> None:
 
 def show(project: Project, run: Run | None) -> None:
     if run is None:
-        seeds, model = len(project.seeds.grid()), MODEL_LABELS[project.runs.settings.model.name]
+        seeds = len(project.seeds.grid())
         shell.empty_state(
             "Ready to build the table",
-            f"Press Run. The {model} model reads {count(project.data.size, 'mention')}, learns the columns from "
+            f"Press Run. Canon reads {count(project.data.size, 'mention')}, learns the columns from "
             f"{count(seeds, 'seed row') if seeds else 'common names'}, and fills the table while you watch.",
         )
     with st.container(border=True, key="run"):
