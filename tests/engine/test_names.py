@@ -39,6 +39,8 @@ DECOMPOSED = unicodedata.normalize("NFD", "Renée Ault")
         ("the Earl of Arden / Earl of Arden", {"title": "Earl of", "last": "Arden"}),
         ("Mr. and Mrs. Farrow", {"title": "Mr. and Mrs.", "last": "Farrow"}),
         ("Xu Weilan / Xu / President Xu", {"title": "President", "first": "Weilan", "last": "Xu"}),
+        ("Oakes Agnes / Agnes Oakes", {"first": "Agnes", "last": "Oakes"}),
+        ("Kurozawa Hideko / Hideko Kurozawa / Kurozawa", {"first": "Hideko", "last": "Kurozawa"}),
         ("Kim Dae-won / Mr. Kim", {"title": "Mr.", "first": "Dae-won", "last": "Kim"}),
         ("Alden Dunmore, Jr. / Alden Dunmore Jr / Dunmore", {"first": "Alden", "last": "Dunmore", "suffix": "Jr."}),
         (

@@ -28,6 +28,8 @@ from canon.threads import meanwhile
 ALWAYS_VISITED = 1_500
 """A sweep visits about this many of the groups that are in no doubt, and at least `LEAST_VISIT_RATE` of them."""
 LEAST_VISIT_RATE = 1 / 256
+FEWEST_VISITS, MOST_PASSES = 1_000, 5
+"""A sweep goes over a small corpus several times, which costs little and makes seed numbers agree."""
 LINK_DRAWS = 16
 STRONGEST_EVIDENCE = 50.0
 
@@ -129,7 +131,8 @@ class DocumentModel:
         seating = self._seating(state)
         order = np.arange(self.groups.size, dtype=np.int32)
         phase = kernels.BURNING_IN if number <= schedule.burn_in else kernels.SAMPLING
-        kernels.sweep(self.terms, self.index, seating, order, self.least_rate, phase)
+        for _ in range(np.clip(FEWEST_VISITS // len(order), 1, MOST_PASSES)):
+            kernels.sweep(self.terms, self.index, seating, order, self.least_rate, phase)
         if self.linked_columns:
             state["sweep"][0] = since = max(number - schedule.burn_in - 1, 0) % LINK_DRAWS
             if since == 0:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from canon.arrays import Flags, Floats, Ints, Ragged, first_by
+from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
 from canon.mentions.names import is_alias, is_han, is_initials
@@ -165,9 +165,10 @@ def _short_name_evidence(corpus: Corpus, schema: Schema, names: Names, evidence:
 
 
 def _put_surnames_first(corpus: Corpus, schema: Schema, names: Names, best: Parses) -> bool:
-    """Beside President Xu, Xu Weilan begins with the surname, unless Weilan is known as one. Returns whether any does.
+    """Mark the names whose surname comes first, and say whether there are any.
 
-    If Xu ends another name or is a common given name, only a form such as Wei-lan is read this way.
+    Xu Weilan is one beside President Xu, unless Xu ends another name or is a common given name; then only a form such
+    as Xu Wei-lan is. Oakes Agnes is one beside Agnes Oakes, if only Oakes is known or used as a surname.
     """
     roles = np.array([*(slot.role for slot in schema.slots), _STRAY])[best.slot]
     word, owner, size = best.words.values, best.words.owners, len(corpus.words)
@@ -177,14 +178,21 @@ def _put_surnames_first(corpus: Corpus, schema: Schema, names: Names, best: Pars
     after_title, by_itself, ending = (
         np.bincount(word[at], minlength=size) > 0 for at in (titled, alone, family & ~alone)
     )
-    first = np.flatnonzero((roles[:-1] == Role.GIVEN) & family[1:] & after_title[word[:-1]] & ~by_itself[word[1:]])
+    pairs = np.flatnonzero((roles[:-1] == Role.GIVEN) & family[1:])
+    both_ways = np.isin(pair_keys(word[pairs], word[pairs + 1]), pair_keys(word[pairs + 1], word[pairs]))
+    doubtful = (both_ways | after_title[word[pairs]]) & ~by_itself[word[pairs + 1]]
     found = False
-    for at in first.tolist():
-        second = corpus.words[word[at + 1]]
-        hyphenated = corpus.shown[word[at + 1]].partition("-")[2].islower()
+    for at, turned in zip(pairs[doubtful].tolist(), both_ways[doubtful].tolist(), strict=True):
+        one, other = word[at : at + 2]
+        kinds = [_kind(corpus.shown[w], corpus.words[w], False) for w in (one, other)]
+        foreign = corpus.words[other] not in lexicon.name_frequencies()
+        if turned:
+            first = kinds == ["surname", "given name"] or (foreign and by_itself[one] and kinds[0] != "given name")
+        else:
+            hyphenated = corpus.shown[other].partition("-")[2].islower()
+            first = foreign and (hyphenated or not (ending[one] or kinds[0] == "given name"))
         unseeded = names.allowed[at] >> best.slot[at + 1] & names.allowed[at + 1] >> best.slot[at] & 1
-        explained = ending[word[at]] or _kind(corpus.shown[word[at]], corpus.words[word[at]], False) == "given name"
-        if unseeded and second not in lexicon.name_frequencies() and (hyphenated or not explained):
+        if first and unseeded:
             names.allowed[[at, at + 1]], found = 1 << best.slot[[at + 1, at]].astype(np.int64), True
     return found
 
