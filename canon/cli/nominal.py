@@ -108,7 +108,9 @@ def train(
     ] = None,
     without: Annotated[
         list[str] | None,
-        typer.Option(help="Switch off simple, syntactic, semantic, character, context or cluster. Repeatable."),
+        typer.Option(
+            help="Switch off simple, syntactic, semantic, character, context, cluster or network. Repeatable."
+        ),
     ] = None,
     dictionary: Dictionary = None,
     parser: Parser = "chunker",

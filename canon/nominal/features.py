@@ -107,7 +107,7 @@ class Atom(NamedTuple):
 @cache
 def templates(groups: tuple[str, ...]) -> list[tuple[str, tuple[str, ...]]]:
     """The group and the atoms of each template in use."""
-    return [(group, tuple(template.split(","))) for group in groups for template in TEMPLATES[group].split()]
+    return [(group, tuple(template.split(","))) for group in groups for template in TEMPLATES.get(group, "").split()]
 
 
 def coded(codes: NDArray, names: Sequence[str]) -> Atom:
@@ -131,7 +131,7 @@ class Features:
         self.templates = templates(groups)
         self.atoms = self._word_atoms()
         self.atoms["record"] = coded(heads.record_of(self.atoms["word"].keys), RECORDS)
-        if "context" in groups or "cluster" in groups:
+        if {"context", "cluster", "network"} & set(groups):
             self.atoms |= self._dictionary_atoms() | self._clause_atoms()
 
     def keys(self) -> NDArray:
@@ -151,6 +151,15 @@ class Features:
             (group, {ATOM_NAMES[atom]: self.atoms[atom].describe(candidate) for atom in atoms})
             for group, atoms in self.templates
         ]
+
+    def surroundings(self, candidate: int, reach: int = 6) -> str:
+        """One candidate in brackets, among the characters around it."""
+        text, start, end = self.batch.text, self.start[candidate], self.end[candidate]
+        before, after = (
+            text[max(start - reach, 0) : start].rpartition("\n")[2],
+            text[end : end + reach].partition("\n")[0],
+        )
+        return f"{before}【{text[start:end]}】{after}"
 
     def _text(self, start: NDArray, end: NDArray) -> Atom:
         text = self.batch.text

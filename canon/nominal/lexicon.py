@@ -1,8 +1,9 @@
-"""What the tagger knows about words before it sees a sentence: their semantic categories and their clusters."""
+"""What the tagger knows about words before it sees a sentence: their categories, clusters and vectors."""
 
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,17 @@ from canon.nominal.text import fold
 DATA = Path(__file__).with_name("data")
 UNKNOWN = "unknown"
 CHARACTERS = 0x10000
+VECTOR_STEPS = 16
 # Kinds of category that mark no entity. Words of any other kind, a user's own included, are always candidates.
 PLAIN_KINDS = (UNKNOWN, "thing", "other", "name")
+
+
+class Vectors(NamedTuple):
+    """A table of vectors in VECTOR_STEPS, and the row of each word and of each code point. Row 0 is zero."""
+
+    table: NDArray
+    word_rows: NDArray
+    character_rows: NDArray
 
 
 class Lexicon:
@@ -24,10 +34,16 @@ class Lexicon:
     """
 
     def __init__(
-        self, keys: NDArray, categories: NDArray, clusters: NDArray, category_names: list[str], name_likeness: NDArray
+        self,
+        keys: NDArray,
+        categories: NDArray,
+        clusters: NDArray,
+        category_names: list[str],
+        name_likeness: NDArray,
+        vectors: Vectors,
     ) -> None:
         self.keys, self.categories, self.clusters, self.category_names = keys, categories, clusters, category_names
-        self.name_likeness = name_likeness
+        self.name_likeness, self.vectors = name_likeness, vectors
         self.kind_names = [name.partition(".")[0] for name in category_names]
         # Names keep their whole category, as it tells the class of a noun that is equated with them.
         self.coarse_names = [n if k == "name" else k for n, k in zip(category_names, self.kind_names, strict=True)]
@@ -43,19 +59,42 @@ class Lexicon:
         rows = self._table.find(keys)
         return np.where(rows < 0, 0, self.categories[rows]), np.where(rows < 0, 0, self.clusters[rows])
 
+    def word_vector(self, keys: NDArray) -> NDArray:
+        """Each key's row of `scaled_vectors`."""
+        rows = self._table.find(keys)
+        return np.where(rows < 0, 0, self.vectors.word_rows[rows])
+
+    def character_vector(self, codes: NDArray) -> NDArray:
+        return self.vectors.character_rows.take(codes, mode="clip")
+
+    @cached_property
+    def scaled_vectors(self) -> NDArray:
+        return self.vectors.table.astype(np.float32) / VECTOR_STEPS
+
 
 def shipped_table(name: str) -> dict[str, str]:
     cells = (DATA / name).read_text(encoding="utf-8").split()
     return dict(zip(cells[2::2], cells[3::2], strict=True))
 
 
-def build_lexicon(dictionary: Mapping[str, str], clusters: Mapping[str, str]) -> Lexicon:
-    words = sorted({*dictionary, *clusters})
+def shipped_vectors(clustered: NDArray) -> Vectors:
+    """`clustered` marks the words of clusters.tsv among a lexicon's. vectors.npz has their rows, in sorted order."""
+    word_rows, character_rows = np.zeros(len(clustered), np.uint16), np.zeros(CHARACTERS, np.uint16)
+    with np.load(DATA / "vectors.npz", allow_pickle=False) as arrays:
+        words, codes = arrays["words"], arrays["character_codes"]
+        word_rows[clustered] = arrays["word_rows"]
+        character_rows[codes] = len(words) + np.arange(len(codes))
+        return Vectors(np.vstack([words, arrays["characters"][1:]]), word_rows, character_rows)
+
+
+def build_lexicon(dictionary: Mapping[str, str]) -> Lexicon:
+    clusters = shipped_table("clusters.tsv")
+    words = sorted([*dictionary, *(word for word in clusters if word not in dictionary)])
     names = [UNKNOWN, *sorted(set(dictionary.values()) - {UNKNOWN})]
     codes = {name: code for code, name in enumerate(names)}
     categories = np.array([codes[dictionary.get(word, UNKNOWN)] for word in words], np.min_scalar_type(len(names)))
     numbers = np.array([int(clusters.get(word, -1)) + 1 for word in words], np.uint16)
-    return Lexicon(keys_of(words), categories, numbers, names, name_likeness(dictionary))
+    return Lexicon(keys_of(words), categories, numbers, names, name_likeness(dictionary), shipped_vectors(numbers > 0))
 
 
 def name_likeness(dictionary: Mapping[str, str]) -> NDArray:
@@ -69,11 +108,11 @@ def name_likeness(dictionary: Mapping[str, str]) -> NDArray:
 
 @cache
 def _default_lexicon() -> Lexicon:
-    return build_lexicon(shipped_table("dictionary.tsv"), shipped_table("clusters.tsv"))
+    return build_lexicon(shipped_table("dictionary.tsv"))
 
 
 def lexicon_with(dictionary: Mapping[str, str] | None) -> Lexicon:
     """The shipped lexicon, with a user's categories in place of the shipped ones if they are given."""
     if dictionary is None:
         return _default_lexicon()
-    return build_lexicon({fold(word): category for word, category in dictionary.items()}, shipped_table("clusters.tsv"))
+    return build_lexicon({fold(word): category for word, category in dictionary.items()})

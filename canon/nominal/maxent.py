@@ -31,12 +31,13 @@ def fit(
     *,
     variance: float | None,
     free: NDArray | None = None,
+    counts: NDArray | None = None,
     tolerance: float = TOLERANCE,
 ) -> NDArray:
     """Return the weights, features by classes, that maximise the log-likelihood minus |w|² / (2 variance).
 
     Without a variance there is no prior, and the search ends after MOST_ITERATIONS.
-    `free` marks the weights that may leave zero (by default all).
+    `free` marks the weights that may leave zero (by default all), and `counts` says how often each row counts.
     """
     from scipy.optimize import minimize
 
@@ -46,7 +47,8 @@ def fit(
     if not len(cells):
         return weights
     precision = 0.0 if variance is None else 1 / variance
-    mass = np.bincount(features.indices, weights=features.data**2, minlength=features.shape[1])
+    counts = np.ones(len(labels), np.float32) if counts is None else counts
+    mass = (features.power(2).T @ np.ones(len(labels), np.float32)).astype(float)
     scale = 1 / np.sqrt(TYPICAL_CURVATURE * mass[cells // classes] + max(precision, 0.1))
     truth = np.arange(len(labels)), labels
 
@@ -55,8 +57,9 @@ def fit(
         weights.ravel()[cells] = values
         scores = features @ weights
         residual, normaliser = softmax(scores)
-        loss = (normaliser - scores[truth]).sum(dtype=float) + precision * (values @ values) / 2
+        loss = ((normaliser - scores[truth]) * counts).sum(dtype=float) + precision * (values @ values) / 2
         residual[truth] -= 1
+        residual *= counts[:, None]
         return loss, ((features.T @ residual).ravel()[cells] + precision * values) * scale
 
     point = np.zeros(len(cells))

@@ -18,7 +18,7 @@ LABEL_NAMES = {
 }
 
 PAPER_GROUPS = ("simple", "syntactic", "semantic")
-GROUPS = (*PAPER_GROUPS, "character", "context", "cluster")
+GROUPS = (*PAPER_GROUPS, "character", "context", "cluster", "network")
 PARSERS = ("chunker", "spacy")
 PAPER_CUTOFF = 5
 

@@ -12,13 +12,15 @@ import numpy as np
 from canon.errors import CanonError, InputError
 from canon.io.atomic import atomic_folder
 from canon.nominal.heads import HeadList
-from canon.nominal.lexicon import DATA, Lexicon
+from canon.nominal.lexicon import DATA, Lexicon, Vectors
+from canon.nominal.network import Network
 from canon.nominal.settings import CLASSES, TaggerSettings
 from canon.nominal.tagger import Tagger
 
 FORMAT_VERSION = 1
 DEFAULT_MODEL = DATA / "model"
 DESCRIPTION, ARRAYS = "model.json", "arrays.npz"
+NETWORK = "network_"
 
 
 def save_tagger(tagger: Tagger, folder: str | Path, *, overwrite: bool = False) -> None:
@@ -26,6 +28,7 @@ def save_tagger(tagger: Tagger, folder: str | Path, *, overwrite: bool = False) 
     lexicon, arrays = tagger.lexicon, BytesIO()
     np.savez_compressed(
         arrays,
+        allow_pickle=False,
         keys=tagger.keys,
         weights=np.ascontiguousarray(tagger.weights.T),
         bias=tagger.bias,
@@ -33,6 +36,8 @@ def save_tagger(tagger: Tagger, folder: str | Path, *, overwrite: bool = False) 
         word_categories=lexicon.categories,
         word_clusters=lexicon.clusters,
         name_likeness=lexicon.name_likeness,
+        **{f"vector_{name}": array for name, array in lexicon.vectors._asdict().items()},
+        **{NETWORK + name: array for name, array in (tagger.network.arrays if tagger.network else {}).items()},
     )
     description = {
         "format_version": FORMAT_VERSION,
@@ -74,14 +79,17 @@ def _read(folder: Path) -> Tagger:
             raise ValueError(f"{ARRAYS} does not match {DESCRIPTION}")
         with np.load(BytesIO(data), allow_pickle=False) as arrays:
             words = arrays["word_keys"], arrays["word_categories"], arrays["word_clusters"]
+            vectors = Vectors(*(arrays[f"vector_{name}"] for name in Vectors._fields))
+            network = {name.removeprefix(NETWORK): arrays[name] for name in arrays if name.startswith(NETWORK)}
             threshold = description["threshold"]
             return Tagger(
                 TaggerSettings(**description["settings"]),
-                Lexicon(*words, description["categories"], arrays["name_likeness"]),
+                Lexicon(*words, description["categories"], arrays["name_likeness"], vectors),
                 HeadList(description["heads"]),
                 arrays["keys"],
                 arrays["weights"].T,
                 arrays["bias"],
+                Network(network) if network else None,
                 None if threshold is None else float(threshold),
                 description["about"],
             )

@@ -16,11 +16,13 @@ from canon.nominal.hashing import KeyTable
 from canon.nominal.heads import HeadList
 from canon.nominal.lexicon import Lexicon
 from canon.nominal.maxent import softmax
+from canon.nominal.network import Network
 from canon.nominal.reading import Places, read_candidates
 from canon.nominal.settings import CLASSES, LABELS, NO_ENTITY, TaggerSettings
 from canon.nominal.text import sentence_bounds
 
 Scored = tuple[Places, NDArray]
+NETWORK_SHARE = 0.6
 
 
 class Evidence(NamedTuple):
@@ -86,7 +88,8 @@ def choose_spans(scored: Iterable[Scored], threshold: float | None, count: int) 
 class Tagger:
     """A six-way maximum-entropy classifier of candidate heads. Get one from `load_tagger` or `train_tagger`.
 
-    `weights` has a row for each feature key in `keys`. `about` records how the model was trained.
+    `weights` has a row for each feature key in `keys`. With a `network`, scores are a weighted mean of the two.
+    `about` records how the model was trained.
     Tagging changes nothing in a tagger, so threads can share one and executors can map `tag_texts` over batches.
     """
 
@@ -96,6 +99,7 @@ class Tagger:
     keys: NDArray = field(repr=False)
     weights: NDArray = field(repr=False)
     bias: NDArray = field(repr=False)
+    network: Network | None = field(default=None, repr=False)
     threshold: float | None = None
     about: dict[str, Any] = field(default_factory=dict)
 
@@ -119,7 +123,7 @@ class Tagger:
     def score(self, texts: Sequence[str]) -> Iterator[Scored]:
         """Every candidate with its probability for each of CLASSES, in batches."""
         for places, features in read_candidates(texts, self.settings, self.lexicon, self.heads):
-            yield places, self._probabilities(self._rows(features))
+            yield places, self._probabilities(self._rows(features), self._opinion(features))
 
     def doubt(self, texts: Sequence[str]) -> NDArray:
         """For each text, the chance that the tagger's least certain decision in it is wrong."""
@@ -132,8 +136,8 @@ class Tagger:
         """Explain the head at a character or, where there is none, the candidate that came closest, if any."""
         base, stop = next((bounds for bounds in sentence_bounds(text) if bounds[0] <= offset < bounds[1]), (0, 0))
         for places, features in read_candidates([text[base:stop]], self.settings, self.lexicon, self.heads):
-            rows = self._rows(features)
-            probabilities = self._probabilities(rows)
+            rows, opinion = self._rows(features), self._opinion(features)
+            probabilities = self._probabilities(rows, opinion)
             here = (places.start <= offset - base) & (offset - base < places.end)
             label = NO_ENTITY
             for span in choose_spans([(places, probabilities)], self.threshold, 1)[0]:
@@ -142,7 +146,11 @@ class Tagger:
             if here.any():
                 chosen = int(np.where(here, probabilities[:, -1], 2).argmin())
                 described = zip(features.describe(chosen), rows[:, chosen], strict=True)
-                evidence = [Evidence(*feature, _by_class(self.weights[row])) for feature, row in described if row >= 0]
+                weights = self._padded_weights
+                evidence = [Evidence(*feature, _by_class(weights[row])) for feature, row in described if row >= 0]
+                if self.network:
+                    reading = {"the network's reading": features.surroundings(chosen)}
+                    evidence.append(Evidence("network", reading, _by_class(opinion[chosen] - opinion[chosen].mean())))
                 start, end = base + int(places.start[chosen]), base + int(places.end[chosen])
                 return Explanation(start, end, label, _by_class(probabilities[chosen]), evidence)
         return None
@@ -165,13 +173,26 @@ class Tagger:
     @cached_property
     def _padded_weights(self) -> NDArray:
         """Row -1, which unseen features get, is zero."""
-        return np.vstack([self.weights, np.zeros(len(CLASSES))], dtype=np.float32)
+        padded = np.vstack([self.weights, np.zeros(len(CLASSES))])
+        return np.ascontiguousarray(padded * self._share, np.float32)
+
+    @property
+    def _share(self) -> float:
+        """The classifier's share of each score."""
+        return 1 - NETWORK_SHARE if self.network else 1
+
+    def _opinion(self, features: Features) -> NDArray:
+        """The network's part of each candidate's scores."""
+        if self.network is None:
+            return np.zeros((len(features.start), len(CLASSES)), np.float32)
+        return NETWORK_SHARE * self.network.scores(features)
 
     def _rows(self, features: Features) -> NDArray:
-        return np.array([self._table.find(keys) for keys in features.keys()])  # noqa: SIM118
+        rows = [self._table.find(keys) for keys in features.keys()]  # noqa: SIM118
+        return np.array(rows, np.int32).reshape(-1, len(features.start))
 
-    def _probabilities(self, rows: NDArray) -> NDArray:
-        scores = np.tile(self.bias.astype(np.float32), (rows.shape[1], 1))
+    def _probabilities(self, rows: NDArray, opinion: NDArray) -> NDArray:
+        scores = opinion + self._share * self.bias.astype(np.float32)
         for template_rows in rows:
             scores += self._padded_weights.take(template_rows, axis=0)
         return softmax(scores)[0]

@@ -12,8 +12,10 @@ from canon.errors import InputError
 from canon.io.spans import AnnotatedText
 from canon.nominal import maxent
 from canon.nominal.corpus import checked_corpus, count_heads, fold_of, split_fold
+from canon.nominal.descent import Descent, sample_by_doubt
 from canon.nominal.heads import HeadList, head_lists
 from canon.nominal.lexicon import Lexicon, lexicon_with
+from canon.nominal.network import Network, read_inputs
 from canon.nominal.reading import read_candidates
 from canon.nominal.scoring import OVERALL, Scores, score_spans
 from canon.nominal.settings import CLASSES, LABELS, TaggerSettings
@@ -26,8 +28,13 @@ THRESHOLDS = tuple(step / 20 for step in range(2, 15))
 THRESHOLD_FOLDS, LIST_FOLDS = 5, 9
 # Folds are held out in turn until they hold this many heads. With fewer than the least, the threshold is not tuned.
 ENOUGH_HELD_OUT_HEADS, LEAST_HELD_OUT_HEADS = 600, 50
+# A large corpus is thinned to about this size for tuning, as the best threshold hardly moves beyond it.
+ENOUGH_TUNING_HEADS, ENOUGH_TUNING_TEXTS = 3500, 100
 # Spans bring many rare features. Past these numbers of candidates, those seen once, then twice, are dropped.
 RARE_FEATURE_STEPS = (5_000, 50_000)
+# Past this many candidates, the classifier learns from a share of those that the network finds easy, and its
+# search ends sooner. Beside the network, that leaves held-out F as it is.
+MANY_CANDIDATES, EASY_SHARE, ROUGH_TOLERANCE = 20_000, 0.15, 0.02
 # A feature whose weights all stay under this share of the prior's variance is left out of the model.
 NEGLIGIBLE = 0.02
 
@@ -38,7 +45,10 @@ def quietly(step: str, share: float) -> None:
 
 @dataclass(frozen=True)
 class Examples:
-    """A corpus's candidates: a row of `features` and a class for each. The last column is the bias."""
+    """A corpus's candidates: a row of `features` and a class for each. The last column is the bias.
+
+    `counts` is how often each row counts. The network does not depend on the prior, so it is trained once, here.
+    """
 
     settings: TaggerSettings
     lexicon: Lexicon
@@ -46,18 +56,29 @@ class Examples:
     keys: NDArray
     features: sparse.csr_array
     labels: NDArray
+    counts: NDArray
+    network: Network | None
 
     def fit(self, variance: float | None) -> Tagger:
         """A feature gets a weight for each class that it was seen with and, under a prior, for "no entity"."""
         free = maxent.seen_pairs(self.features, self.labels, len(CLASSES)) > self.settings.cutoff
         free[:, NONE] |= variance is not None
         free[-1] = True
-        weights = maxent.fit(self.features, self.labels, len(CLASSES), variance=variance, free=free)
+        tolerance = ROUGH_TOLERANCE if self.counts.max() > 1 else maxent.TOLERANCE
+        weights = maxent.fit(
+            self.features,
+            self.labels,
+            len(CLASSES),
+            variance=variance,
+            free=free,
+            counts=self.counts,
+            tolerance=tolerance,
+        )
         kept = np.flatnonzero(abs(weights[:-1]).max(axis=1, initial=0) > NEGLIGIBLE * min(variance or 1, 1))
         # Half precision is what models are stored in, so a saved model tags exactly as this one does.
         weights = weights.astype(np.float16)
         settings = replace(self.settings, variance=variance)
-        return Tagger(settings, self.lexicon, self.heads, self.keys[kept], weights[kept], weights[-1])
+        return Tagger(settings, self.lexicon, self.heads, self.keys[kept], weights[kept], weights[-1], self.network)
 
 
 def collect_examples(documents: Sequence[AnnotatedText], settings: TaggerSettings, lexicon: Lexicon) -> Examples:
@@ -65,32 +86,43 @@ def collect_examples(documents: Sequence[AnnotatedText], settings: TaggerSetting
     for document in documents:
         parts[fold_of(document, LIST_FOLDS)].append(document)
     heads, others = head_lists(parts)
-    batches, classes = [], []
+    batches, inputs, classes = [], [], []
     for part, listed in zip(parts, others, strict=True):
         gold = {(i, s.start, s.end): LABELS.index(s.label) for i, document in enumerate(part) for s in document.spans}
         for places, features in read_candidates([document.text for document in part], settings, lexicon, listed):
             batches.append(features.keys())
+            if "network" in settings.groups:
+                inputs.append(read_inputs(features))
             spans = zip(*(column.tolist() for column in places[:3]), strict=True)
             classes += [gold.get(span, NONE) for span in spans]
     labels = np.array(classes, int)
     if not (labels != NONE).any():
         raise InputError("No labelled head is a Chinese word of up to 8 characters. Check the spans' offsets.")
 
+    network, counts = None, np.ones(len(labels), np.float32)
+    if inputs:
+        descent = Descent(inputs, labels, lexicon.scaled_vectors)
+        network = descent.run()
+        if len(labels) > MANY_CANDIDATES and not settings.cutoff:
+            counts = sample_by_doubt(descent.doubt, EASY_SHARE, descent.random)
+    rows = np.flatnonzero(counts)
+
     rare = sum(len(labels) > size for size in RARE_FEATURE_STEPS) if settings.hidden_candidates else 0
-    keys, columns, width = [], [], 0
+    keys, columns, width = [np.zeros(0, np.uint64)], [], 0
     for template in range(len(batches[0])):
-        distinct, codes, counts = np.unique(
+        distinct, codes, uses = np.unique(
             np.concatenate([batch[template] for batch in batches]), return_inverse=True, return_counts=True
         )
-        kept = counts > max(settings.cutoff, rare)
-        columns.append(np.where(kept, width + kept.cumsum() - 1, -1).astype(np.int32)[codes])
+        kept = uses > max(settings.cutoff, rare)
+        columns.append(np.where(kept, width + kept.cumsum() - 1, -1).astype(np.int32)[codes[rows]])
         keys.append(distinct[kept])
         width += len(keys[-1])
-    cells = np.column_stack([*columns, np.full(len(labels), width, np.int32)])
+    cells = np.column_stack([*columns, np.full(len(rows), width, np.int32)])
     present = cells >= 0
     pointers = np.append(0, present.sum(axis=1).cumsum())
-    matrix = sparse.csr_array((np.ones(pointers[-1], np.float32), cells[present], pointers), (len(labels), width + 1))
-    return Examples(settings, lexicon, heads, np.concatenate(keys), matrix, labels)
+    pointers = pointers.astype(np.int32 if pointers[-1] < 2**31 else np.int64)
+    matrix = sparse.csr_array((np.ones(pointers[-1], np.float32), cells[present], pointers), (len(rows), width + 1))
+    return Examples(settings, lexicon, heads, np.concatenate(keys), matrix, labels[rows], counts[rows], network)
 
 
 @dataclass
@@ -121,7 +153,8 @@ class HeldOut:
 def tune_threshold(
     documents: Sequence[AnnotatedText], settings: TaggerSettings, lexicon: Lexicon, progress: Progress
 ) -> float | None:
-    held_out = HeldOut()
+    stride = min(count_heads(documents) // ENOUGH_TUNING_HEADS, len(documents) // ENOUGH_TUNING_TEXTS)
+    held_out, documents = HeldOut(), documents[:: max(stride, 1)]
     for number in range(THRESHOLD_FOLDS):
         rest, part = split_fold(documents, number, THRESHOLD_FOLDS)
         if count_heads(held_out.documents) < ENOUGH_HELD_OUT_HEADS and count_heads(rest) >= LEAST_HELD_OUT_HEADS:

@@ -1,0 +1,49 @@
+"""The network that gives the tagger its second opinion."""
+
+import numpy as np
+import pytest
+
+import canon
+from canon.nominal import descent
+from canon.nominal.network import forward, read_inputs
+from canon.nominal.reading import read_candidates
+from canon.nominal.settings import CLASSES
+
+
+def test_slopes_match_finite_differences(small_tagger, small_corpus, monkeypatch):
+    monkeypatch.setattr(descent, "DROPOUT", 0.0)
+    monkeypatch.setattr(descent, "HIDDEN_DROPOUT", 0.0)
+    texts, random = [document.text for document in small_corpus[:4]], np.random.default_rng(0)
+    ((_, features),) = read_candidates(texts, small_tagger.settings, small_tagger.lexicon, small_tagger.heads)
+    inputs, vectors = read_inputs(features), small_tagger.lexicon.scaled_vectors
+    labels, weights = random.integers(len(CLASSES), size=len(inputs.edges)), random.random(len(inputs.edges), "f")
+    state = descent.Descent([inputs], labels, vectors)
+    state.step(np.arange(len(inputs.in_sentence)), np.arange(len(labels)), inputs.edges, weights, pace=0)
+    embedded = [part.table[part.rows].sum(axis=1) for part in (state.characters, state.spans)]
+
+    def loss(name, change):
+        layers = {n: layer.astype(float) + (change if n == name else 0) for n, layer in state.layers.items()}
+        scores = forward(layers, vectors, inputs, embedded, lambda _, states: states)
+        return weights @ (np.log(np.exp(scores).sum(axis=1)) - scores[np.arange(len(labels)), labels])
+
+    for name, slope in state.slopes.items():
+        change = 1e-7 * random.standard_normal(slope.shape)
+        assert (loss(name, change) - loss(name, -change)) / 2 == pytest.approx((slope * change).sum(), rel=0.01), name
+
+
+def test_sampled_candidates_stand_in_for_those_left_out():
+    doubt = np.repeat([1, descent.EASY / 2, 0], 20_000)
+    doubtful, middling, easy = descent.sample_by_doubt(doubt, 0.1, np.random.default_rng(0)).reshape(3, -1)
+    assert (doubtful == 1).all()
+    assert [middling.mean(), easy.mean()] == pytest.approx([1, 1], abs=0.06)
+    assert [(middling > 0).mean(), (easy > 0).mean()] == pytest.approx([0.5, 0.1], abs=0.02)
+
+
+def test_the_network_alone_learns_to_tag(corpus):
+    tagger = canon.train_tagger(corpus[::6], canon.TaggerSettings(groups=("network",)))
+    assert canon.score_tagger(tagger, corpus[1::24]).overlap["All"].f1 > 0.75
+
+
+def test_training_again_gives_the_same_model(small_corpus, small_tagger):
+    texts = [document.text for document in small_corpus[:50]]
+    assert canon.train_tagger(small_corpus).tag_texts(texts) == small_tagger.tag_texts(texts)
