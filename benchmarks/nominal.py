@@ -3,7 +3,7 @@
     python benchmarks/nominal.py [--news FILE.jsonl] [--weibo FOLDER]
 
 FILE.jsonl is labelled news that the default model has not seen. FOLDER holds Weibo NER's train.jsonl and dev.jsonl.
-Times are CPU seconds on one core, so set OMP_NUM_THREADS=1. spaCy is timed too if its Chinese model is installed.
+Tagging is timed in CPU seconds on one core, so set OMP_NUM_THREADS=1. spaCy is timed too if its Chinese model is installed.
 """
 
 import argparse
@@ -54,7 +54,9 @@ def speed(corpus: list[AnnotatedText]) -> None:
         pipeline(texts[0])
         theirs = sum(map(len, sample)) / seconds(lambda: list(pipeline.pipe(sample)))
         print(f"spaCy's zh_core_web_sm: {theirs:,.0f} characters a second; Canon is {rate / theirs:.0f} times as fast")
-    print(f"Training on the default corpus: {seconds(lambda: canon.train_tagger(corpus)):.1f} s")
+    began = time.perf_counter()
+    work = seconds(lambda: canon.train_tagger(corpus))
+    print(f"Training on the default corpus: {time.perf_counter() - began:.1f} s, and {work:.1f} s of CPU time")
 
 
 def main() -> None:

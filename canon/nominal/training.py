@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from canon.errors import InputError
 from canon.io.spans import AnnotatedText
@@ -20,6 +21,7 @@ from canon.nominal.reading import read_candidates
 from canon.nominal.scoring import OVERALL, Scores, score_spans
 from canon.nominal.settings import CLASSES, LABELS, TaggerSettings
 from canon.nominal.tagger import Scored, Tagger, choose_spans
+from canon.threads import meanwhile
 
 Progress = Callable[[str, float], None]
 
@@ -28,13 +30,13 @@ THRESHOLDS = tuple(step / 20 for step in range(2, 15))
 THRESHOLD_FOLDS, LIST_FOLDS = 5, 9
 # Folds are held out in turn until they hold this many heads. With fewer than the least, the threshold is not tuned.
 ENOUGH_HELD_OUT_HEADS, LEAST_HELD_OUT_HEADS = 600, 50
-# A large corpus is thinned to about this size for tuning, as the best threshold hardly moves beyond it.
-ENOUGH_TUNING_HEADS, ENOUGH_TUNING_TEXTS = 3500, 100
+# By chance alone, two thresholds' F differ by about this much, over the root of the number of held-out heads.
+CHANCE_DIFFERENCE = 0.15
 # Spans bring many rare features. Past these numbers of candidates, those seen once, then twice, are dropped.
 RARE_FEATURE_STEPS = (5_000, 50_000)
 # Past this many candidates, the classifier learns from a share of those that the network finds easy, and its
 # search ends sooner. Beside the network, that leaves held-out F as it is.
-MANY_CANDIDATES, EASY_SHARE, ROUGH_TOLERANCE = 20_000, 0.15, 0.02
+MANY_CANDIDATES, EASY_SHARE, ROUGH_TOLERANCE = 20_000, 0.5, 0.02
 # A feature whose weights all stay under this share of the prior's variance is left out of the model.
 NEGLIGIBLE = 0.02
 
@@ -141,24 +143,22 @@ class HeldOut:
         return score_spans(self.documents, choose_spans(self.scored, threshold, len(self.documents)))
 
     def best_threshold(self) -> float | None:
-        """The threshold with the best F, or None if there are too few heads to tell."""
-        if count_heads(self.documents) < LEAST_HELD_OUT_HEADS:
+        """The middle of the thresholds with about the best F, or None if there are too few heads to tell."""
+        if (heads := count_heads(self.documents)) < LEAST_HELD_OUT_HEADS:
             return None
-        curve = [scores.overlap[OVERALL].f1 + scores.exact[OVERALL].f1 for scores in map(self.scores, THRESHOLDS)]
-        # The curve is flat and ragged near its top, so each point is averaged with its neighbours.
-        smooth = np.convolve(np.pad(curve, 2, mode="edge"), [1, 2, 3, 2, 1], mode="valid")
-        return THRESHOLDS[smooth.argmax()]
+        curve = np.array([s.overlap[OVERALL].f1 + s.exact[OVERALL].f1 for s in map(self.scores, THRESHOLDS)]) / 2
+        weights = np.exp((curve - curve.max()) * heads**0.5 / CHANCE_DIFFERENCE)
+        return round(float(np.average(THRESHOLDS, weights=weights)), 2)
 
 
 def tune_threshold(
     documents: Sequence[AnnotatedText], settings: TaggerSettings, lexicon: Lexicon, progress: Progress
 ) -> float | None:
-    stride = min(count_heads(documents) // ENOUGH_TUNING_HEADS, len(documents) // ENOUGH_TUNING_TEXTS)
-    held_out, documents = HeldOut(), documents[:: max(stride, 1)]
+    held_out = HeldOut()
     for number in range(THRESHOLD_FOLDS):
         rest, part = split_fold(documents, number, THRESHOLD_FOLDS)
         if count_heads(held_out.documents) < ENOUGH_HELD_OUT_HEADS and count_heads(rest) >= LEAST_HELD_OUT_HEADS:
-            progress("Tuning the threshold", 0.5 * number / THRESHOLD_FOLDS)
+            progress("Tuning the threshold", 0.8 * number / THRESHOLD_FOLDS)
             held_out.add(collect_examples(rest, settings, lexicon).fit(settings.variance), part)
     return held_out.best_threshold()
 
@@ -176,9 +176,12 @@ def train_tagger(
     `progress` is called with the name of each step and the share of the work that is done.
     """
     documents, settings, lexicon = checked_corpus(documents), settings or TaggerSettings(), lexicon_with(dictionary)
-    threshold = tune_threshold(documents, settings, lexicon, progress) if settings.tune_threshold else None
-    progress("Training", 0.5)
-    tagger = collect_examples(documents, settings, lexicon).fit(settings.variance)
+    # The matrices are too small for the matrix library's own threads, which would also make results vary by machine.
+    with threadpool_limits(1):
+        whole = meanwhile(lambda: collect_examples(documents, settings, lexicon).fit(settings.variance))
+        threshold = tune_threshold(documents, settings, lexicon, progress) if settings.tune_threshold else None
+        progress("Training", 0.8)
+        tagger = whole.result()
     documents = list({(document.doc_id, document.text): document for document in documents}.values())
     counts = Counter(span.label for document in documents for span in document.spans)
     about = {
