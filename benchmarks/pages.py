@@ -16,16 +16,16 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import Error, Locator, Page, sync_playwright
+from playwright.sync_api import Locator, Page, sync_playwright
 
 from canon import io
 from canon.inference.settings import Settings, model_settings
 from canon.ui.tables import ROW_PIXELS
+from canon.workspace.evaluation import Scoring
 from canon.workspace.project import Project
 from canon.workspace.workspace import Workspace
 
@@ -72,8 +72,8 @@ class Clicks:
     def tab(self, name: str) -> None:
         self.time(f"  {name} tab", self.page.get_by_role("tab", name=name).click)
 
-    def search(self, text: str) -> None:
-        self.page.get_by_placeholder("Search names").fill(text)
+    def search(self, text: str, placeholder: str = "Search names") -> None:
+        self.page.get_by_placeholder(placeholder).fill(text)
         self.page.keyboard.press("Enter")
 
     def cell(self, row: int, x: int) -> None:
@@ -101,9 +101,15 @@ def tour(clicks: Clicks, round_: int, word: str) -> None:
     clicks.time("  Next page", page.get_by_role("button", name="Next page").first.click)
     clicks.time("  Search", partial(clicks.search, word))
     clicks.time("  Clear the search", partial(clicks.search, ""))
+    clicks.time("  Download", clicks.button("Download").click)
+    page.keyboard.press("Escape")
     clicks.open("Review")
     clicks.time("  Answer", clicks.button("Same").click)
     clicks.time("  Skip", clicks.button("Skip").click)
+    clicks.open("Look up names")
+    clicks.time("  Look up a name", partial(clicks.search, word, "As it is written"))
+    clicks.open("Evaluate")
+    clicks.open("Error analysis")
     clicks.open("Projects")
     page.reload()  # Forgets the order.
     page.get_by_text("All projects").wait_for()
@@ -126,35 +132,42 @@ def prepare(workspace: Workspace, folder: Path, settings: Settings) -> Project:
     """A project with one run. It is reused if the workspace has it, without the last benchmark's edits."""
     for listing in workspace.projects():
         if listing.name == folder.name and (project := workspace.open(listing.id)).runs.current():
-            project.return_to(project.history(10_000)[-2 - (settings != Settings())])
+            project.return_to(next(s for s in project.history(10_000) if s.at < project.runs.all()[-1].started))
             return project
     project, texts = workspace.create(folder.name), folder / "documents.jsonl"
     project.add_data(io.read_mentions(folder / "mentions.csv"), io.read_documents(texts) if texts.exists() else None)
     project.seeds.replace(io.read_seeds(folder / "seeds.csv"))
+    if (reference := folder / "reference.csv").exists():
+        Scoring(project).set_reference(io.read_seeds(reference))
     project.runs.configure(settings)
     if (status := project.runs.start().wait()).state != "finished":
         raise RuntimeError(status.error)
     return project
 
 
+def wait_until_listening(server: psutil.Popen, port: int) -> None:
+    while not any(c.status == psutil.CONN_LISTEN and c.laddr.port == port for c in server.net_connections()):
+        time.sleep(0.2)
+        if server.poll() is not None:
+            raise RuntimeError("The workbench did not start.")
+
+
 def measure(workspace: Workspace, project: Project) -> None:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-c", "from canon.cli import main; main()", "--no-browser", f"--port={port}"]
-    server = subprocess.Popen([*command, f"--workspace={workspace.folder}"], stdout=subprocess.DEVNULL)
+    server = psutil.Popen([*command, f"--workspace={workspace.folder}"], stdout=subprocess.DEVNULL)
     try:
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1440, "height": 1000})
             page.set_default_timeout(MILLISECONDS_TO_WAIT)
             page.add_init_script(STOPWATCH)
-            while server.poll() is None and not page.url.startswith("http"):
-                time.sleep(0.5)
-                with suppress(Error):
-                    page.goto(f"http://127.0.0.1:{port}/?project={project.id}")
+            wait_until_listening(server, port)
+            page.goto(f"http://127.0.0.1:{port}/?project={project.id}")
             page.get_by_text("All projects").wait_for()
             page.wait_for_timeout(8000)
-            clicks = Clicks(page, psutil.Process(server.pid))
+            clicks = Clicks(page, server)
             for round_, spelling in enumerate(project.data.spellings["spelling"][:ROUNDS]):
                 tour(clicks, round_, spelling)
             report(project, clicks)

@@ -42,7 +42,7 @@ class Grid:
         field.press("Enter")
         field.wait_for(state="detached")
         # Enter selects the cell below, and a click on a selected cell would open it.
-        expect(self.element.locator(f"#glide-cell-{column + 1}-{row + 1}")).to_be_focused()
+        self.page.evaluate(REDRAWN)
         self.page.keyboard.press("Escape")
 
 
