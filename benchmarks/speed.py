@@ -13,7 +13,6 @@ Run it on a quiet Linux or macOS machine, with splink installed. Kernels are com
 """
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
@@ -34,16 +33,19 @@ REPEATS_OF_REAL_SETS = 3
 LINKED_NAMES = 1_000
 MOST_TAGGED = 100_000
 CHINESE = "记者从市政府获悉，这家医院将在山区新建两座大楼，附近的居民对此表示欢迎。"
+# A child's peak memory starts at its parent's, so a small process starts each command.
+STOPWATCH = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def measure(command: Sequence[str]) -> tuple[float, float]:
     """Wall seconds and peak gigabytes."""
-    began = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return time.perf_counter() - began, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    seconds, peak = map(float, subprocess.check_output([sys.executable, "-c", STOPWATCH, *command]).split())
+    return seconds, peak / (1e9 if sys.platform == "darwin" else 1e6)
 
 
 def cell(shared: Path, data: Path, out: Path, command: Sequence[str], repeats: int = 1) -> tuple[float, str]:

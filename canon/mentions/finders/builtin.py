@@ -14,7 +14,7 @@ from canon.mentions.finders.chinese import ChineseName, chinese_candidates
 from canon.mentions.finders.english import english_spans
 from canon.mentions.finders.evidence import Evidence
 
-MOST_KEPT_CHARACTERS = 20_000_000  # up to here, candidates are kept between the passes; they take 10 times the text
+MOST_KEPT_CHARACTERS = 100_000_000  # up to here, candidates are kept between the passes; they take 10 times the text
 Cut = tuple[str, list[Candidate], list[ChineseName]]
 
 
@@ -43,8 +43,8 @@ def _cut(texts: Iterable[str]) -> Iterator[Cut]:
 
 def _collect(cut: Iterable[Cut]) -> Evidence:
     evidence = Evidence()
-    for text, english, chinese in cut:
-        evidence.observe(text, english)
+    for _, english, chinese in cut:
+        evidence.observe(english)
         evidence.chinese.update(found.name for found in chinese if found.sure and len(found.name) > 1)
     return evidence
 

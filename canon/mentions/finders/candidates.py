@@ -26,11 +26,14 @@ _RUN = re.compile(
     rf"(?=[^\W_b-ce-z]|e)(?<!{_LETTER})(?<![@#/])"
     rf"({_WORD}(?:(?!{SUFFIX}|{_LEGAL})(?:{_GAP}{_BETWEEN}|(?<=\.)){_WORD}){{0,{LONGEST_RUN}}}(?:{_LEGAL})?)({SUFFIX})?"
 )
+_CAPITAL = re.compile(rf"[\d{_UPPER[1:-1]}]")
 LONG_OFFICE = re.compile(
     r"\b(?:Secretary|Minister|Speaker|Chief) of (?:the )?[A-Z][a-z]+ \Z"
 )  # ends where a name starts
 _TOKEN = re.compile(rf"{_WORD}|[a-z]+|&")
 _AFTER = re.compile(r"( ?['’][sS]\b|(?<=s)['’](?= ))?[ \u00a0]*(,?) ?(\w+|\S?)")
+_PRONOUN = re.compile(r"[^A-Z\n]{0,60}?\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|him)\b")
+_LIFE_DATES = re.compile(r" ?\((?:born|b\.|[RD]-|\d{4} ?[-–] ?\d{4})|, \d\d,")
 _WRAP = re.compile(r"(?<=[^\n]{50}[\w.])\r?\n(?=\w)")
 SENTENCE_BREAKS = frozenset(".!?:\"“‘'([—–-*•>|…]_")
 
@@ -55,7 +58,7 @@ class Candidate(NamedTuple):
     after: str  # the next word or mark, past any possessive or comma
     possessive: bool
     comma: bool
-    suffixed: bool
+    personal_cue: int  # how much the words around it suggest a person, in tenths
 
     @property
     def start(self) -> int:
@@ -69,8 +72,16 @@ def unwrapped(text: str) -> str:
     return _WRAP.sub(lambda match: " " * len(match[0]), text)
 
 
+def _runs(text: str) -> Iterator[re.Match[str]]:
+    """As `_RUN.finditer`, but several times quicker over lower case. A run may open with al- before its capital."""
+    at = 0
+    while (capital := _CAPITAL.search(text, at)) and (run := _RUN.search(text, max(at, capital.start() - 3))):
+        yield run
+        at = run.end()
+
+
 def candidates(text: str) -> Iterator[Candidate]:
-    for run in _RUN.finditer(text):
+    for run in _runs(text):
         offset = run.start()
         before = _word_before(text, offset)
         for name in _split(run[1], not before):
@@ -80,7 +91,31 @@ def candidates(text: str) -> Iterator[Candidate]:
             after = _AFTER.match(text, end)
             assert after is not None
             previous = _word_before(text, offset + name.start) if name.start else before
-            yield Candidate(name, offset, end, previous, after[3], bool(after[1]), bool(after[2]), suffixed)
+            around = previous, after[3], bool(after[1]), bool(after[2])
+            yield Candidate(name, offset, end, *around, _personal_cue(text, name, end, *around) + 10 * suffixed)
+
+
+def _personal_cue(text: str, name: Name, end: int, before: str, after: str, possessive: bool, comma: bool) -> int:
+    known = vocabulary()
+    cue = 30 * bool(name.title)
+    if (before in cues.DETERMINERS and not name.title) or (before in cues.PLACE_PREPOSITIONS and not possessive):
+        cue -= 20
+    elif before in cues.ROLES or before in known.titles or before in cues.PERSONAL_VERBS:
+        cue += 15
+    elif before in ("to", "from", "of", "on") and not possessive:
+        cue -= 4
+    elif before in ("by", "with"):
+        cue += 4
+    if possessive:
+        cue += 20 if after in cues.PERSONAL_NOUNS else 6
+    elif after in cues.PERSONAL_VERBS or _LIFE_DATES.match(text, end):
+        cue += 20
+    elif not comma:
+        if after in known.past_verbs and before not in cues.DETERMINERS:
+            cue += 3 if after in ("was", "were", "been") else 8
+        elif after in known.nouns or after.isdigit():
+            cue -= 8
+    return cue + 5 * bool(_PRONOUN.match(text, end))
 
 
 def _word_before(text: str, at: int) -> str:

@@ -15,7 +15,6 @@ from canon.mentions.finders.evidence import (
     is_thing,
     is_titled_person,
     person_prior,
-    personal_cue,
 )
 from canon.mentions.finders.vocabulary import vocabulary
 
@@ -36,7 +35,7 @@ def english_spans(text: str, found: list[Candidate], evidence: Evidence) -> list
 
 
 def _decide(text: str, found: list[Candidate], evidence: Evidence) -> Iterator[Span]:
-    scores = {key: _person_score(text, uses, evidence) for key, uses in by_key(found).items()}
+    scores = {key: _person_score(uses, evidence) for key, uses in by_key(found).items()}
     # The words of the document's full and titled names also stand for those people alone.
     known: set[str] = set()
     for candidate in found:
@@ -59,10 +58,10 @@ def _decide(text: str, found: list[Candidate], evidence: Evidence) -> Iterator[S
             yield span
 
 
-def _person_score(text: str, uses: list[Candidate], evidence: Evidence) -> float:
+def _person_score(uses: list[Candidate], evidence: Evidence) -> float:
     name = min((use.name for use in uses), key=lambda name: name.words[0].capitals)
     first, last = name.words[0], name.words[-1]
-    here = sum(personal_cue(text, use) for use in uses) / 10 / sqrt(len(uses))
+    here = sum(use.personal_cue for use in uses) / 10 / sqrt(len(uses))
     context = max(-5.0, min(4.0, (here + evidence.pooled(evidence.personal, name.key)) / 2))
     score = person_prior(name) + context
     if len(name.words) > 1:

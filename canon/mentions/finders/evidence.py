@@ -17,8 +17,6 @@ from canon.mentions.finders.candidates import Candidate, Name
 from canon.mentions.finders.vocabulary import Word, vocabulary
 
 SURE = 2.0
-_PRONOUN = re.compile(r"[^A-Z\n]{0,60}?\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|him)\b")
-_LIFE_DATES = re.compile(r" ?\((?:born|b\.|[RD]-|\d{4} ?[-–] ?\d{4})|, \d\d,")
 
 
 @dataclass
@@ -45,9 +43,9 @@ class Evidence:
             self.endings.setdefault(key, set()).update(endings)
         return self
 
-    def observe(self, text: str, found: Iterable[Candidate]) -> None:
+    def observe(self, found: Iterable[Candidate]) -> None:
         for candidate in found:
-            name, cue = candidate.name, personal_cue(text, candidate)
+            name, cue = candidate.name, candidate.personal_cue
             key, words = name.key, name.words
             self.seen[key] += 1
             self.personal[key] += cue
@@ -89,32 +87,6 @@ class Evidence:
         """A name's cues over all its uses. Repeats count for less and less."""
         count = self.seen[key]
         return cue[key] / 10 / count * min(sqrt(count), 4) if count else 0.0
-
-
-def personal_cue(text: str, candidate: Candidate) -> int:
-    """How much the words around one use suggest a person, in tenths."""
-    known, before, after = vocabulary(), candidate.before, candidate.after
-    cue = 30 * bool(candidate.name.title) + 10 * candidate.suffixed
-    if (before in cues.DETERMINERS and not candidate.name.title) or (
-        before in cues.PLACE_PREPOSITIONS and not candidate.possessive
-    ):
-        cue -= 20
-    elif before in cues.ROLES or before in known.titles or before in cues.PERSONAL_VERBS:
-        cue += 15
-    elif before in ("to", "from", "of", "on") and not candidate.possessive:
-        cue -= 4
-    elif before in ("by", "with"):
-        cue += 4
-    if candidate.possessive:
-        cue += 20 if after in cues.PERSONAL_NOUNS else 6
-    elif after in cues.PERSONAL_VERBS or _LIFE_DATES.match(text, candidate.end):
-        cue += 20
-    elif not candidate.comma:
-        if after in known.past_verbs and before not in cues.DETERMINERS:
-            cue += 3 if after in ("was", "were", "been") else 8
-        elif after in known.nouns or after.isdigit():
-            cue -= 8
-    return cue + 5 * bool(_PRONOUN.match(text, candidate.end))
 
 
 def corporate_cue(candidate: Candidate) -> int:
