@@ -145,28 +145,44 @@ def _read_pairs(files: Mapping[str, Source], format: str, encoding: str | None) 
 
 def annotation_bytes(documents: Sequence[AnnotatedText], format: str = "jsonl") -> bytes:
     """Annotated text in one of `SPAN_FORMATS`, for a download. brat comes as a zip file."""
-    match format:
+    match _writable(format):
         case "jsonl":
             return span_records.span_record_bytes(documents)
         case "conll" | "bmes":
             return conll.conll_bytes(documents, bmes=format == "bmes")
         case "label-studio":
             return label_studio.label_studio_bytes(documents)
-        case "brat":
+        case _:
             return zip_bytes(brat.brat_files(documents))
-    raise InputError(f"Annotations cannot be written as {format!r}. Choose from: {', '.join(SPAN_FORMATS)}.")
+
+
+def _writable(format: str) -> str:
+    if format not in SPAN_FORMATS:
+        raise InputError(f"Annotations cannot be written as {format!r}. Choose from: {', '.join(SPAN_FORMATS)}.")
+    return format
+
+
+def span_format_of(path: str | Path, format: str | None = None) -> str:
+    """The format that is asked for, or else the one that the path's ending asks for."""
+    if format:
+        return _writable(format)
+    suffix = suffix_of(path)
+    by_suffix = {ending: name for name, ending in SPAN_FORMATS.items()} | {"": "brat", ".bio": "conll", ".iob": "conll"}
+    if suffix not in by_suffix:
+        raise InputError(f"{path}: annotations cannot be written as {suffix}. Use {', '.join(SPAN_FORMATS.values())}.")
+    return by_suffix[suffix]
+
+
+def is_written_as_folder(path: str | Path, format: str) -> bool:
+    return format == "brat" and suffix_of(path) != ".zip"
 
 
 def write_annotations(
     documents: Sequence[AnnotatedText], path: str | Path, *, format: str | None = None, overwrite: bool = False
 ) -> None:
     """Write annotated text atomically, by default in the format of the path's ending. brat is a folder or a .zip."""
-    suffix = suffix_of(path)
-    by_suffix = {ending: name for name, ending in SPAN_FORMATS.items()} | {"": "brat", ".bio": "conll", ".iob": "conll"}
-    if format is None and suffix not in by_suffix:
-        raise InputError(f"{path}: annotations cannot be written as {suffix}. Use {', '.join(SPAN_FORMATS.values())}.")
-    format = format or by_suffix[suffix]
-    if format == "brat" and suffix != ".zip":
+    format = span_format_of(path, format)
+    if is_written_as_folder(path, format):
         with atomic_folder(path, overwrite=overwrite) as folder:
             for name, data in brat.brat_files(documents).items():
                 (folder / name).write_bytes(data)

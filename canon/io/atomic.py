@@ -4,8 +4,9 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,9 +18,20 @@ def check_free(path: str | Path, *, overwrite: bool = False, folder: bool = Fals
     path = Path(path).expanduser()
     if path.exists() and not (path.is_dir() if folder else path.is_file()):
         raise CanonError(f"{path} exists and is not a {'folder' if folder else 'file'}. Choose another name.")
+    if file := next((parent for parent in path.parents if parent.is_file()), None):
+        raise CanonError(f"{path} cannot be written, because {file} is not a folder. Choose another place.")
     if not overwrite and path.exists() and (not folder or any(path.iterdir())):
         raise CanonError(f"{path} already exists. Choose another name, or ask to replace it (--overwrite).")
     return path
+
+
+def check_not_input(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    """Refuse to write over what is being read, even where earlier output may be replaced."""
+    for output, source in product(outputs, filter(None, inputs)):
+        with suppress(OSError):  # one of them does not exist
+            if output.expanduser().samefile(source.expanduser()):
+                verb = "holds" if output.expanduser().is_dir() else "is"
+                raise CanonError(f"{output} {verb} the input, which would be lost. Write the output somewhere else.")
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from canon.io.annotations import SPAN_FORMATS, annotation_bytes, write_annotatio
 from canon.io.atomic import write_bytes
 from canon.io.conversion import from_mentions
 from canon.io.excel import write_excel
-from canon.io.mention_tables import RESULT_COLUMNS
+from canon.io.mention_tables import PROBABILITY_SUFFIX, RESULT_COLUMNS
 from canon.io.spans import AnnotatedText
 from canon.io.tables import TABLE_FORMATS, arrow_table, table_bytes
 
@@ -109,7 +109,7 @@ def _workbook(parts: dict[str, pd.DataFrame], cells: pd.DataFrame) -> bytes:
     for part, frame in parts.items():
         if part == "table":
             chances = _cell_probabilities(frame, cells)
-            beside = chances.add_suffix(" probability")
+            beside = chances.add_suffix(PROBABILITY_SUFFIX)
             frame = pd.concat([frame, beside.drop(columns=frame.columns, errors="ignore")], axis="columns")
         else:
             chances = frame[["probability"]].assign(entity=frame["probability"])

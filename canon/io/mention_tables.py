@@ -10,6 +10,7 @@ from canon.io.tables import read_table
 
 KNOWN_COLUMNS = (*MENTION_COLUMNS, "gold_entity")
 RESULT_COLUMNS = ("entity", "display_name", "mention_count")
+PROBABILITY_SUFFIX = " probability"  # of the columns that an Excel export adds
 
 
 def read_mentions(
@@ -79,6 +80,9 @@ def rename_known(frame: pd.DataFrame, known: tuple[str, ...]) -> pd.DataFrame:
 def read_seeds(source: Source, *, encoding: str | None = None, sheet: str | None = None) -> pd.DataFrame:
     """Read seeds or a reference: the user's own columns, one row for each entity, without spaces around cells."""
     frame = rename_known(read_table(source, encoding=encoding, sheet=sheet), RESULT_COLUMNS)
+    if exported := [name for column in frame.columns if (name := column + PROBABILITY_SUFFIX) in frame]:
+        frame.attrs["notes"].append(f"{frame.attrs['source']}: left out the columns of probabilities.")
+        frame = frame.drop(columns=exported)
     for column in frame.columns:
         frame[column] = frame[column].str.strip()
     first = frame.columns[0]

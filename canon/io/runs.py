@@ -14,18 +14,29 @@ import pyarrow.parquet
 
 from canon.errors import CanonError
 from canon.io.atomic import atomic_folder, check_free
+from canon.io.mention_tables import RESULT_COLUMNS
 from canon.io.tables import write_table
 
 FORMAT_VERSION = 1
+RESTORE = "Restore it from a copy, or run again."
 _CSV_NUMBERS = {"table": {"mention_count": "int64"}, "mentions": {"probability": "double"}}
 _CSV_NUMBERS["cells"] = _CSV_NUMBERS["mentions"]
+_NEEDED = {
+    "table": RESULT_COLUMNS,
+    "mentions": ("mention", "entity", "probability"),
+    "cells": ("entity", "column", "value", "probability"),
+}
+
+
+def run_files(folder: str | Path) -> list[Path]:
+    """The files of a run folder that are meant for anyone to read."""
+    return [Path(folder, name) for name in ("run.json", *(f"{name}.csv" for name in _CSV_NUMBERS))]
 
 
 def check_no_run(folder: str | Path) -> None:
     """Refuse a folder in which a run would replace a file."""
-    folder = check_free(folder, overwrite=True, folder=True)
-    for name in "run.json", *(f"{name}.csv" for name in _CSV_NUMBERS):
-        check_free(folder / name)
+    for path in run_files(check_free(folder, overwrite=True, folder=True)):
+        check_free(path)
 
 
 def write_run(
@@ -53,16 +64,17 @@ def write_run_info(folder: Path, info: Mapping[str, Any], sizes: Mapping[str, in
 
 
 def read_run_info(folder: str | Path) -> dict[str, Any]:
-    path = Path(folder) / "run.json"
+    path = Path(folder, "run.json").expanduser()
     if not path.is_file():
         raise CanonError(f"{folder} holds no run: it has no run.json. Name the folder that `canon run --out` wrote.")
     try:
         info: dict[str, Any] = json.loads(path.read_bytes())
-        newer = info.pop("format") > FORMAT_VERSION
+        if info["format"] > FORMAT_VERSION:
+            raise CanonError(f"{folder} was written by a newer Canon. Upgrade Canon to open it.")
+        info["rows"] = dict(info["rows"])
     except (ValueError, KeyError, TypeError) as error:
-        raise CanonError(f"{path} is damaged. Restore it from a copy, or run again.") from error
-    if newer:
-        raise CanonError(f"{folder} was written by a newer Canon. Upgrade Canon to open it.")
+        raise CanonError(f"{path} is damaged. {RESTORE}") from error
+    del info["format"]
     return info
 
 
@@ -85,13 +97,14 @@ def read_run(folder: str | Path, names: Iterable[str]) -> tuple[dict[str, pd.Dat
     sizes = info.pop("rows")
     frames = {}
     for name in names:
-        path = Path(folder) / (f"{name}.csv" if name in _CSV_NUMBERS else f"detail/{name}.parquet")
-        remedy = "Restore it from a copy, or run again."
+        path = Path(folder).expanduser() / (f"{name}.csv" if name in _CSV_NUMBERS else f"detail/{name}.parquet")
         try:
             table = _read_csv(path, _CSV_NUMBERS[name]) if name in _CSV_NUMBERS else pa.parquet.read_table(path)
         except (pa.ArrowException, OSError) as error:
-            raise CanonError(f"{path} is missing or damaged. {remedy}") from error
+            raise CanonError(f"{path} is missing or damaged. {RESTORE}") from error
         if len(table) != sizes.get(name, len(table)):
-            raise CanonError(f"{path} has {len(table):,} rows, but the run wrote {sizes[name]:,}. {remedy}")
+            raise CanonError(f"{path} has {len(table):,} rows, but the run wrote {sizes[name]:,}. {RESTORE}")
+        if lacking := [column for column in _NEEDED.get(name, ()) if column not in table.column_names]:
+            raise CanonError(f"{path} has lost its column {lacking[0]}. {RESTORE}")
         frames[name] = table.combine_chunks().to_pandas()
     return frames, info

@@ -99,13 +99,15 @@ def read_each(records: Records, format: str, read: Callable[[Record, int, str], 
 
 
 def read_span_records(records: Records, format: str) -> Annotations:
-    refused, recounted = [], []
+    refused, recounted, unmarked = [], [], []
 
     def read(record: Record, position: int, place: str) -> AnnotatedText:
         text_key, key = find_column(record, "text", "data", "content"), span_key(record)
         text = checked_text(record.get(text_key or ""), place)
         if key is None and record.get("entities"):
             claim_of(None, place)
+        if key is None:
+            unmarked.append(place)
         claims = [claim_of(item, place) for item in record.get(key or "", [])]
         if claims and record.get("answer", "accept") != "accept" and format == "prodigy":
             refused.append(place)
@@ -120,6 +122,11 @@ def read_span_records(records: Records, format: str) -> Annotations:
         return AnnotatedText(text, settle(text, claims), record_id(record, position), meta)
 
     documents = read_each(records, format, read)
+    if format == "jsonl" and 0 < len(unmarked) < len(documents):
+        documents.notes.append(
+            f'{len(unmarked):,} of {len(documents):,} texts have no "entities" list, and so no spans '
+            f"(first: {unmarked[0]})."
+        )
     if refused:
         documents.notes.append(
             f"Left out the spans of {len(refused):,} rejected or ignored tasks (first: {refused[0]})."

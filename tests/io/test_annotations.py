@@ -185,3 +185,8 @@ def test_docbin():
 def test_texts_that_share_an_id_stay_apart():
     documents = [AnnotatedText(name, [Span(0, 2, "PER")], "same") for name in ("Bo", "Jo")]
     assert quoted(io.from_mentions(*io.to_mentions(documents))) == [("Bo", "PER"), ("Jo", "PER")]
+
+
+def test_a_line_with_a_misspelt_list_of_entities_is_noted():
+    lines = '{"text": "记者", "entities": [[0, 2, "PER"]]}\n{"text": "学生", "entites": [[0, 2, "PER"]]}'
+    assert "a.jsonl, line 2" in io.read_annotations(io.Upload.pasted(lines, "a.jsonl")).notes[0]
