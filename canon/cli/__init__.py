@@ -5,6 +5,7 @@ Each module holds one group of commands and imports the engine inside them, so t
 
 import gc
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -29,6 +30,8 @@ cli.command()(nominal.rebuild_tagger)
 
 def main() -> None:
     gc.set_threshold(200_000)  # imports make many objects and no garbage
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli()
     except (CanonError, OSError) as error:

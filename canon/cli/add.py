@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import canon
-from canon.cli.run import read_inputs
+from canon.cli.options import Encoding, Overwrite, RunFolder
+from canon.cli.outputs import check_table_output
+from canon.cli.run import outcome, read_inputs
 from canon.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,22 +48,26 @@ def _changes(earlier: "canon.Result", later: "canon.Result") -> "pd.DataFrame":
 
 
 def add(
-    run_dir: Annotated[Path, typer.Argument(help="The folder of an earlier result.")],
+    run_dir: RunFolder,
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="The new mentions, annotated text or documents.")],
     out: Annotated[Path, typer.Option(help="The folder for the result. With --overwrite, it may be RUN_DIR.")],
     documents: Annotated[Path | None, typer.Option(help="The texts of the new mentions and the earlier ones.")] = None,
     changes: Annotated[Path | None, typer.Option(help="A table to list every change in.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace earlier files.")] = False,
+    encoding: Encoding = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Add new mentions to a result, keeping its rows and ids."""
     from canon import io
-    from canon.io.runs import check_no_run
+    from canon.io.runs import check_no_run, run_files
 
+    io.check_not_input(run_files(out), [source, documents])
+    io.check_free(out, overwrite=True, folder=True)
     if not overwrite:
         check_no_run(out)
     if changes:
-        io.check_free(changes, overwrite=overwrite)
+        check_table_output(changes, [source, documents, *run_files(run_dir)], overwrite=overwrite)
+        if changes.resolve() in map(Path.resolve, run_files(out)):
+            raise InputError(f"--changes {changes} is one of the result's own files. Choose another name.")
     earlier = canon.load_result(run_dir)
     mentions, _, texts = read_inputs(source, None, documents, encoding)
     _refuse_repeats(earlier.mentions, mentions, source)
@@ -70,4 +76,4 @@ def add(
     if changes:
         io.write_table(found, changes, overwrite=overwrite)
     canon.save_result(result, out, overwrite=overwrite)
-    print(f"{len(result.table):,} entities from {len(result.mentions):,} mentions, {len(mentions):,} new, in {out}")
+    print(f"{outcome(len(result.table), len(result.mentions))}, {len(mentions):,} new, in {out}")

@@ -1,17 +1,16 @@
 """`canon evaluate` and `canon experiment`."""
 
 import json
-import signal
-import sys
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import canon
-from canon.cli.options import Scheduler
-from canon.cli.run import STOPPED, read_inputs
+from canon.cli.console import STOPPED, stop_request, tell
+from canon.cli.options import AsJson, Documents, Encoding, Input, Overwrite, Scheduler, Seeds
+from canon.cli.outputs import check_output
+from canon.cli.run import read_inputs
 from canon.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,9 +21,6 @@ ERRORS_SHOWN = 5
 Reference = Annotated[Path | None, typer.Option(help="A table with a row for each true entity.")]
 Gold = Annotated[Path | None, typer.Option(help="The mentions with a gold_entity column. By default, the input's.")]
 Report = Annotated[Path | None, typer.Option(help="Write the whole report as one HTML file.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Encoding = Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier report.")]
 
 
 def _answers(
@@ -36,8 +32,7 @@ def _answers(
 
     table = io.read_seeds(reference, encoding=encoding) if reference else None
     ids = read_gold(gold, encoding=encoding) if gold else None
-    for note in (note for frame in (table, ids) if frame is not None for note in frame.attrs["notes"]):
-        print(note, file=sys.stderr)
+    tell(*(note for frame in (table, ids) if frame is not None for note in frame.attrs["notes"]))
     if ids is None and has_gold(mentions):
         ids = mentions
     if table is None and ids is None:
@@ -64,9 +59,10 @@ def evaluate(
     """Score a run against a reference table or gold ids."""
     from canon import io
     from canon.evaluation.files import read_output
+    from canon.io.runs import run_files
 
     if report:
-        io.check_free(report, overwrite=overwrite)
+        check_output(report, [reference, gold, *run_files(folder)], overwrite=overwrite)
     output = read_output(folder, table=reference is not None, mentions=gold is not None)
     evaluation = canon.evaluate(output, *_answers(reference, gold, output.mentions, encoding), solver=solver)
     if report:
@@ -84,9 +80,9 @@ def evaluate(
 
 
 def experiment(
-    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A table of mentions, annotated text or documents.")],
-    seeds: Annotated[Path | None, typer.Option(help="The table's columns, and a few known rows.")] = None,
-    documents: Annotated[Path | None, typer.Option(help="The texts that the mentions come from.")] = None,
+    source: Input,
+    seeds: Seeds = None,
+    documents: Documents = None,
     reference: Reference = None,
     gold: Gold = None,
     systems: Annotated[
@@ -116,12 +112,11 @@ def experiment(
 
     plan = canon.Plan(systems or canon.Plan.systems, runs, seed, sweeps, min_count, published, points)
     if report:
-        io.check_free(report, overwrite=overwrite)
+        check_output(report, [source, seeds, documents, reference, gold], overwrite=overwrite)
     mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding, scheduler)
     table, ids = _answers(reference, gold, mentions, encoding)
-    stop = Event()
-    before = signal.signal(signal.SIGINT, lambda *_: stop.set())
     with (
+        stop_request() as stop,
         canon.connect(scheduler) as executor,
         tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", leave=False, disable=None) as bar,
     ):
@@ -140,9 +135,8 @@ def experiment(
             executor=executor,
             progress=progress,
         )
-    signal.signal(signal.SIGINT, before)
     for note in found.notes:
-        print(f"Left out: {note}", file=sys.stderr)
+        tell(f"Left out: {note}")
     if as_json:
         print(json.dumps(found.to_json(), indent=2))
     elif len(found.scores):
@@ -152,5 +146,5 @@ def experiment(
             report, canon.report_html(experiment=found, title=f"Experiment on {source.name}"), overwrite=overwrite
         )
     if found.done < 1:
-        print("Stopped. Only the runs that had finished are shown.", file=sys.stderr)
+        tell("Stopped. Only the runs that had finished are shown.")
         raise typer.Exit(STOPPED)

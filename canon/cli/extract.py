@@ -1,13 +1,14 @@
 """`canon extract`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import canon
-from canon.cli.options import Scheduler
+from canon.cli.console import tell
+from canon.cli.options import Encoding, Overwrite, Scheduler, Sheet
+from canon.cli.outputs import check_table_output
 
 
 def extract(
@@ -18,24 +19,21 @@ def extract(
     finder: Annotated[str, typer.Option(help="builtin, spacy or transformers.")] = "builtin",
     model: Annotated[str | None, typer.Option(help="The name or folder of a spaCy or Hugging Face model.")] = None,
     column: Annotated[str | None, typer.Option(help="A table's column of texts, if it is not called text.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook to read.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="The encoding of the input, if it is misread.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     scheduler: Scheduler = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier file.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Find mentions of people and organisations in documents."""
     from tqdm import tqdm
 
     from canon import io
-    from canon.io.tables import format_of
     from canon.mentions.finders import find_mentions
 
-    format_of(out)
-    io.check_free(out, overwrite=overwrite)
+    check_table_output(out, documents, overwrite=overwrite)
     sources = documents[0] if len(documents) == 1 else documents
     texts = io.read_documents(sources, encoding=encoding, sheet=sheet, column=column)
-    for note in texts.attrs["notes"]:
-        print(note, file=sys.stderr)
+    tell(*texts.attrs["notes"])
     with (
         canon.connect(scheduler) as executor,
         tqdm(total=len(texts), unit="document", leave=False, disable=None) as bar,

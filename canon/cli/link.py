@@ -1,49 +1,60 @@
 """`canon link`."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from canon.cli.console import tell
+from canon.cli.options import Encoding, Overwrite, RunFolder, Sheet
+from canon.cli.outputs import check_table_output
+from canon.workspace.wording import count
+
 
 def link(
-    run: Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The folder that `canon run` wrote.")],
+    run: RunFolder,
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Names to look up.")] = None,
     file: Annotated[
         Path | None,
         typer.Option(help="A list of names or a mention table. Columns that the run's table has narrow the choice."),
     ] = None,
     column: Annotated[str | None, typer.Option(help="The file's column of names, if it is not `mention`.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="The workbook's sheet.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="The file's encoding, if it is misread.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     limit: Annotated[
         int, typer.Option(min=1, help='With more than 1, list up to this many rows for a name, and "none of them".')
     ] = 1,
     out: Annotated[
         Path | None, typer.Option(help="A .csv, .tsv, .xlsx, .jsonl or .parquet file. By default, print CSV.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier file.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Find the row of a finished table that each new name means. A blank entity is none of them."""
     import canon
     from canon import io
     from canon.errors import InputError
+    from canon.io.runs import run_files
 
     if bool(names) == (file is not None):
         raise InputError("Give either names or --file, as in: canon link RUN_DIR “Ada Kell”")
     for name in names or ():
         if Path(name).suffix.lower().removeprefix(".") in (*io.TABLE_FORMATS, "txt"):
             raise InputError(f"“{name}” looks like a file. Put --file before it.")
+        if re.search("[\ud800-\udfff]", name):
+            raise InputError(f"The name {name!a} is not in the terminal's encoding. Give it in a file, with --file.")
     if out is not None:
-        io.check_free(out, overwrite=overwrite)
+        check_table_output(out, [file, *run_files(run)], overwrite=overwrite)
     table = None if file is None else io.read_mentions(file, encoding=encoding, sheet=sheet, column=column)
+    if table is not None and "mention" not in table:
+        choices = ", ".join(table.columns[:30])
+        raise InputError(f"{file} has no “mention” column. Choose the column of names with --column, from: {choices}.")
     linker = canon.Linker(canon.load_result(run))
     if table is not None:
-        for note in table.attrs["notes"]:
-            print(note, file=sys.stderr)
+        tell(*table.attrs["notes"])
         if narrowing := linker.narrowing(table.columns):
-            print(f"Narrowing the choice by: {', '.join(narrowing)}.", file=sys.stderr)
+            tell(f"Narrowing the choice by: {', '.join(narrowing)}.")
     answers = linker.link(names or [] if table is None else table, limit=limit)
     answers["probability"] = answers["probability"].round(4)
     if out is None:
@@ -51,4 +62,4 @@ def link(
         return
     io.write_table(answers, out, overwrite=overwrite)
     best = answers[~answers.index.duplicated()]
-    print(f"Linked {(best['entity'] != '').sum():,} of {len(best):,} names, and wrote the answers to {out}.")
+    print(f"Linked {(best['entity'] != '').sum():,} of {count(len(best), 'name')}, and wrote the answers to {out}.")

@@ -1,7 +1,6 @@
 """The Chinese tagger's commands: `canon tag`, `canon train`, `canon tagger-tables` and `canon rebuild-tagger`."""
 
 import json
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,8 +11,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import canon
-from canon.cli.options import Scheduler
+from canon.cli.console import stopping_at_once, tell
+from canon.cli.options import AsJson, Encoding, Overwrite, Scheduler
+from canon.cli.outputs import check_output
 from canon.errors import InputError
+from canon.workspace.wording import count
 
 if TYPE_CHECKING:
     from canon.io.spans import Annotations
@@ -21,8 +23,6 @@ if TYPE_CHECKING:
 
 Corpus = Annotated[Path, typer.Argument(metavar="TRAIN", help="Labelled text: JSON Lines, CoNLL, brat or ACE.")]
 Dictionary = Annotated[Path | None, typer.Option(help="A table of word and category, in place of Canon's.")]
-Encoding = Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result.")]
 Parser = Annotated[str, typer.Option(help="Where noun phrases come from: chunker or spacy.")]
 
 
@@ -30,7 +30,7 @@ Parser = Annotated[str, typer.Option(help="Where noun phrases come from: chunker
 def _progress() -> Iterator[Callable[[str, float], None]]:
     from tqdm import tqdm
 
-    with tqdm(total=1.0, leave=False, disable=None, bar_format="{desc} {bar} {elapsed}") as bar:
+    with stopping_at_once(), tqdm(total=1.0, leave=False, disable=None, bar_format="{desc} {bar} {elapsed}") as bar:
 
         def show(step: str, share: float) -> None:
             bar.n = share
@@ -40,8 +40,7 @@ def _progress() -> Iterator[Callable[[str, float], None]]:
 
 
 def _noted(documents: "Annotations") -> "Annotations":
-    for note in documents.notes:
-        print(note, file=sys.stderr)
+    tell(*documents.notes)
     return documents
 
 
@@ -70,13 +69,13 @@ def tag(
 ) -> None:
     """Tag nominal mentions in Chinese text."""
     from canon import io
+    from canon.io.annotations import is_written_as_folder, span_format_of
     from canon.nominal.corpus import checked_corpus
     from canon.nominal.files import read_texts
     from canon.nominal.scoring import score_spans
 
-    if out.resolve() == source.resolve():
-        raise InputError(f"--out {out} is the input, whose own labels would be lost. Choose another name.")
-    io.check_free(out, overwrite=overwrite, folder=not out.suffix and format in (None, "brat"))
+    format = span_format_of(out, format)
+    check_output(out, [source], overwrite=overwrite, folder=is_written_as_folder(out, format))
     tagger = canon.load_tagger(model)
     if parser:
         tagger = replace(tagger, settings=replace(tagger.settings, parser=parser))
@@ -86,8 +85,8 @@ def tag(
         tagged = tagger.tag_documents(documents, executor)
     io.write_annotations(tagged, out, format=format, overwrite=overwrite)
     counts = Counter(span.label for document in tagged for span in document.spans)
-    by_class = f" ({', '.join(f'{count:,} {label}' for label, count in counts.most_common())})" if counts else ""
-    print(f"{counts.total():,} mentions{by_class} in {len(tagged):,} text{'s' * (len(tagged) != 1)}, in {out}")
+    by_class = f" ({', '.join(f'{n:,} {label}' for label, n in counts.most_common())})" if counts else ""
+    print(f"{count(counts.total(), 'mention')}{by_class} in {count(len(tagged), 'text')}, in {out}")
     if gold:
         _print_scores(score_spans(gold, [document.spans for document in tagged]))
 
@@ -160,7 +159,7 @@ def tagger_tables(
     dev: Annotated[Path | None, typer.Option(help="The evaluation set. By default, half of TRAIN.")] = None,
     dictionary: Dictionary = None,
     parser: Parser = "chunker",
-    as_json: Annotated[bool, typer.Option("--json", help="Print the tables as JSON.")] = False,
+    as_json: AsJson = False,
     encoding: Encoding = None,
 ) -> None:
     """Print the four tables of the nominal-tagging paper for a labelled corpus."""

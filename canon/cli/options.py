@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,14 @@ def _checked(address: str | None) -> str | None:
     return address and checked_address(address)
 
 
+Encoding = Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier output.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook to read.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The folder that `canon run` wrote.")]
+Input = Annotated[Path, typer.Argument(metavar="INPUT", help="A table of mentions, annotated text or documents.")]
+Seeds = Annotated[Path | None, typer.Option(help="The table's columns, and a few known rows.")]
+Documents = Annotated[Path | None, typer.Option(help="The texts that the mentions come from.")]
 Scheduler = Annotated[
     str | None,
     typer.Option(

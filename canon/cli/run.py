@@ -1,26 +1,25 @@
 """`canon run`."""
 
 import json
-import signal
-import sys
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import canon
-from canon.cli.options import Scheduler
+from canon.cli.console import STOPPED, stop_request, tell
+from canon.cli.options import Documents, Encoding, Input, Overwrite, Scheduler, Seeds
 from canon.cli.startup import start_quickly
 from canon.errors import InputError
+from canon.workspace.wording import count
 
 if TYPE_CHECKING:
     import pandas as pd
 
 CHECKPOINT = "checkpoint.npz"
-STOPPED = 130
+IF_A_LIST = "If it is a list of names, add a first line that says: mention"
 
 
 def _model_options(pairs: list[str]) -> dict[str, Any]:
@@ -53,10 +52,9 @@ def read_inputs(
             read.append(None)
     given, seed_table, texts = read
     if problems:
-        raise InputError(problems + (seed_problems(seed_table) if seed_table is not None else []))
+        raise InputError(dict.fromkeys(problems + (seed_problems(seed_table) if seed_table is not None else [])))
     frames = [frame for frame in (seed_table, texts) if frame is not None]
-    for note in [*given.notes, *(note for frame in frames for note in frame.attrs.get("notes", ()))]:
-        print(note, file=sys.stderr)
+    tell(*given.notes, *(note for frame in frames for note in frame.attrs["notes"]))
     mentions = given.mentions
     if mentions is None:
         from canon.mentions.finders import find_mentions
@@ -64,22 +62,31 @@ def read_inputs(
         with canon.connect(scheduler) as executor:
             mentions = find_mentions(given.documents, executor=executor)
         mentions.attrs["source"] = f"The text of {source}"
+        if mentions.empty:
+            raise InputError(f"No people or organisations were found in {source}. {IF_A_LIST}")
+        if len(given.documents) == 1 and source.suffix.lower() in ("", ".txt") and source.is_file():
+            tell(f"{source} was read as running text. {IF_A_LIST}")
     return mentions, seed_table, given.documents if texts is None else texts
+
+
+def outcome(entities: int, mentions: int) -> str:
+    return f"{count(entities, 'entity', 'entities')} from {count(mentions, 'mention')}"
 
 
 def _watch(snapshots: Generator["canon.Snapshot", None, None]) -> "canon.Snapshot":
     """Show progress. Once sweeps have begun, Ctrl-C stops after the current one."""
     from tqdm import tqdm
 
-    stop = Event()
     snapshot = next(snapshots)
-    before = signal.signal(signal.SIGINT, lambda *_: stop.set())
-    with closing(snapshots), tqdm(total=snapshot.sweeps, initial=snapshot.sweep, unit="sweep", leave=False) as bar:
+    with (
+        stop_request() as stop,
+        closing(snapshots),
+        tqdm(total=snapshot.sweeps, initial=snapshot.sweep, unit="sweep", leave=False, disable=None) as bar,
+    ):
         for snapshot in snapshots:
             bar.update()
             if stop.is_set() and not snapshot.finished:
                 break
-    signal.signal(signal.SIGINT, before)
     return snapshot
 
 
@@ -96,17 +103,17 @@ def _run_in_blocks(source: Path, out: Path, seeds: "pd.DataFrame | None", schedu
 
         info = canon.infer_in_blocks(source, out, seeds, executor=executor, progress=progress, **rest)
     rows = info["rows"]
-    print(f"{rows['table']:,} entities from {rows['mentions']:,} mentions, in {out}")
+    print(f"{outcome(rows['table'], rows['mentions'])}, in {out}")
 
 
 def run(
-    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A table of mentions, annotated text or documents.")],
+    source: Input,
     out: Annotated[Path, typer.Option(help="The folder for the result.")],
-    seeds: Annotated[Path | None, typer.Option(help="The table's columns, and a few known rows.")] = None,
+    seeds: Seeds = None,
     preset: Annotated[
         str | None, typer.Option(help="Columns in place of seeds: people, organisations, players or chinese.")
     ] = None,
-    documents: Annotated[Path | None, typer.Option(help="The texts that the mentions come from.")] = None,
+    documents: Documents = None,
     model: Annotated[str, typer.Option(help="document or paper.")] = "document",
     sweeps: Annotated[int | None, typer.Option(help="Run exactly this many sweeps.")] = None,
     chains: Annotated[int, typer.Option(help="Independent samplers, run in parallel.")] = 2,
@@ -116,50 +123,62 @@ def run(
     options: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model. Repeatable.")
     ] = None,
-    encoding: Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")] = None,
+    encoding: Encoding = None,
     scheduler: Scheduler = None,
     block_size: Annotated[
         int | None, typer.Option(help="Read Parquet in parts, and sample blocks of about this many mentions.")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint in the folder.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Infer a table of entities from mentions."""
     from canon import io
+    from canon.inference.problem import Problem
     from canon.inference.settings import model_settings
     from canon.io.partitions import needs_partitions
-    from canon.io.runs import check_no_run, read_run_info
+    from canon.io.runs import check_no_run, read_run_info, run_files
 
     if seeds and preset:
         raise InputError("--seeds and --preset both give the table's columns. Use one of them.")
     chosen = model_settings(model, _model_options(options or []))
     settings = canon.Settings(chosen, sweeps, chains, seed, threshold, min_count)
+    columns = canon.preset(preset or "people")
+    io.check_not_input(run_files(out), [source, seeds, documents])
+    checkpoint = io.check_free(out, overwrite=True, folder=True) / CHECKPOINT
     if block_size is not None or (model == "document" and needs_partitions(source)):
-        columns = io.read_seeds(seeds, encoding=encoding) if seeds else canon.preset(preset or "people")
+        columns = io.read_seeds(seeds, encoding=encoding) if seeds else columns
         given = {"documents": documents, "encoding": encoding, "block_size": block_size, "overwrite": overwrite}
         _run_in_blocks(source, out, columns, scheduler, settings=settings, **given)
         return
-    checkpoint = out / CHECKPOINT
-    earlier = read_run_info(out).get("input") if resume and (out / "run.json").exists() else None
-    if not overwrite and not earlier:
-        check_no_run(out)
+    earlier = None
+    if not overwrite:
+        if checkpoint.exists() and not resume:
+            raise InputError(f"{out} holds an unfinished run. Add --resume to go on, or --overwrite to start again.")
+        if resume and checkpoint.with_name("run.json").exists():
+            earlier = read_run_info(out).get("input")
+        if not earlier:
+            check_no_run(out)
     mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding, scheduler)
     start_quickly()
-    if checkpoint.exists() and not resume:
-        if not overwrite:
-            raise InputError(f"{out} holds an unfinished run. Add --resume to go on, or --overwrite to start again.")
-        checkpoint.unlink()
-
-    seed_table = canon.preset(preset) if preset else seed_table
+    seed_table = columns if preset else seed_table
+    if earlier and Problem.pose(mentions, seed_table, texts, settings, ()).fingerprint != earlier:
+        raise InputError(
+            f"{out} holds a run with other input or other settings. "
+            "Choose another folder, or add --overwrite to replace it."
+        )
+    if not resume:
+        checkpoint.unlink(missing_ok=True)
     with canon.connect(scheduler) as executor:
         snapshots = canon.stream(
             mentions, seed_table, documents=texts, settings=settings, checkpoint=checkpoint, executor=executor
         )
         result = _watch(snapshots).result()
-    canon.save_result(result, out, overwrite=overwrite or earlier == result.info["input"])
-    print(f"{len(result.table):,} entities from {len(mentions):,} mentions, in {out}")
+    canon.save_result(result, out, overwrite=overwrite or earlier is not None)
+    print(f"{outcome(len(result.table), len(mentions))}, in {out}")
+    if seeds:
+        print(f"Columns: {', '.join(result.columns)}")
     if left_out := int((result.group < 0).sum()):
-        print(f"{left_out:,} mentions hold no word or are under --min-count. Their entity is blank.")
+        print(f"The entity is blank for {count(left_out, 'mention')} with no word, or under --min-count.")
     if not result.info["finished"]:
-        print(f"Stopped after {result.info['sweeps']} sweeps. Add --resume to go on.", file=sys.stderr)
+        tell(f"Stopped after {result.info['sweeps']} sweeps. Add --resume to go on.")
         raise typer.Exit(STOPPED)

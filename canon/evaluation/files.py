@@ -9,19 +9,26 @@ from canon.errors import InputError
 from canon.evaluation.clusters import GOLD_COLUMN
 from canon.evaluation.scoring import Output
 from canon.io.mention_tables import rename_known
-from canon.io.runs import read_run_info
+from canon.io.runs import RESTORE, read_run_info
 
 
 def read_output(folder: str | Path, *, table: bool = True, mentions: bool = True) -> Output:
     """Read table.csv and mentions.csv as they stand, whichever tool wrote them. The flags say which must be there."""
-    if (Path(folder) / "run.json").is_file():
-        read_run_info(folder)  # It refuses a run of a newer format, whose files may mean something else.
+    folder = Path(folder).expanduser()
+    written = read_run_info(folder)["rows"] if (folder / "run.json").is_file() else {}
     frames = []
     for name, needed in ("table.csv", table), ("mentions.csv", mentions):
-        path = Path(folder) / name
-        if not path.is_file() and (needed or not Path(folder).is_dir()):
+        path = folder / name
+        if not path.is_file() and (needed or not folder.is_dir()):
             raise InputError(f"There is no {path}. Name the folder that `canon run --out` wrote.")
-        frames.append(io.read_table(path, expected=["entity"]) if path.is_file() else pd.DataFrame())
+        frame = io.read_table(path, expected=["entity"]) if path.is_file() else pd.DataFrame()
+        rows = int(frame.index[-1]) - 1 if len(frame) else 0  # empty rows count too
+        if path.is_file() and rows < written.get(path.stem, 0):
+            raise InputError(
+                f"{path} has {rows:,} rows, but the run wrote {written[path.stem]:,}. {RESTORE} "
+                "To score a file that you have edited, copy it to a folder of its own."
+            )
+        frames.append(frame)
     return Output(*frames)
 
 

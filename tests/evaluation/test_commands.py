@@ -42,6 +42,12 @@ def test_a_table_is_its_own_perfect_reference(canon):
     assert [scores[name] for name in ("row_res", "row_ref", "column_res", "column_ref")] == [1] * 4
 
 
+def test_the_kind_of_apostrophe_does_not_count(canon, tmp_path):
+    (tmp_path / "run/table.csv").write_text("entity,first,last\ne1,Niamh,O'Varra\n", "utf-8")
+    (tmp_path / "reference.csv").write_text("first,last\nNiamh,O’Varra\n", "utf-8")
+    assert json.loads(canon("evaluate", "run", "--reference", "reference.csv", "--json")[1])["row_res"] == 1
+
+
 def test_an_empty_line_in_a_bare_list_of_ids_is_an_unknown_id(canon, tmp_path):
     (tmp_path / "ids.csv").write_text("Gold Entity\n\n" + "a\n" * 6 + "\n" + "b\n" * 7)
     assert json.loads(canon("evaluate", "run", "--gold", "ids.csv", "--json")[1])["mentions"] == 13
@@ -53,7 +59,8 @@ def test_an_empty_line_in_a_bare_list_of_ids_is_an_unknown_id(canon, tmp_path):
         (["run"], "Give --reference, --gold or both"),
         (["elsewhere", "--gold", "gold.csv"], "There is no elsewhere"),
         (["run", "--gold", "reference.csv"], "reference.csv has no “gold_entity” column"),
-        (["run", "--gold", "gold.csv", "--report", "gold.csv"], "already exists"),
+        (["run", "--gold", "gold.csv", "--report", "reference.csv"], "already exists"),
+        (["run", "--gold", "gold.csv", "--report", "gold.csv"], "is the input"),
     ],
 )
 def test_bad_input_exits_with_a_message(canon, arguments, message):

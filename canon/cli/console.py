@@ -1,0 +1,38 @@
+"""What commands share in talking to the terminal: notes, and Ctrl-C."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
+
+STOPPED = 130
+
+
+def tell(*notes: str) -> None:
+    """Remarks go to standard error, so that a command's output can be piped."""
+    for note in notes:
+        print(note, file=sys.stderr)
+
+
+@contextmanager
+def stop_request() -> Iterator[Event]:
+    """Ctrl-C sets the event, so that the work can stop where it has something to keep."""
+    stop = Event()
+    before = signal.signal(signal.SIGINT, lambda *_: stop.set())
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+@contextmanager
+def stopping_at_once() -> Iterator[None]:
+    """For work that writes nothing. An ordinary exit would wait until its threads had finished."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        tell("Stopped. Nothing was written.")
+        sys.stdout.flush()
+        os._exit(STOPPED)
