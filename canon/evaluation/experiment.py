@@ -52,7 +52,8 @@ class Plan:
     points: int = 100
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "systems", tuple(dict.fromkeys(self.systems)))
+        systems = [self.systems] if isinstance(self.systems, str) else self.systems
+        object.__setattr__(self, "systems", tuple(dict.fromkeys(systems)))
         choices = ", ".join(SYSTEMS)
         problems = [
             f"There is no system “{name}”. Choose from: {choices}." for name in self.systems if name not in SYSTEMS

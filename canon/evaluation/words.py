@@ -14,6 +14,8 @@ from canon.arrays import Ints
 from canon.mentions.frames import as_arrow
 from canon.mentions.seeds import RESERVED_COLUMNS
 
+APOSTROPHES = str.maketrans("’‘ʼ", "'''")
+
 
 @dataclass(frozen=True)
 class Words:
@@ -41,8 +43,12 @@ def value_columns(table: pd.DataFrame) -> list[str]:
     return [column for column in table.columns if str(column).strip().casefold() not in RESERVED_COLUMNS]
 
 
+def _key(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).translate(APOSTROPHES).strip(".").casefold()
+
+
 def table_words(tables: Sequence[pd.DataFrame]) -> list[Words]:
-    """The words of each table, numbered alike. Letter case and full stops at a word's ends are ignored."""
+    """The words of each table, numbered alike. Case, the kind of apostrophe and outer full stops are ignored."""
     pieces = []
     for table in tables:
         columns = [as_arrow(table[column]) for column in table.columns]
@@ -51,7 +57,7 @@ def table_words(tables: Sequence[pd.DataFrame]) -> list[Words]:
         pieces.append((lists.flatten().filter(written), lists.value_parent_indices().filter(written).to_numpy()))
     forms = pa.concat_arrays([text for text, _ in pieces]).dictionary_encode()
     numbers: dict[str, int] = {}
-    keys = (unicodedata.normalize("NFKC", form).strip(".").casefold() for form in forms.dictionary.to_pylist())
+    keys = map(_key, forms.dictionary.to_pylist())
     word = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)[forms.indices.to_numpy()]
     shares = np.split(word, np.cumsum([len(text) for text, _ in pieces])[:-1])
     return [

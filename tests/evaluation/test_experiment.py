@@ -94,3 +94,7 @@ def test_a_baseline_that_cannot_run_is_left_out_with_its_reason(sample, monkeypa
 def test_a_bad_plan_is_refused(options):
     with pytest.raises(InputError):
         Plan(**options)
+
+
+def test_a_plan_takes_one_system_by_its_name():
+    assert Plan("fingerprint").systems == ("fingerprint",)
