@@ -66,6 +66,10 @@ def read_inputs(
             raise InputError(f"No people or organisations were found in {source}. {IF_A_LIST}")
         if len(given.documents) == 1 and source.suffix.lower() in ("", ".txt") and source.is_file():
             tell(f"{source} was read as running text. {IF_A_LIST}")
+    if texts is not None and "doc_id" in mentions:
+        ids = mentions["doc_id"].drop_duplicates().str.strip()
+        if 0 < len(lacking := ids[(ids != "") & ~ids.isin(texts["doc_id"])]) < len(ids):
+            tell(f"{documents} lacks {count(len(lacking), 'document')} of {source}, such as “{lacking.iloc[0]}”.")
     return mentions, seed_table, given.documents if texts is None else texts
 
 

@@ -14,8 +14,9 @@ import pyarrow.parquet
 
 from canon.errors import CanonError
 from canon.io.atomic import atomic_folder, check_free
+from canon.io.delimited import write_delimited
 from canon.io.mention_tables import RESULT_COLUMNS
-from canon.io.tables import write_table
+from canon.io.tables import arrow_table
 
 FORMAT_VERSION = 1
 RESTORE = "Restore it from a copy, or run again."
@@ -49,7 +50,8 @@ def write_run(
 
         def write(name: str) -> None:
             if name in _CSV_NUMBERS:
-                write_table(frames[name], draft / f"{name}.csv")
+                with (draft / f"{name}.csv").open("wb") as file:
+                    write_delimited(arrow_table(frames[name]), file, ",", for_spreadsheet=False)
             else:
                 table = pa.Table.from_pandas(frames[name], preserve_index=False)
                 pa.parquet.write_table(table, draft / "detail" / f"{name}.parquet", use_dictionary=False)

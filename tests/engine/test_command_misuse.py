@@ -1,11 +1,13 @@
 """Mistakes at the command line get a message, and cost no file."""
 
+import errno
 import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -120,6 +122,18 @@ def test_json_lines_with_documents_are_annotations(run):
 
 def test_a_text_file_says_how_it_was_read(run):
     assert "read as running text" in run("run late.txt --out new").stderr
+
+
+def test_mentions_whose_document_is_not_given_are_noted(run):
+    Path("two.csv").write_text("doc_id,mention\nd,Halloway\nlost,Ada Kell\n")
+    assert "lacks 1 document of two.csv, such as “lost”" in run("run two.csv --documents docs.jsonl --out new").stderr
+
+
+def test_a_full_disk_names_the_run_folder_and_keeps_the_earlier_run(run, monkeypatch):
+    monkeypatch.setattr("canon.io.delimited._write_rows", Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+    before = files()
+    assert "canon: run was not written: the disk is full" in run("run mentions.csv --out run --overwrite").stderr
+    assert files() == before
 
 
 def test_a_run_in_the_home_folder_can_be_read_back(run, monkeypatch, tmp_path):
