@@ -1,5 +1,6 @@
 """What every page shares: the open project, headings, empty states, errors and the progress of jobs."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
@@ -11,6 +12,7 @@ from canon.inference.result import Result
 from canon.ui.text import plain
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
+from canon.workspace.wording import duration
 from canon.workspace.workspace import Workspace
 
 _PROJECT, _ERRORS, _NOTICES = "shell.project", "shell.errors", "shell.notices"
@@ -155,20 +157,28 @@ def show_notices() -> None:
             st.toast(plain(text), icon=":material/check:")
 
 
-def watch(job: Job) -> None:
-    """A live progress bar with a Stop button while the job runs; then the whole page reruns. Shows why it failed."""
+def watch(job: Job, *, is_slow: bool = False, until: Callable[[], bool] = lambda: False) -> None:
+    """A live progress bar with a Stop button. Shows why the job failed.
+
+    The whole page reruns when the job ends, or `until` holds. A job that `is_slow` to report shows the time so far,
+    and Stop does not wait for it.
+    """
     status = job.status
     if status.state == "running":
-        _progress(job)
+        _progress(job, is_slow, until)
     elif status.state == "failed":
         show_error(status.error)
 
 
 @st.fragment(run_every=0.5)
-def _progress(job: Job) -> None:
+def _progress(job: Job, is_slow: bool, until: Callable[[], bool]) -> None:
     status = job.status
-    if status.state != "running":
+    if status.state != "running" or until():
         st.rerun()
+    text = ("Stopping" if job.stopping else status.message) + "…"
+    if is_slow:
+        text += f" {duration(time.time() - job.started)} so far"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(min(status.fraction or 0.0, 1.0), plain("Stopping" if job.stopping else status.message) + "…")
-        st.button("Stop", f"stop {job.folder}", on_click=attempt, args=(job.stop,), disabled=job.stopping)
+        st.progress(min(status.fraction or 0.0, 1.0), plain(text))
+        stop = job.abandon if is_slow else job.stop
+        st.button("Stop", f"stop {job.folder}", on_click=attempt, args=(stop,), disabled=job.stopping)

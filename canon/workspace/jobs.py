@@ -89,6 +89,14 @@ class Job:
         with disk.reporting_full_disk():
             (self.folder / "stop").touch()
 
+    def abandon(self) -> None:
+        """Stop at once, for work that would have nothing to save."""
+        self.stop()
+        self.kill()
+        if disk.read_json(self.folder / "status.json").get("state", "running") == "running":
+            with disk.reporting_full_disk():
+                self.record("stopped")
+
     def withdraw_stop(self) -> None:
         (self.folder / "stop").unlink(missing_ok=True)
 

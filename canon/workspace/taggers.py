@@ -95,7 +95,7 @@ class Taggers:
         choose_variance: bool = False,
         dictionary: dict[str, str] | None = None,
     ) -> Job:
-        """Train on the accepted sentences in the background. The new model becomes the current one."""
+        """Train on the accepted sentences in the background. The model is in use before its curve is drawn."""
         accepted = Sentences(self._project).accepted()
         if not (accepted if with_default_corpus else corpus.count_heads(_split(accepted)[0])):
             raise InputError("There is too little to learn from. Accept some sentences with mentions on Annotate.")
@@ -127,6 +127,7 @@ def _reporter(job: Job, start: float, end: float, message: str = "") -> Progress
             raise _StoppedError
         job.report(message or step, start + share * (end - start))
 
+    report("Reading the sentences", 0)
     return report
 
 
@@ -144,33 +145,39 @@ def train_job(
     def material(documents: list[AnnotatedText]) -> list[AnnotatedText]:
         return corpus.with_default_corpus(documents) if with_default_corpus else documents
 
+    def retrain(documents: list[AnnotatedText], progress: Progress) -> Tagger:
+        default = load_tagger()
+        if not documents and dictionary is None and chosen == default.settings:
+            return default
+        untuned = replace(chosen, tune_threshold=False)
+        tagger = train_tagger(material(documents), untuned, dictionary=dictionary, progress=progress)
+        return replace(tagger, settings=chosen, threshold=trial.threshold)
+
     with suppress(_StoppedError):
         if choose_variance:
             scores = experiments.cross_validate_variance(
                 material(own), chosen, dictionary=dictionary, progress=_reporter(job, 0, 1)
             )
             chosen = replace(chosen, variance=next(iter(scores)))
-        trial = train_tagger(material(own), chosen, dictionary=dictionary, progress=_reporter(job, 0, 0.4, "Training"))
-
-        def retrain(documents: list[AnnotatedText], progress: Progress) -> Tagger:
-            untuned = replace(chosen, tune_threshold=False)
-            tagger = train_tagger(material(documents), untuned, dictionary=dictionary, progress=progress)
-            return replace(tagger, settings=chosen, threshold=trial.threshold)
-
-        final = retrain(accepted, _reporter(job, 0.4, 0.6, "Training")) if test else trial
-        points = []
-        if corpus.count_heads(test):
-            shuffled = sorted(own, key=lambda document: document.doc_id)  # Ids are hashes.
-            for step, size in enumerate(sorted({*(int(share * len(own)) for share in CURVE_SHARES), len(own)})):
-                if with_default_corpus or corpus.count_heads(shuffled[:size]):
-                    progress = _reporter(job, 0.6 + step / 8, 0.6 + (step + 1) / 8, "Drawing the learning curve")
-                    tagger = trial if size == len(own) else retrain(shuffled[:size], progress)
-                    overlap = experiments.score_tagger(tagger, test).overlap
-                    points += [(size, label, score.f1) for label, score in overlap.items() if score.gold]
-        disk.write_json(job.folder / "curve.json", {"points": points})
+        progress = _reporter(job, 0.02, 0.4, "Step 1 of 2: training a model to score" if test else "Training")
+        final = trial = train_tagger(material(own), chosen, dictionary=dictionary, progress=progress)
+        if test:
+            final = retrain(accepted, _reporter(job, 0.4, 0.65, "Step 2 of 2: training on all your sentences"))
         save_tagger(trial, job.folder / "trial")
         save_tagger(final, job.folder / "model")
         project.set_setting(CHOSEN, job.number)
+
+        points = []
+        shuffled = sorted(own, key=lambda document: document.doc_id)  # Ids are hashes.
+        sizes = sorted({*(int(share * len(own)) for share in CURVE_SHARES), len(own)})
+        message = f"Model {job.number} is ready, and Stop keeps it. Drawing its learning curve"
+        for step, size in enumerate(sizes if corpus.count_heads(test) else ()):
+            if with_default_corpus or corpus.count_heads(shuffled[:size]):
+                progress = _reporter(job, 0.65 + step / 9, 0.65 + (step + 1) / 9, message)
+                tagger = trial if size == len(own) else retrain(shuffled[:size], progress)
+                overlap = experiments.score_tagger(tagger, test).overlap
+                points += [(size, label, score.f1) for label, score in overlap.items() if score.gold]
+        disk.write_json(job.folder / "curve.json", {"points": points})
 
 
 def tables_job(job: Job, own_sentences: bool) -> None:

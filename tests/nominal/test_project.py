@@ -6,6 +6,8 @@ import canon
 from canon import AnnotatedText, Span
 from canon.nominal.corpus import parse_inline, with_default_corpus
 from canon.nominal.text import pages_of, split_sentences
+from canon.workspace.jobs import Job
+from canon.workspace.taggers import train_job
 
 
 @pytest.fixture
@@ -103,3 +105,13 @@ def test_a_trained_model_is_scored_on_sentences_that_it_has_not_seen(project, sm
     assert taggers.current() == default
     taggers.delete(model)
     assert taggers.all() == [default]
+
+
+def test_a_stop_during_the_learning_curve_keeps_the_model(project, small_corpus, monkeypatch):
+    canon.Sentences(project).add(small_corpus)
+    monkeypatch.setattr(Job, "launch", lambda *_: None)
+    monkeypatch.setattr(Job, "report", lambda job, message, _: "learning curve" in message and job.stop())
+    taggers = canon.Taggers(project)
+    job = taggers.train(canon.TaggerSettings.paper(), with_default_corpus=False)
+    train_job(job, **job.arguments)
+    assert job.stopping and taggers.current().name == "Model 1" and taggers.current().curve().empty

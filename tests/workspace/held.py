@@ -15,3 +15,10 @@ def held_run(job, **arguments):
 
     job.report = report_and_wait
     perform_run(job, **arguments)
+
+
+def deaf_job(job):
+    """Work that never looks whether it should stop."""
+    job.report("Busy")
+    while True:
+        time.sleep(1)

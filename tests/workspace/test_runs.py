@@ -190,3 +190,10 @@ def test_exploring(finished):
     assert shown in finished.data.texts([passage.doc_id])[passage.doc_id]
     steps = waterfall(explorer.alternatives(mention).iloc[0])
     assert steps["weight"][:-1].sum() == pytest.approx(steps["after"].iat[-1])
+
+
+def test_an_abandoned_job_stops_without_its_help(project):
+    with holding():
+        job = project.jobs("tasks").start(import_module("held").deaf_job)
+    job.abandon()
+    assert job.status.state == "stopped"

@@ -18,6 +18,16 @@ from canon.workspace.taggers import Model, Taggers
 FEW_TEST_HEADS = 100
 SYSTEMS = {"Canon's": TaggerSettings(), "The paper's": TaggerSettings.paper()}
 SMOOTHINGS = ("Gaussian prior", "Prior chosen by cross-validation", f"Count cut-off of {PAPER_CUTOFF}")
+PARSER_NAMES = {"chunker": "Built in", "spacy": "spaCy's parser"}
+GROUP_HELP = """
+- **simple**: the word, its neighbours and their parts of speech
+- **syntactic**: the words around its noun phrase
+- **semantic**: its category in the dictionary
+- **character**: the characters in and around it
+- **context**: the names and verbs that go with it
+- **cluster**: the group of similar words that it is in
+- **network**: a small neural network that reads the sentence. Training is quicker without it.
+"""
 
 
 def form(taggers: Taggers, accepted: int) -> None:
@@ -32,9 +42,11 @@ def form(taggers: Taggers, accepted: int) -> None:
         with top.popover("Settings", icon=":material/tune:"):
             system = st.radio("System", SYSTEMS, horizontal=True)
             base = SYSTEMS[system]
-            groups = st.pills("Features", GROUPS, selection_mode="multi", default=base.groups, key=f"train.{system}")
+            groups = st.pills(
+                "Features", GROUPS, selection_mode="multi", default=base.groups, key=f"train.{system}", help=GROUP_HELP
+            )
             smoothing = st.radio("Smoothing", SMOOTHINGS)
-            parser = st.radio("Noun phrases", PARSERS, horizontal=True)
+            parser = st.radio("Noun phrases", PARSERS, format_func=PARSER_NAMES.__getitem__, horizontal=True)
             file = st.file_uploader("Your own dictionary", help="A table with the columns word and category.")
 
         def start() -> None:
@@ -53,7 +65,8 @@ def form(taggers: Taggers, accepted: int) -> None:
         if not accepted:
             shell.link_to("annotate", "Accept some sentences first, or add a labelled corpus", ":material/edit:")
         if job:
-            shell.watch(job)
+            models = taggers.all()
+            shell.watch(job, is_slow=True, until=lambda: taggers.all() != models)
 
 
 def comparison(taggers: Taggers) -> None:
@@ -75,7 +88,9 @@ def comparison(taggers: Taggers) -> None:
         table = pd.DataFrame({name: result.table()["exact_f1" if exact else "f1"] for name, result in scores.items()}).T
         order = [label for label in (OVERALL, *scores[models[0].name].overlap) if label in table]
         st.table(
-            table[list(dict.fromkeys(order))].rename_axis(index="F", columns=None).style.format("{:.3f}", na_rep="–")
+            table[list(dict.fromkeys(order))]
+            .rename_axis(index="F score", columns=None)
+            .style.format("{:.3f}", na_rep="–")
         )
         st.caption(
             f"Scored on {len(test):,} of your sentences with {heads:,} heads, about a quarter, which each model is "
@@ -97,7 +112,8 @@ def _model_bar(taggers: Taggers, models: list[Model]) -> Model:
         names = [model.name for model in models]
         name = st.selectbox("Model", names, names.index(current.name), label_visibility="collapsed", width=170)
         model = models[names.index(name)]
-        st.caption(model.load().summary())
+        tagger = model.load()
+        st.caption(f"{tagger.summary()}, {'with' if tagger.network else 'without'} the network")
         label = "In use" if model == current else "Use this model"
         st.button(label, on_click=shell.attempt, args=(taggers.choose, model), disabled=model == current)
         st.download_button(
@@ -175,7 +191,7 @@ def paper_tables(taggers: Taggers, accepted: int) -> None:
             st.rerun()
     if job is None:
         return
-    shell.watch(job)
+    shell.watch(job, is_slow=True)
     tables = taggers.tables()
     if tables:
         st.caption(f"These are for {'your sentences' if job.arguments['own_sentences'] else 'the default corpus'}.")
