@@ -47,7 +47,7 @@ def test_tag_highlights_explains_and_downloads(visit):
 
     page.locator(".spans-text mark").last.click()
     expect(page.get_by_role("heading", name="記者 · Person")).to_be_visible()
-    expect(page.get_by_text("Extent: 這家醫院的記者")).to_be_visible()
+    expect(page.get_by_text("Whole phrase: 這家醫院的記者")).to_be_visible()
     expect(page.get_by_test_id("stTable").get_by_role("row")).to_have_count(9)
     left, _, height = box(page, 26, 27)
     page.mouse.click(left + 3, height)

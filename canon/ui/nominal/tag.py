@@ -24,6 +24,10 @@ EXAMPLE = (
     "上海仍然是中国第一大的集装箱港口。该公司发言人说，新建的码头将于明年启用，届时每年可多接待两百万名旅客。\n"
     "许多发展中国家的沿海地区面临洪水威胁，当地政府已把数千名居民转移到附近的学校和体育馆。"
 )
+NETWORK_HELP = (
+    "“The network's reading” is the whole say of a small neural network that reads the characters around the word, "
+    "so it is often the largest. Each other line is one feature of the classifier."
+)
 PAGE_CHARACTERS = 4_000
 _TEXT, _CLICK = "tag.text", "tag.click"
 
@@ -77,16 +81,15 @@ def correct_button(project: Project | None, documents: Annotations) -> None:
         st.rerun()
 
 
-def result(documents: list[AnnotatedText], tagger: Tagger) -> None:
+def result(documents: list[AnnotatedText], tagger: Tagger) -> tuple[AnnotatedText, Explanation | None]:
+    """Draw one page of the text. Returns it, and the reasons for the word that was clicked."""
     pages: list[AnnotatedText] = st.session_state["tag.result"][3]
     if not pages:
         shell.empty_state("There is no text to tag", "The files are empty.")
-    left, right = st.columns([3, 2])
-    with left.container(border=True):
+    with st.container(border=True):
         number = 1
         if len(pages) > 1:
-            label = f"Page, of {len(pages):,}"
-            number = st.number_input(label, 1, len(pages), key="tag.page", on_change=_click, args=(None,), width=160)
+            number = st.pagination(len(pages), key="tag.page", on_change=_click, args=(None,))
         page, offset = pages[number - 1], st.session_state.get(_CLICK)
         explanation = None if offset is None else tagger.explain(page.text, offset)
         counts = Counter(span.label for document in documents for span in document.spans)
@@ -95,29 +98,32 @@ def result(documents: list[AnnotatedText], tagger: Tagger) -> None:
         span_view(
             page.text, page.spans, legend, key="tag.view", on_click=_click, focus=focus, large=len(page.text) < 600
         )
-    with right.container(border=True):
-        if explanation:
-            _explain(page, explanation, tagger)
-        elif offset is None:
-            st.caption("Click any word to see its six probabilities and the features that drove them.")
-        else:
-            st.caption("This is no candidate: it is not a common noun, and not spelt like a head that the model knows.")
+    return page, explanation
 
 
 def _click(offset: int | None) -> None:
     st.session_state[_CLICK] = offset
 
 
-def _explain(page: AnnotatedText, explanation: Explanation, tagger: Tagger) -> None:
+def explain(page: AnnotatedText, explanation: Explanation | None, tagger: Tagger) -> None:
+    if explanation is None:
+        if st.session_state.get(_CLICK) is None:
+            st.caption("Click any word to see its six probabilities and the features that drove them.")
+        else:
+            st.caption("The tagger did not weigh this: it is not a common noun, nor spelt like one that it knows.")
+        return
     names = {**LABEL_NAMES, NO_ENTITY: "No entity"}
     heading(f"{page.text[explanation.start : explanation.end]} · {names[explanation.label]}")
     span: Span | None = next((span for span in page.spans if span.start == explanation.start), None)
     if explanation.label != NO_ENTITY and span and span.extent:
-        paragraph(f"Extent: {page.text[slice(*span.extent)]}", quiet=True)
+        paragraph(f"Whole phrase: {page.text[slice(*span.extent)]}", quiet=True)
     charts.probabilities(explanation.probabilities, names)
     if tagger.threshold is not None:
-        st.caption(f"A word is tagged from {tagger.threshold:.0%}, unless a likelier head overlaps it.")
+        st.caption(f"A word is tagged from {tagger.threshold:.0%}, unless a likelier one overlaps it.")
     label, rival = names[explanation.label], names[explanation.rival]
-    st.caption(f"The strongest features. Above 0 speaks for **{label}**, below for **{rival}**.")
+    st.caption(
+        f"Weights above 0 speak for **{label}**, and below for **{rival}**.",
+        help=NETWORK_HELP if tagger.network else None,
+    )
     rows = [(f"{pull:+.2f}".replace("-", "−"), plain(str(item))) for item, pull in explanation.drivers(8)]
-    st.table(pd.DataFrame(rows, columns=["Weight", "Feature"]), border="horizontal", hide_index=True)
+    st.table(pd.DataFrame(rows, columns=["Weight", "Strongest features"]), border="horizontal", hide_index=True)
