@@ -2,7 +2,9 @@ import streamlit as st
 
 from canon.ui import seeds, shell
 
-actions = shell.header("Seeds", "A few rows that show Canon what belongs in each column. Optional for people's names.")
+actions = shell.header(
+    "Seeds", "A few rows that show Canon what belongs in each column. Optional for people and organisations."
+)
 project = shell.project()
 run = project.runs.latest()
 with actions:

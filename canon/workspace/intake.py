@@ -1,6 +1,7 @@
 """Bringing users' files into a project: reading them for a preview, and finding the names in raw documents."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +15,8 @@ from canon.io.headers import find_column
 from canon.io.mention_tables import as_mentions
 from canon.io.sources import suffix_of
 from canon.io.tables import TABLE_SUFFIXES
+from canon.mentions.finders.cues import ORGANISATION_HEADS
+from canon.mentions.words import fold
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
 from canon.workspace.scheduler import cluster_of
@@ -80,12 +83,39 @@ def as_folder(files: Sequence[io.Upload]) -> io.Upload:
     return io.Upload(f"{name}.zip", zip_bytes({file.name.removeprefix(f"{name}/"): file.data for file in files}))
 
 
+def guess_pasted(text: str) -> Holds:
+    """Cells from a spreadsheet and lists of short lines are names. Prose has longer lines, or sentences."""
+    lines = [line for line in text.splitlines()[:200] if line.strip()]
+    if len(lines) < 2:
+        return "documents"
+    listed = sum("\t" in line.strip() or _looks_like_a_name(line) for line in lines)
+    return "names" if listed >= 0.8 * len(lines) else "documents"
+
+
+def _looks_like_a_name(line: str) -> bool:
+    words = line.split()
+    is_sentence = re.search("[。！？!?]", line) or (len(words) > 2 and 2 * sum(map(str.islower, words)) > len(words))
+    return len(line) <= LONGEST_USUAL_NAME and not is_sentence
+
+
 def read_pasted(text: str, holds: Holds) -> Reading:
     """Pasted names are a list or a table. A pasted document is taken whole."""
-    pasted = io.Upload.pasted(text)
-    if holds == "names":
-        return Reading(table=io.read_mentions(pasted))
-    return Reading(documents=io.read_documents(pasted))
+    if holds == "documents":
+        return Reading(documents=io.read_documents(io.Upload.pasted(text)))
+    if _is_a_list_with_commas(text):
+        text = "\n".join('"' + line.replace('"', '""') + '"' for line in text.splitlines() if line.strip())
+    return Reading(table=io.read_mentions(io.Upload.pasted(text)))
+
+
+def _is_a_list_with_commas(text: str) -> bool:
+    """“Ashby, John” is one name. In a table, a comma has no space after it, or the first line names the columns."""
+    first = text.strip().partition("\n")[0]
+    is_table = re.search(r'[\t;{]|,\S|^"', text.strip()) or _name_heading(first.split(","))
+    return "," in first and not is_table
+
+
+def _name_heading(columns: Iterable[str]) -> str | None:
+    return find_column(columns, "mention", "name", "full name", "person", "company", "organisation", "organization")
 
 
 def guess_holds(table: pd.DataFrame) -> Holds:
@@ -101,8 +131,37 @@ def guess_columns(table: pd.DataFrame, holds: Holds) -> dict[str, str | None]:
         longest = max(table.columns, key=lambda name: table[name].head(200).str.len().sum())
         return {"text": find_column(table.columns, *TEXT_COLUMNS) or longest, "doc_id": find_column(table, *ID_COLUMNS)}
     guesses = {role: find_column(table.columns, role) for role in ROLES[holds]}
-    name = find_column(table.columns, "mention", "name", "full name", "person") or table.columns[0]
+    name = _name_heading(table.columns) or max(table.columns, key=lambda column: _name_likeness(table[column]))
     return guesses | {"mention": name, "doc_id": find_column(table.columns, "doc_id", "document_id", "document")}
+
+
+def _name_likeness(column: pd.Series) -> float:
+    """The share of cells that are words without digits, more so of several words, and more under a heading "… name"."""
+    cells = column.head(200).str.strip()
+    wordy = pd.Series([any(map(str.isalpha, cell)) and not any(map(str.isdigit, cell)) for cell in cells], dtype=bool)
+    several = wordy & cells.str.contains(" ").to_numpy()
+    return (wordy.mean() + several.mean()) * (2 if "name" in str(column.name).casefold() else 1)
+
+
+def are_organisations(names: pd.Series) -> bool:
+    """Whether enough of a list's names end as only an organisation's does, in a word such as Ltd or Bank."""
+    ends = [name.split()[-1] for name in names.iloc[:: len(names) // 500 + 1] if name.strip()]
+    marked = sum(fold(word) in ORGANISATION_HEADS or word.endswith(("公司", "集团", "银行")) for word in ends)
+    return marked > len(ends) / 4
+
+
+def as_organisations(reading: Reading) -> Reading:
+    assert reading.mentions is not None
+    return Reading(reading.mentions.assign(type="ORG"), reading.documents)
+
+
+def add_names(project: Project, reading: Reading, *, replace: bool = False) -> None:
+    """Add what was read. A new project that gets only organisations also gets their columns."""
+    mentions = pd.DataFrame() if reading.mentions is None else reading.mentions
+    project.add_data(mentions, reading.documents, source=reading.source, replace=replace)
+    is_new = project.seeds.are_untouched and len(project.data.parts) == 1
+    if is_new and "type" in mentions and (mentions["type"] == "ORG").all():
+        project.seeds.use_preset("organisations")
 
 
 def mapped(table: pd.DataFrame, holds: Holds, columns: Mapping[str, str | None]) -> Reading:

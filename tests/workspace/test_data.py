@@ -92,3 +92,42 @@ def test_names_are_found_in_the_background(project):
     status = intake.add_documents(project, reading.documents, source=reading.source).wait()
     assert status.state == "finished", status.error
     assert {"Dr. Ada Kell", "Mr. Owen Farrow"} <= set(project.data.mentions["mention"])
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("Acme Corp.\nBank of the West\nIBM", "names"),
+        ("No.\tWho\n1\tada kell, of the old mill", "names"),
+        ("王小明\n李华", "names"),
+        ("Dear Ada,\nI met Mr. Farrow on Monday.\nHe sends his love.", "documents"),
+        ("王小明来了。\n李华走了。", "documents"),
+        ("Ada Kell met Bo Voss.", "documents"),
+    ],
+)
+def test_a_pasted_list_is_told_from_prose(text, holds):
+    assert intake.guess_pasted(text) == holds
+
+
+def test_a_comma_inside_a_pasted_name_does_not_make_columns():
+    names = ["Ashby, John", 'Holt, Thomas "Tom"', "Ada Kell"]
+    assert intake.read_pasted("\n".join(names), "names").table["mention"].tolist() == names
+    for table in "Who,Town\nAda Kell,York", "Name, Town\nAda Kell, York":
+        assert intake.read_pasted(table, "names").table.shape == (1, 2)
+
+
+@pytest.mark.parametrize("heading", ["Donor’s Name", "Who"])
+def test_the_column_of_names_is_found_under_any_heading(heading):
+    text = f"No.\tDate\tTown\t{heading}\n1\t3 May 1911\tLeeds\tJohn Ashby\n2\t4 May 1911\tNew Mills\tMary Ashby"
+    assert intake.guess_columns(intake.read_pasted(text, "names").table, "names")["mention"] == heading
+
+
+def test_organisations_get_their_columns_unless_the_seeds_were_touched(workspace):
+    table = intake.read_pasted("Acme Corp.\nACME Corporation\nIBM", "names").table
+    assert intake.are_organisations(table["mention"])
+    assert not intake.are_organisations(pd.Series(["Ada Kell", "Margaret Court", "Bo Voss", "Ivo Brandt", ""]))
+    new, edited = workspace.create("New"), workspace.create("Edited")
+    edited.seeds.remove_column("suffix")
+    for project in new, edited:
+        intake.add_names(project, intake.as_organisations(intake.Reading(table)))
+    assert (new.seeds.columns, edited.seeds.columns) == (["name", "legal form"], ["title", "first", "middle", "last"])

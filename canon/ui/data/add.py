@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from canon.io import Upload
+from canon.io.tables import WORKBOOK_SUFFIXES
 from canon.ui import shell, tables
 from canon.ui.text import heading, paragraph, plain, shorten
 from canon.workspace import intake
@@ -48,10 +49,16 @@ def show(project: Project) -> None:
             return
         with st.container(border=True):
             top = st.container()
-            for note in reading.notes:
-                st.info(plain(note), icon=":material/info:")
+            if reading.notes:
+                st.info(plain("\n".join(reading.notes)), icon=":material/info:")
+            choices = st.container(horizontal=True, gap="large")
             if reading.table is not None:
-                reading = _map_columns(reading.table)
+                with choices:
+                    holds = _choose_holds(reading.table)
+                reading = _map_columns(reading.table, holds)
+            if reading.mentions is not None and "type" not in reading.mentions:
+                with choices:
+                    reading = _choose_type(reading, reading.mentions["mention"])
             _preview(reading)
             with top:
                 _confirm(project, reading, round_)
@@ -76,17 +83,9 @@ def _uploaded(round_: int, *, folder: bool) -> Reading | None:
             grid.caption(f"**{title}**  \n{formats}")
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        encoding = st.selectbox(
-            "Encoding",
-            _ENCODINGS,
-            None,
-            placeholder="Automatic",
-            accept_new_options=True,
-            width=200,
-            key=f"as {round_}",
-        )
-        is_workbook = any(file.name.lower().endswith((".xlsx", ".xls", ".xlsm", ".xlsb", ".ods")) for file in files)
-        sheet = st.text_input("Sheet", placeholder="Automatic", width=200).strip() if is_workbook else ""
+        workbooks = [file.name.lower().endswith(WORKBOOK_SUFFIXES) for file in files]
+        encoding = None if all(workbooks) else _choose_encoding(round_)
+        sheet = st.text_input("Sheet", placeholder="Automatic", width=200).strip() if any(workbooks) else ""
 
         def read() -> Reading:
             uploads = [Upload(file.name, file.getvalue()) for file in files]
@@ -100,13 +99,22 @@ def _uploaded(round_: int, *, folder: bool) -> Reading | None:
     return reading
 
 
+def _choose_encoding(round_: int) -> str | None:
+    return st.selectbox(
+        "Encoding", _ENCODINGS, None, placeholder="Automatic", accept_new_options=True, width=200, key=f"as {round_}"
+    )
+
+
 def _pasted(round_: int) -> Reading | None:
     kinds: dict[Holds, str] = {"documents": "Running text", "names": "A list of names, or cells from a spreadsheet"}
-    holds = st.radio("What are you pasting?", kinds, format_func=kinds.__getitem__, horizontal=True)
-    text = st.text_area("Paste here", height=180, key=f"pasted {round_}")
+    text = st.text_area(
+        "Paste running text, a list of names, or cells from a spreadsheet", key=f"pasted {round_}", height=150
+    )
     if not text.strip():
         st.button("Preview")
         return None
+    guess = list(kinds).index(intake.guess_pasted(text))
+    holds = st.radio("This is", kinds, guess, format_func=kinds.__getitem__, horizontal=True)
     return _remembered((text, holds), lambda: intake.read_pasted(text, holds))
 
 
@@ -117,10 +125,15 @@ def _remembered(key: Any, read: Callable[[], Reading]) -> Reading:
     return st.session_state[_READING][1]
 
 
-def _map_columns(table: pd.DataFrame) -> Reading:
+def _choose_holds(table: pd.DataFrame) -> Holds:
     kinds: dict[Holds, str] = {"names": "A name", "documents": "A document"}
     guess = list(kinds).index(intake.guess_holds(table))
-    holds = st.radio("Each row holds", kinds, guess, format_func=kinds.__getitem__, horizontal=True)
+    return st.radio("Each row holds", kinds, guess, format_func=kinds.__getitem__, horizontal=True)
+
+
+def _map_columns(table: pd.DataFrame, holds: Holds) -> Reading:
+    if len(table.columns) == 1:
+        return intake.mapped(table, holds, {intake.ROLES[holds][0]: table.columns[0]})
     grid, names, chosen = st.grid(7, min_column_width=125, gap="xsmall"), list(table.columns), {}
     for at, (role, guessed) in enumerate(intake.guess_columns(table, holds).items()):
         index = None if guessed is None else names.index(guessed)
@@ -134,10 +147,17 @@ def _map_columns(table: pd.DataFrame) -> Reading:
     return intake.mapped(table, holds, chosen)
 
 
+def _choose_type(reading: Reading, names: pd.Series) -> Reading:
+    kinds = ["People", "Organisations"]
+    kind = st.radio("The names are of", kinds, int(intake.are_organisations(names)), horizontal=True)
+    return reading if kind == "People" else intake.as_organisations(reading)
+
+
 def _preview(reading: Reading) -> None:
     first = next(frame for frame in (reading.mentions, reading.documents) if frame is not None).head(PREVIEW_ROWS)
     st.dataframe(
         first.map(lambda cell: shorten(" ".join(str(cell)[:400].split()), 160)),
+        column_order=sorted(first.columns, key=lambda column: column != "mention"),
         hide_index=True,
         row_height=tables.ROW_PIXELS,
     )
@@ -161,9 +181,8 @@ def _confirm(project: Project, reading: Reading, round_: int) -> None:
             project, reading.documents, finder=finder, model=model, source=reading.source, replace=replace
         )
     else:
-        mentions = pd.DataFrame() if reading.mentions is None else reading.mentions
         with st.spinner("Saving…"):
-            project.add_data(mentions, reading.documents, source=reading.source, replace=replace)
+            intake.add_names(project, reading, replace=replace)
         shell.notify(project.history(1)[0].description)
     st.session_state[_ROUND] = round_ + 1
     del st.session_state[_READING]
