@@ -15,10 +15,13 @@ with actions:
 staleness(focus.project)
 sides = st.container(horizontal=True, wrap=False)
 with sides.container():
-    first = table.show(focus)
-if entity := focus.entity or first:
-    focus = replace(focus, entity=entity)
+    chosen = table.show(focus)
+if chosen:
+    focus = replace(focus, entity=chosen[0])
     with sides.container(border=True, width=372, key="row"):
-        row.show(focus, entity)
+        if len(chosen) > 1:
+            row.show_several(focus, chosen)
+        else:
+            row.show(focus, chosen[0])
 if focus.mention is not None:
     mention.show(focus, focus.mention)

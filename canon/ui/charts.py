@@ -25,7 +25,7 @@ def probabilities(values: pd.DataFrame) -> None:
     data = values.assign(
         label=values["label"].map(lambda label: shorten(label, 28)), text=values["probability"].map(percent)
     )
-    _draw(_bars("probability", 1.0), data, BAR_PIXELS * len(data) + 4, "The probability of each value")
+    _draw(_bars("probability", 1.0), data, BAR_PIXELS * len(data) + 12, "The probability of each value")
 
 
 def counts(values: pd.DataFrame) -> None:

@@ -26,6 +26,7 @@ SURE = " sure"
 TYPE_FILTERS = {"people": "PER", "organisations": "ORG"}
 OWN_ROW = "Someone else"
 LEAST_DUPLICATE_PROBABILITY = 0.05
+MOST_NAMESAKES = 10
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,10 @@ class Explorer:
 
     @property
     def filters(self) -> list[str]:
-        """What `find` takes as `only`. The types are offered if the table has both."""
+        """What `find` takes as `only`. The types are offered if the table has both, and seeds if it has any."""
         has_both = all(rows.any() for rows in self._typed.values())
-        return ["all", *(TYPE_FILTERS if has_both else ()), "seeds", "possible duplicates"]
+        seeds = ["seeds"] if len(self.result.seeds) else []
+        return ["all", *(TYPE_FILTERS if has_both else ()), *seeds, "possible duplicates"]
 
     def find(self, text: str = "", *, only: str = "all", by: str = "mention_count", descending: bool = True) -> Ints:
         """The positions of the rows that hold every word of `text` in their cells or in one spelling, in order."""
@@ -133,7 +135,13 @@ class Explorer:
 
     def near_duplicates(self, entity: str) -> pd.DataFrame:
         """`entity`, `name`, `mentions` and `probability` of the rows that may be this one."""
-        return self._named(_partners(self.result.near_duplicates, entity))
+        return self._named(_partners(self._duplicates, entity))
+
+    def merge_candidates(self, entity: str) -> list[str]:
+        """The row's `near_duplicates`, then the largest other rows that hold the last word of its name."""
+        namesakes = self.find("".join(self.name(entity).split()[-1:]))[:MOST_NAMESAKES]
+        found = [*self.near_duplicates(entity)["entity"], *self.table["entity"].iloc[namesakes]]
+        return [other for other in dict.fromkeys(found) if other != entity]
 
     def links(self, entity: str) -> pd.DataFrame:
         """The rows that this one is linked to, or that are linked to it, as in `near_duplicates`."""

@@ -280,3 +280,24 @@ def test_a_run_with_a_damaged_record_is_named_and_deleted(finished, visit):
     button(page, "Delete it").click()
     button(page, "Delete for good").click()
     eventually(lambda: not finished.runs.damaged())
+
+
+def test_a_pasted_list_of_companies_needs_no_choices(server, visit):
+    project = server.workspace.create("Suppliers")
+    page = visit("data", project)
+    page.get_by_role("radio", name="Paste").click()
+    page.locator("textarea").fill("Acme, Inc.\nACME Corporation\nAcme Corp.\nGeneral Motors")
+    button(page, "Preview").click()
+    button(page, "Add to the project").click()
+    expect(page.get_by_text("pasted text: 4 mentions")).to_be_visible()
+    assert project.runs.start().wait().state == "finished"
+    assert project.result().table["name"].str.lower().tolist() == ["acme", "general motors"]
+
+
+def test_the_panel_follows_a_tick_after_a_cell_was_clicked(finished, visit, grid):
+    entities = finished.result().table["entity"]
+    page = visit("inspect", finished)
+    for row, x in (1, 90), (2, 16), (3, 90):
+        page.wait_for_selector("[data-test-script-state=notRunning]")
+        grid(page, "entities").click(row, x)
+        expect(page.locator(".st-key-row").get_by_text(re.compile(rf"id {entities.iat[row]}\b"))).to_be_visible()

@@ -6,6 +6,7 @@ import pytest
 from canon.errors import InputError
 from canon.inference.decisions import merge_rows, rename_row
 from canon.inference.settings import Settings
+from canon.workspace.explore import LEAST_DUPLICATE_PROBABILITY, Explorer
 
 
 def name_of(project, entity):
@@ -51,3 +52,11 @@ def test_review_does_not_ask_whether_an_organisation_is_a_person_of_another_name
     project.add_data(pd.DataFrame({"mention": names, "type": types, "doc_id": documents}))
     project.runs.start(Settings(sweeps=10)).wait()
     assert not [q for q in project.questions() if [q.left.label, q.right.label].count("Guild") == 1]
+
+
+def test_a_merge_offers_namesakes_and_no_far_fetched_row(finished):
+    explorer = Explorer.of(finished.result())
+    first, *others = explorer.table.query("last == 'Sayre'")["entity"]
+    assert others and set(others) <= set(offered := explorer.merge_candidates(first)) and first not in offered
+    for entity in explorer.table["entity"]:
+        assert (explorer.near_duplicates(entity)["probability"] >= LEAST_DUPLICATE_PROBABILITY).all()

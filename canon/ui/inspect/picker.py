@@ -18,7 +18,8 @@ def pick_row(focus: Focus, label: str, suggested: Sequence[str] = ()) -> str | N
     if text.strip():
         rows = table.iloc[focus.explorer.find(text)[: MOST_OFFERED + 1]]
     else:
-        rows = table[table["entity"].isin(suggested[:MOST_OFFERED])]
+        offered = [entity for entity in dict.fromkeys(suggested) if entity and entity != focus.entity][:MOST_OFFERED]
+        rows = table[table["entity"].isin(offered)].sort_values("entity", key=lambda ids: ids.map(offered.index))
     labels = {
         row["entity"]: f"{plain(row['display_name'])} :gray[· {count(row['mention_count'], 'mention')}]"
         for row in rows[rows["entity"] != focus.entity].to_dict("records")
@@ -27,4 +28,5 @@ def pick_row(focus: Focus, label: str, suggested: Sequence[str] = ()) -> str | N
         if text.strip():
             st.caption("No other row has that name.")
         return None
-    return st.radio("Matching rows", labels, format_func=labels.__getitem__, label_visibility="collapsed")
+    first = 0 if text.strip() else None
+    return st.radio("Matching rows", labels, first, format_func=labels.__getitem__, label_visibility="collapsed")

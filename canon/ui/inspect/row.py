@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -22,7 +23,7 @@ RELATED_ON_A_PAGE = 6
 
 def show(focus: Focus, entity: str) -> None:
     if (row := focus.explorer.row(entity)) is None:
-        st.info(f"The table has no row {plain(entity)} now. It was merged or marked as junk. Click another row.")
+        st.info(f"The table has no row {plain(entity)} now. It was merged, marked as junk or undone. Click another.")
         return
     is_seed = entity in set(focus.explorer.result.seeds["entity"])
     with st.container(gap="xxsmall"):
@@ -40,6 +41,25 @@ def show(focus: Focus, entity: str) -> None:
         if tab.open:
             with tab:
                 section(focus, entity)
+
+
+def show_several(focus: Focus, ticked: list[str]) -> None:
+    heading(count(len(ticked), "ticked row"))
+    with st.container(horizontal=True, gap="xsmall"):
+        button = partial(st.button, size="medium")
+        arguments = decisions.merge_rows, ticked
+        button("Merge them", type="primary", icon=":material/merge:", on_click=focus.decide, args=arguments)
+        button(
+            "Mark them as junk",
+            icon=":material/block:",
+            on_click=lambda: focus.decide(
+                decisions.mark_junk, np.concatenate([focus.explorer.mentions(entity) for entity in ticked])
+            ),
+        )
+    table = focus.explorer.table
+    rows = table.loc[table["entity"].isin(ticked), ["display_name", "mention_count"]].to_numpy()
+    paragraph("\n".join(f"{name} · {count(mentions, 'mention')}" for name, mentions in rows))
+    st.caption("Untick them to look at one row.")
 
 
 def _actions(focus: Focus, entity: str, is_seed: bool) -> None:
@@ -76,7 +96,7 @@ def _rename(focus: Focus, entity: str, name: str) -> None:
 @st.dialog("Merge rows")
 def _merge(focus: Focus, entity: str) -> None:
     label = f"{plain(focus.explorer.name(entity))} is the same as"
-    other = pick_row(focus, label, focus.explorer.near_duplicates(entity)["entity"].tolist())
+    other = pick_row(focus, label, focus.explorer.merge_candidates(entity))
     if st.button("Merge", type="primary", disabled=other is None):
         focus.decide(decisions.merge_rows, [entity, other])
         st.rerun()
@@ -128,13 +148,13 @@ def _spellings(focus: Focus, entity: str) -> None:
         button = partial(st.button, size="medium", on_click=focus.decide)
         button("Split off", icon=":material/call_split:", type="primary", args=(decisions.split_row, chosen))
         if st.button("Move to…", icon=":material/move_down:", size="medium"):
-            _move(focus, chosen)
+            _move(focus, entity, chosen)
         button("Not a name", icon=":material/block:", args=(decisions.mark_junk, chosen))
 
 
 @st.dialog("Move mentions")
-def _move(focus: Focus, mentions: Ints) -> None:
-    suggested = focus.explorer.alternatives(int(mentions[0]))["entity"].tolist()
+def _move(focus: Focus, entity: str, mentions: Ints) -> None:
+    suggested = [*focus.explorer.alternatives(int(mentions[0]))["entity"], *focus.explorer.merge_candidates(entity)]
     other = pick_row(focus, f"Move {count(len(mentions), 'mention')} to", suggested)
     if st.button("Move", type="primary", disabled=other is None):
         focus.decide(decisions.move_mentions, mentions, other)

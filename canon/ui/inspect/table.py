@@ -6,16 +6,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from canon.inference.decisions import mark_junk, merge_rows
 from canon.ui import shell, tables
 from canon.ui.inspect.focus import Focus, look_at
 from canon.workspace.explore import SURE as BY_SURENESS
 from canon.workspace.explore import Page
-from canon.workspace.wording import count, percent
+from canon.workspace.wording import percent
 
 PAGE_ROWS, ROWS_IN_VIEW = 50, 18
 SURE, LIKELY, WORTH_SHOWING = 0.95, 0.8, 0.25
-_ORDER = "inspect.order"
+_ORDER, _TICKED = "inspect.order", "inspect.ticked"
 _OWN_COLUMNS = {"display_name": "Name", "mention_count": "Mentions", BY_SURENESS: "Sure"}
 
 
@@ -35,8 +34,8 @@ def threshold_control(focus: Focus) -> None:
         st.caption("Higher leaves more cells blank, with fewer mistakes. Downloads follow it.", width=340)
 
 
-def show(focus: Focus) -> str | None:
-    """Draw the table. Returns its first row's entity."""
+def show(focus: Focus) -> list[str]:
+    """Draw the table. Returns the entities to show beside it: several ticked ones, else the chosen or the first."""
     with st.container(horizontal=True):
         text = st.text_input(
             "Search",
@@ -63,32 +62,19 @@ def show(focus: Focus) -> str | None:
     found = focus.explorer.find(text, only=only, by=by, descending=descending)
     if not len(found):
         st.info("No row matches. Try fewer letters, or show all rows.", icon=":material/search_off:")
-        return None
+        return [focus.entity] if focus.entity else []
     view = str(hash((text, only, by, descending)))
     shown = tables.page_of(len(found), PAGE_ROWS, f"rows {view}")
     page = focus.explorer.page(found[shown])
     with st.container(key="entities"):
         ticked = _grid(focus, page, by, descending, f"grid {view} {shown.start} {focus.revision}")
-    if len(ticked) > 1:
-        _ticked_actions(focus, ticked)
     tables.pager(len(found), PAGE_ROWS, f"rows {view}", "row")
     tables.legend(
         {"95% sure or more": tables.SURE_SHADE, "80% to 95%": tables.LIKELY_SHADE, "under 80%": tables.DOUBTFUL_SHADE},
         "? A guess, left blank in downloads",
         "★ Seed",
     )
-    return page.rows["entity"].iat[0]
-
-
-def _ticked_actions(focus: Focus, ticked: list[str]) -> None:
-    with st.container(horizontal=True, gap="xsmall"):
-        label = f"Merge the {count(len(ticked), 'ticked row')}"
-        st.button(label, type="primary", icon=":material/merge:", on_click=focus.decide, args=(merge_rows, ticked))
-        st.button(
-            "Mark them as junk",
-            icon=":material/block:",
-            on_click=lambda: focus.decide(mark_junk, np.concatenate([focus.explorer.mentions(e) for e in ticked])),
-        )
+    return ticked if len(ticked) > 1 else [focus.entity or page.rows["entity"].iat[0]]
 
 
 def _grid(focus: Focus, page: Page, by: str, descending: bool, key: str) -> list[str]:
@@ -153,11 +139,12 @@ def _shades(probability: np.ndarray) -> np.ndarray:
 
 def _clicked(key: str, entities: list[str], fields: list[str], order: tuple[str, bool]) -> None:
     selection = st.session_state[key]["selection"]
+    earlier, st.session_state[_TICKED] = st.session_state.get(_TICKED), (key, list(selection["rows"]))
     if selection["columns"]:
         by = fields[int(selection["columns"][0])]
         st.session_state[_ORDER] = by, not order[1] if by == order[0] else by == "mention_count"
+    elif len(selection["rows"]) == 1 and earlier != st.session_state[_TICKED]:
+        look_at(entities[selection["rows"][0]])
     elif selection["cells"]:
         row, column = selection["cells"][0]
         look_at(entities[row], fields[int(column)] if int(column) >= len(_OWN_COLUMNS) else None)
-    elif len(selection["rows"]) == 1:
-        look_at(entities[selection["rows"][0]])

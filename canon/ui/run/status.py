@@ -11,7 +11,7 @@ from canon.ui import charts, downloads, shell, tables
 from canon.ui.text import plain
 from canon.workspace.jobs import Status
 from canon.workspace.project import Project
-from canon.workspace.runs import Run
+from canon.workspace.runs import LIVE_ROWS, Run
 from canon.workspace.wording import ago, count, duration
 
 ROWS_IN_VIEW = 12
@@ -120,8 +120,10 @@ def _picture(detail: Mapping[str, Any], *, live: bool) -> None:
     left, right = st.columns([13, 7], gap="medium")
     with left.container(key="live-table"):
         _table(pd.DataFrame(detail["table"]), detail["changed"] if live else [])
+        rows = count(detail["rows"], "row")
         tables.legend(
-            {"Just changed": tables.LIKELY_SHADE} if live else {}, f"The top of {count(detail['rows'], 'row')}"
+            {"Just changed": tables.LIKELY_SHADE} if live else {},
+            f"The largest of {rows}" if detail["rows"] > LIVE_ROWS else rows,
         )
     with right.container(gap="xxsmall"):
         points = pd.DataFrame(**detail["trace"])
