@@ -98,13 +98,21 @@ def _looks_like_a_name(line: str) -> bool:
     return len(line) <= LONGEST_USUAL_NAME and not is_sentence
 
 
-def read_pasted(text: str, holds: Holds) -> Reading:
+def listed_text(reading: Reading) -> str | None:
+    """The text of a lone document, if it seems to be a list of names."""
+    if reading.mentions is not None or reading.documents is None or len(reading.documents) != 1:
+        return None
+    text = reading.documents["text"].iat[0]
+    return text if guess_pasted(text) == "names" else None
+
+
+def read_pasted(text: str, holds: Holds, source: str = "pasted text") -> Reading:
     """Pasted names are a list or a table. A pasted document is taken whole."""
     if holds == "documents":
-        return Reading(documents=io.read_documents(io.Upload.pasted(text)))
+        return Reading(documents=io.read_documents(io.Upload.pasted(text, source)))
     if _is_a_list_with_commas(text):
         text = "\n".join('"' + line.replace('"', '""') + '"' for line in text.splitlines() if line.strip())
-    return Reading(table=io.read_mentions(io.Upload.pasted(text)))
+    return Reading(table=io.read_mentions(io.Upload.pasted(text, source)))
 
 
 def _is_a_list_with_commas(text: str) -> bool:

@@ -301,3 +301,14 @@ def test_the_panel_follows_a_tick_after_a_cell_was_clicked(finished, visit, grid
         page.wait_for_selector("[data-test-script-state=notRunning]")
         grid(page, "entities").click(row, x)
         expect(page.locator(".st-key-row").get_by_text(re.compile(rf"id {entities.iat[row]}\b"))).to_be_visible()
+
+
+def test_a_decision_about_a_mention_can_cover_its_spelling(finished, visit):
+    mentions = finished.result().mentions
+    alike = max(mentions.groupby(["entity", "mention"]).indices.values(), key=len)
+    page = visit("inspect", finished, mention=alike[0])
+    page.get_by_text(f"All {len(alike)} of").click()
+    expect(page.get_by_role("radio", name=f"All {len(alike)} of")).to_be_checked()
+    button(page, "Not a name").click()
+    eventually(finished.decisions.all)
+    assert finished.decisions.junk().tolist() == alike.tolist()

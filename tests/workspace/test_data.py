@@ -131,3 +131,10 @@ def test_organisations_get_their_columns_unless_the_seeds_were_touched(workspace
     for project in new, edited:
         intake.add_names(project, intake.as_organisations(intake.Reading(table)))
     assert (new.seeds.columns, edited.seeds.columns) == (["name", "legal form"], ["title", "first", "middle", "last"])
+
+
+def test_a_text_file_may_be_a_list_of_names():
+    assert intake.listed_text(intake.read([Upload("letter.txt", TEXT.encode())])) is None
+    text = intake.listed_text(intake.read([Upload("names.txt", b"Ada Kell\nBo Voss\nKell, Ada\n")]))
+    reading = intake.read_pasted(text, "names", "names.txt")
+    assert (reading.source, reading.table["mention"].tolist()) == ("names.txt", ["Ada Kell", "Bo Voss", "Kell, Ada"])

@@ -96,6 +96,8 @@ def _uploaded(round_: int, *, folder: bool) -> Reading | None:
         reading = _remembered(([file.file_id for file in files], encoding, sheet), read)
         if reading.encoding:
             st.caption(f"Read as {plain(reading.encoding)}. If letters look wrong below, choose another encoding.")
+    if (text := intake.listed_text(reading)) and _choose_kind("names") == "names":
+        return intake.read_pasted(text, "names", reading.source)
     return reading
 
 
@@ -106,16 +108,19 @@ def _choose_encoding(round_: int) -> str | None:
 
 
 def _pasted(round_: int) -> Reading | None:
-    kinds: dict[Holds, str] = {"documents": "Running text", "names": "A list of names, or cells from a spreadsheet"}
     text = st.text_area(
         "Paste running text, a list of names, or cells from a spreadsheet", key=f"pasted {round_}", height=150
     )
     if not text.strip():
         st.button("Preview")
         return None
-    guess = list(kinds).index(intake.guess_pasted(text))
-    holds = st.radio("This is", kinds, guess, format_func=kinds.__getitem__, horizontal=True)
+    holds = _choose_kind(intake.guess_pasted(text))
     return _remembered((text, holds), lambda: intake.read_pasted(text, holds))
+
+
+def _choose_kind(guess: Holds) -> Holds:
+    kinds: dict[Holds, str] = {"documents": "Running text", "names": "A list of names, or cells from a spreadsheet"}
+    return st.radio("This is", kinds, list(kinds).index(guess), format_func=kinds.__getitem__, horizontal=True)
 
 
 def _remembered(key: Any, read: Callable[[], Reading]) -> Reading:

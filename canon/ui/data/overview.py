@@ -23,7 +23,7 @@ def show(data: Data) -> None:
     for name, number in data.figures.items():
         grid.metric(_FIGURES[name][0], f"{number:,}", help=_FIGURES[name][1], border=True)
     if not data.size:
-        st.info("No names were found. Mark some in the Documents tab, or add the text again with another finder.")
+        st.info("No names were found. Mark some under Documents, or press Undo and add the text with another finder.")
         return
     left, right = st.columns([1, 2], gap="medium")
     with left:

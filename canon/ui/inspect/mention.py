@@ -70,12 +70,22 @@ def _evidence(option: pd.Series | None) -> None:
         st.caption("Compared with someone not yet in the table. Each +2.3 makes it ten times as likely.")
 
 
+def _choose_scope(focus: Focus, mention: int, current: str) -> list[int]:
+    result = focus.explorer.result
+    spelling = result.mentions["mention"].iat[mention]
+    group = list(decisions.group_of(result, mention))
+    alike = list(decisions.mentions_of(result, current, [spelling])) if current else []
+    scopes = {"Only this mention": [mention]}
+    if len(group) > 1:
+        scopes[f"The {len(group):,} like it in this document"] = group
+    usual = len(scopes) - 1
+    if len(alike) > len(group):
+        scopes[f"All {len(alike):,} of “{plain(spelling)}” in its row"] = alike
+    return scopes[st.radio("Apply to", scopes, usual, horizontal=True)] if len(scopes) > 1 else [mention]
+
+
 def _actions(focus: Focus, mention: int, current: str, chosen: str) -> None:
-    group = decisions.group_of(focus.explorer.result, mention)
-    together = len(group) > 1 and st.checkbox(
-        f"Also the {count(len(group) - 1, 'other')} like it in this document", True
-    )
-    mentions = group if together else [mention]
+    mentions = _choose_scope(focus, mention, current)
 
     def button(label: str, make: Callable[..., decisions.Decision], *arguments: str, **options: Any) -> None:
         if st.button(label, **options):
