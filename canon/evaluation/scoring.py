@@ -13,7 +13,7 @@ from canon.evaluation.assignment import check_solver
 from canon.evaluation.clusters import Overlap, gold_ids, overlap
 from canon.evaluation.mistakes import KINDS, find_mistakes
 from canon.evaluation.tables import TableComparison, compare_tables
-from canon.mentions.corpus import TYPE_NAMES
+from canon.io.conversion import type_name
 from canon.mentions.frames import as_text, place
 
 
@@ -178,9 +178,7 @@ def evaluate(
     by_type = {}
     if "type" in found.mentions:
         codes, written = as_text(found.mentions["type"]).factorize()
-        kinds = pd.array([TYPE_NAMES.get(kind, kind) for kind in written.str.strip().str.upper()], dtype="str").take(
-            codes
-        )
+        kinds = pd.array([type_name(kind) for kind in written], dtype="str").take(codes)
         for kind, count in kinds.value_counts().sort_values(ascending=False).head(MOST_TYPES).items():
             by_type[kind] = overall if count == len(kinds) else Overlap.of(found.mentions[kinds == kind]).scores(solver)
     return Evaluation(scores | overall[0], overall[1], by_type, result.table, tables, found)

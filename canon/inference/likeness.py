@@ -14,8 +14,8 @@ import pandas as pd
 from scipy import sparse
 
 from canon.arrays import Flags, Floats, Ints
+from canon.io.conversion import type_name
 from canon.mentions import lexicon
-from canon.mentions.corpus import TYPE_NAMES
 from canon.mentions.frames import as_arrow
 from canon.mentions.words import fold, number
 
@@ -109,8 +109,7 @@ def compare_words(variants: pd.DataFrame, size: int) -> Words:
 def mostly_typed(mentions: pd.DataFrame, owner: Ints, size: int) -> dict[str, Flags]:
     """For PER and ORG, which of `size` sets have mostly such mentions. `owner` is each mention's set, or -1."""
     given = as_arrow(mentions.reindex(columns=["type"])["type"]).dictionary_encode()
-    names = [name.strip().upper() for name in given.dictionary.to_pylist()]
-    types, codes = np.array([TYPE_NAMES.get(name, name) for name in names]), given.indices.to_numpy()
+    types, codes = np.array([type_name(name) for name in given.dictionary.to_pylist()]), given.indices.to_numpy()
     return {
         type_: np.bincount(owner + 1, np.where(types == type_, 1.0, -1.0)[codes], size + 1)[1:] > 0
         for type_ in ("PER", "ORG")

@@ -1,7 +1,7 @@
 """Ids and display names for rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -12,7 +12,7 @@ from canon.arrays import Floats, Ints, best_by, lookup, sum_by_pair
 from canon.inference.result import Result
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
-from canon.mentions.names import is_han, is_initials
+from canon.mentions.names import is_aside, is_han, is_initials
 
 _NAME_PARTS = "given", "middle", "family", "suffix"
 _POSSESSIVE = r"\s?['’][sS]\s*$"
@@ -51,24 +51,28 @@ def entity_ids(row: Ints, order: Ints, seed_ids: Sequence[str], previous: Result
 def _fitness(corpus: Corpus, spellings: pa.Array) -> Floats:
     """How good a name each spelling makes, in log odds: whole, in mixed case, accented and uninverted.
 
-    A title spoils a full name, and improves a lone one.
+    A title spoils a full name and improves a lone one. Any other word that is no part of the name spoils both.
     """
 
     def flags(array: pa.Array) -> Floats:
         return array.to_numpy(zero_copy_only=False).astype(np.float64)
 
-    titles = lexicon.titles() - lexicon.titles_mostly_names()
-    is_title = np.array([word in titles for word in corpus.words], np.bool_)[corpus.form_word[corpus.tokens.values]]
-    titled = np.bincount(corpus.tokens.owners, is_title, len(spellings))
-    initials = np.bincount(
-        corpus.tokens.owners, np.array([*map(is_initials, corpus.forms)])[corpus.tokens.values], len(titled)
-    )
+    def count(of_form: Iterable[bool]) -> Floats:
+        return np.bincount(tokens.owners, np.fromiter(of_form, np.bool_)[tokens.values], tokens.size).astype(float)
+
+    tokens, titles = corpus.tokens, lexicon.titles() - lexicon.titles_mostly_names()
+    is_title = np.array([word in titles or lexicon.is_compound_title(word) for word in corpus.words], np.bool_)
+    titled = count(is_title[corpus.form_word] & ~(aside := np.fromiter(map(is_aside, corpus.forms), np.bool_)))
+    other = count(aside) + np.bincount(tokens.owners, corpus.epithets, tokens.size)
+    names = tokens.lengths - titled - other
+    marked = flags(pc.match_substring_regex(spellings, rf'[,"“(/]|{_POSSESSIVE}'))
+    spoilt = 3 * (titled * (names > 1) + other + marked)
     return (
-        6 * np.minimum(corpus.tokens.lengths - titled - initials / 2, 2)
-        - np.where(corpus.tokens.lengths - titled > 1, 3 * titled, -np.minimum(titled, 1))
+        6 * np.minimum(names - count(map(is_initials, corpus.forms)) / 2, 2)
+        + np.minimum(titled, 1) * (names < 2)
+        - np.minimum(spoilt, 4 + spoilt / 30)
         - 4 * flags(pc.or_(pc.utf8_is_upper(spellings), pc.utf8_is_lower(spellings)))
         + 1.5 * flags(pc.match_substring_regex(spellings, r"[\x{c0}-\x{24f}\x{300}-\x{36f}\x{1e00}-\x{1eff}]"))
-        - 3 * flags(pc.match_substring_regex(spellings, rf'[,"“(/]|{_POSSESSIVE}'))
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from canon.arrays import Ints
+from canon.errors import InputError
 from canon.mentions.seeds import RESERVED_COLUMNS
 
 
@@ -55,6 +56,8 @@ class Result:
 
     def cell(self, entity: str, column: str) -> pd.DataFrame:
         """`value` and `probability` for one cell."""
+        if column not in self.columns or not (self.table["entity"] == entity).any():
+            raise InputError(f"The table has no cell for “{entity}” in a column “{column}”.")
         chosen = (self.cells["entity"] == entity) & (self.cells["column"] == column)
         return self.cells.loc[chosen, ["value", "probability"]].reset_index(drop=True)
 
@@ -65,6 +68,8 @@ class Result:
 
     def with_threshold(self, threshold: float) -> "Result":
         """The same result, with each cell filled if its likeliest value has at least this probability."""
+        if not 0 <= threshold <= 1:
+            raise InputError(f"The threshold is {threshold}. Give one from 0 to 1.")
         return replace(self, table=fill(self.table, self.cells, threshold), info={**self.info, "threshold": threshold})
 
 

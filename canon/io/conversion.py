@@ -26,6 +26,11 @@ def mention_type(label: str) -> str:
     return TYPES.get(unicodedata.normalize("NFKC", label).upper().strip(" ."), label)
 
 
+def type_name(label: str) -> str:
+    """How a mention's type is compared: as `mention_type` gives it, in capitals."""
+    return mention_type(label).strip().upper()
+
+
 def mention_frame(documents: Iterable[AnnotatedText]) -> pd.DataFrame:
     """The seven mention columns: a row for each span, with the words around it."""
     rows = []

@@ -8,8 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from canon.arrays import Ints, Ragged, best_by, first_by, pair_keys
+from canon.arrays import Flags, Ints, Ragged, best_by, first_by, pair_keys
 from canon.errors import InputError
+from canon.io.conversion import type_name
 from canon.mentions import lexicon
 from canon.mentions.frames import as_arrow, document_problems, mention_problems
 from canon.mentions.names import NameSplitter, is_han, split_names
@@ -20,7 +21,6 @@ from canon.threads import meanwhile
 CONTEXT_WIDTH = 5
 USUAL_GAP = 150
 """Characters between two mentions, assumed where the input has no offsets."""
-TYPE_NAMES = {"PERSON": "PER", "PERS": "PER", "PEOPLE": "PER", "ORGANIZATION": "ORG", "ORGANISATION": "ORG"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,16 @@ class Corpus:
         return self._context[1]
 
     @cached_property
+    def epithets(self) -> Flags:
+        """For each token, whether it is a plain word in lower case before the capitals, as in the late Ada Kell."""
+        tokens, lower = self.tokens, np.array([form.islower() for form in self.forms], np.bool_)
+        plain = np.zeros(len(self.forms), np.bool_)
+        plain[lower] = [_is_no_name(self.words[word]) for word in self.form_word[lower].tolist()]
+        capital = np.flatnonzero(~lower[tokens.values])
+        first_capital = first_by(tokens.owners[capital], tokens.size, capital)
+        return plain[tokens.values] & (np.arange(len(tokens.values)) < first_capital[tokens.owners])
+
+    @cached_property
     def _context(self) -> tuple[Ints, list[str]]:
         size = len(self.spelling)
         (starts, values), words = folded(split_running_text(pa.concat_arrays([self.left, self.right])))
@@ -67,6 +77,13 @@ class Corpus:
         before[before < starts[:size, None]] = -1
         after[after >= starts[size + 1 :, None]] = -1
         return np.append(values, np.int32(-1))[np.hstack([before, after])], words
+
+
+def _is_no_name(word: str) -> bool:
+    bearers = lexicon.name_frequencies().get(word)
+    given = bearers is not None and bearers.female + bearers.male > bearers.surname
+    binds = word in lexicon.titles() or word in lexicon.particles() or word == "of"
+    return word in ("his", "her") or (word.isalpha() and not (given or binds))
 
 
 def _column(mentions: pd.DataFrame, name: str) -> pa.Array:
@@ -136,8 +153,7 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
     numbered = meanwhile(lambda: (*_documents(mentions, documents), _positions(mentions)))
     text_code, texts = _encode(_column(mentions, "mention"))
     raw_type, raw_types = _encode(_column(mentions, "type"))
-    type_names = [name.strip().upper() for name in raw_types.to_pylist()]
-    type_code, types = number([TYPE_NAMES.get(name, name) for name in type_names])
+    type_code, types = number([type_name(name) for name in raw_types.to_pylist()])
     spelling, keys = pd.factorize(pair_keys(text_code, type_code[raw_type]))
     spelling_type = (keys & 0xFFFFFFFF).astype(np.int32)
     spellings = texts.take(keys >> 32)
@@ -170,7 +186,7 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
         forms=forms,
         form_word=form_word,
         words=words,
-        shown=[forms[i].strip('"') for i in best.tolist()],
+        shown=[forms[i].strip('"(') for i in best.tolist()],
         seeds=seed_table,
         seed_words=Ragged(cell_forms.starts, form_word[cell_forms.values]),
     )

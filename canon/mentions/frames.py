@@ -3,6 +3,7 @@
 import pandas as pd
 import pyarrow as pa
 
+from canon.errors import InputError
 from canon.io.limits import MOST_MENTION_CHARACTERS
 
 
@@ -31,6 +32,8 @@ def _missing(frame: pd.DataFrame, where: str, needed: list[str]) -> list[str]:
 
 
 def mention_problems(mentions: pd.DataFrame) -> list[str]:
+    if not isinstance(mentions, pd.DataFrame):
+        raise InputError('Give the mentions as a DataFrame, such as pd.DataFrame({"mention": names}).')
     where = place(mentions, "the mention table")
     if problems := _missing(mentions, where, ["mention"]):
         return problems
@@ -48,11 +51,11 @@ def document_problems(documents: pd.DataFrame, mentions: pd.DataFrame) -> list[s
     where = place(documents, "the document table")
     if problems := _missing(documents, where, ["doc_id", "text"]):
         return problems
-    ids = as_text(documents["doc_id"])
+    ids = as_text(documents["doc_id"]).str.strip()
     problems = [f"{where} has two documents with the id “{id_}”. Change one." for id_ in ids[ids.duplicated()].unique()]
     if list(mentions.columns).count("doc_id") != 1:
         problems.append("The mentions need one “doc_id” column to tie them to the documents. Add it.")
-    elif len(ids) and not as_text(mentions["doc_id"]).isin(ids).any():
+    elif len(ids) and not as_text(mentions["doc_id"]).str.strip().isin(ids).any():
         problems.append(
             f"{where} has none of the mentions' document ids; its first is “{ids.iloc[0]}”. Use the same ids."
         )

@@ -24,7 +24,14 @@ MALE_TITLES = _words(
     "abbot monsieur herr senor signor signore congressman councilman spokesman 先生 叔叔 爷爷 爺爺 大爷"
 )
 _SALUTATIONS = _words("mistress madam mdm dr doctor sir lord lady dame aunt auntie uncle 先生 女士 小姐 夫人 太太")
-_OFFICES = _words("sen sens reps sec secy amb atty supt congressman congresswoman chairman chairwoman councilman")
+_OFFICES = _words(
+    "pm sen sens reps govs sec secy amb atty supt cmdr det insp messrs congressman congresswoman chairman chairwoman "
+    "councilman councilor inspector constable superintendent trooper coroner prosecutor consul headmaster whip emir "
+    "ensign spokesperson president-elect comrade cousin grandma grandpa granny widow comte chevalier shri smt maulana"
+)
+_TITLE_AFFIXES = _words("ex then former elect designate in of at large")
+FRENCH_SALUTATIONS = _words("monsieur madame mme mlle mademoiselle")
+_MODIFIERS = _words("crown majority minority house senate acting interim")
 CHINESE_TITLES = _words(
     "先生 女士 小姐 夫人 太太 阿姨 叔叔 爷爷 爺爺 奶奶 大爷 同志 同学 同學 老师 老師 教授 博士 院士 医生 "
     "醫生 大夫 律师 律師 法官 警官 师傅 師傅 教练 教練 导演 導演 记者 記者 工程师 工程師 经理 經理 总经理 "
@@ -41,6 +48,24 @@ COMMON_NAME = 50
 
 SAME_ADDRESS = {"mister": "mr", "mistress": "mrs", "madame": "mrs", "mme": "mrs", "mlle": "miss", "太太": "mrs"}
 SAME_ADDRESS |= {"mademoiselle": "miss", "夫人": "mrs", "小姐": "miss"}
+CONTRACTED_NAMES = dict(
+    pair.split(":")
+    for pair in _words(
+        "abm:abraham alexr:alexander andw:andrew benj:benjamin cath:catherine chas:charles danl:daniel edw:edward "
+        "edwd:edward eliz:elizabeth fredk:frederick geo:george jas:james jno:john jos:joseph margt:margaret "
+        "michl:michael nathl:nathaniel richd:richard robt:robert saml:samuel thos:thomas wm:william"
+    )
+)
+"""As older records write them."""
+CONTRACTED_WORDS = dict(
+    pair.split(":")
+    for pair in _words(
+        "assn:association bros:brothers ctr:center centre:center dept:department govt:government grp:group "
+        "hldgs:holdings hosp:hospital inst:institute intl:international int'l:international labs:laboratories "
+        "mfg:manufacturing mgmt:management natl:national nat'l:national svcs:services sys:systems univ:university"
+    )
+)
+"""In the names of organisations."""
 SAME_SUFFIX = {"junior": "jr", "jnr": "jr", "senior": "sr", "snr": "sr", "2nd": "ii", "3rd": "iii"}
 
 _COLUMN_NAMES = {
@@ -77,8 +102,13 @@ def salutations() -> frozenset[str]:
 
 @cache
 def titles() -> frozenset[str]:
-    english = _of_kind("title") | salutations() | _OFFICES | FEMALE_TITLES | MALE_TITLES
+    english = _of_kind("title") | salutations() | _OFFICES | _MODIFIERS | FEMALE_TITLES | MALE_TITLES
     return english | CHINESE_TITLES | CHINESE_FAMILIAR
+
+
+def is_compound_title(word: str) -> bool:
+    """Such as ex-President and Lt.-Col."""
+    return "-" in word and bool(parts := set(word.split("-")) - _TITLE_AFFIXES) and parts <= titles()
 
 
 @cache
@@ -97,9 +127,10 @@ def surname_titles() -> frozenset[str]:
     return titles() - familiar - _words("miss lady lord dame") - CHINESE_TITLES - CHINESE_FAMILIAR - title_modifiers()
 
 
+@cache
 def title_modifiers() -> frozenset[str]:
     """Words such as Vice and Deputy, which are titles only before another."""
-    return _of_kind("modifier")
+    return _of_kind("modifier") | _MODIFIERS
 
 
 @cache
@@ -147,6 +178,8 @@ def nicknames() -> dict[str, set[str]]:
     for name, relationship, nickname in name_triplets():
         if relationship == "has_nickname":
             related[name].add(nickname)
+    for contraction, name in CONTRACTED_NAMES.items():
+        related[name].add(contraction)
     return dict(related)
 
 
@@ -155,7 +188,11 @@ def is_short_for(nickname: str, name: str) -> bool:
     from nameparser import Lexicon
 
     readings = Lexicon.default().readings_of(nickname)
-    return nickname in name or any(name in dict(r.properties).get("short_for", ()) for r in readings)
+    return (
+        nickname in name
+        or nickname in CONTRACTED_NAMES
+        or any(name in dict(r.properties).get("short_for", ()) for r in readings)
+    )
 
 
 @cache

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from canon.arrays import Flags, Ragged
 from canon.mentions import lexicon
@@ -14,9 +15,11 @@ from canon.mentions.words import HAN, Tokens, fold, split_on_spaces
 
 _POSSESSIVE = re.compile(r"(?<=[\w.])\s?['’ʼ][sS]\s*$|(?<=s)['’]\s*$")
 _ALIAS = re.compile(r"""(?<=\w\s)(?:["“(]|['‘])([^\W\d][\w.'’-]*?)["”)'’](?=\s+\w)""")
+_ASIDE = re.compile(r"(?<=[\w.])(?=\s*[(\[<][^)\]>]*\W*$|,?\s(?:et al\b|n[ée]e\s|a\.?k\.?a\.?\s))")
 _TOKEN = re.compile(r'"[^\s"]+"|,|[^\s,;·•・"“”()\[\]（）、，]+')
+_LOOSE_MC = re.compile(r"(?<=\bMc) (?=[A-Z])")
 _GLUED = re.compile(r"(?<=\w\.)(?=[A-Z][a-z]{2})")
-_INITIALS = re.compile(r"(?:[^\W\d]\.)+|[^\W\d]")
+_INITIALS = re.compile(r"(?:[^\W\d]\.-?)+|[^\W\d]")
 _TWO_CAPITALS = re.compile("[A-Z]{2}")
 _ALL_HAN = re.compile(f"[{HAN}]+")
 _ANY_HAN = re.compile(f"[{HAN}]")
@@ -29,6 +32,11 @@ def is_initials(form: str) -> bool:
 def is_alias(form: str) -> bool:
     """Whether the token was quoted inside a name, as in Margaret "Peggy" Voss."""
     return form.startswith('"')
+
+
+def is_aside(form: str) -> bool:
+    """Whether the token only describes a person whose name it follows, as in Ada Kell (Varnex) or Ada Kell, 42."""
+    return form.startswith("(")
 
 
 def is_han(text: str) -> bool:
@@ -46,7 +54,8 @@ def _is_plain(form: str) -> bool:
     """Whether the piece is a token as it stands, whatever its neighbours."""
     word = form.removesuffix(".")
     initials = len(word) == 1 or (len(word) == 2 and word.isupper())
-    return not initials and word.isascii() and word.isalnum() and word.lower() not in lexicon.particles()
+    binds = word.lower() in lexicon.particles() or word in ("Mc", "nee", "aka")
+    return not (initials or binds) and word.isascii() and word.isalnum()
 
 
 class NameSplitter:
@@ -105,18 +114,29 @@ class NameSplitter:
 
     def split(self, name: str, personal: bool) -> list[str]:
         name = _GLUED.sub(" ", _POSSESSIVE.sub("", unicodedata.normalize("NFKC", name)))
-        if personal and _ANY_HAN.search(name) and is_han(unspaced := "".join(name.split())):
-            return self._chinese(unspaced)
-        pieces = _TOKEN.findall(_ALIAS.sub(r'"\1"', name) if personal else name)
-        inner = range(1, len(pieces) - 1) if personal else ()
-        pieces = [piece if i in inner else piece.strip('"') for i, piece in enumerate(pieces)]
-        tokens = [piece for piece in pieces if piece in ",&" or fold(piece)]
-        if personal:
-            tokens = _uninvert(self._join_particles(_undot_degree(tokens)))
-        tokens = _join_initials([token for token in tokens if token != ","])
-        if personal and len(tokens) == 2:
-            tokens = _initials_first(*tokens)
-        return ["and" if token == "&" else _trim(token) for token in tokens]
+        if not personal:
+            return _tidy(_join_initials([token for token in _tokens(name.replace('"', " ")) if token != ","]))
+        name, *rest = _ASIDE.split(_ALIAS.sub(r'"\1"', _LOOSE_MC.sub("", name)), maxsplit=1)
+        asides: list[str] = []
+        if _ANY_HAN.search(name) and is_han(unspaced := "".join(name.split())):
+            tokens = self._chinese(unspaced)
+        else:
+            tokens, asides = _uninvert(self._join_particles(_undot_degree(_tokens(name))))
+            if len(tokens := _join_initials(tokens)) == 2:
+                tokens = _initials_first(*tokens)
+        asides += [token.strip('"') for text in rest for token in _tokens(text) if token != ","]
+        return _tidy(tokens) + [token if _is_suffix(token) else f"({token}" for token in _tidy(asides)]
+
+
+def _tokens(name: str) -> list[str]:
+    """Words, commas and ampersands. Only a word inside the name keeps its quotes."""
+    pieces = _TOKEN.findall(name)
+    pieces = [piece if 0 < i < len(pieces) - 1 else piece.strip('"') for i, piece in enumerate(pieces)]
+    return [piece for piece in pieces if piece in (",", "&") or fold(piece)]
+
+
+def _tidy(tokens: list[str]) -> list[str]:
+    return ["and" if token == "&" else _trim(token) for token in tokens]
 
 
 def _trim(token: str) -> str:
@@ -142,17 +162,30 @@ def _undot_degree(tokens: list[str]) -> list[str]:
     return tokens
 
 
-def _uninvert(tokens: list[str]) -> list[str]:
-    """Halloran, Dr. Petra, Jr. becomes Dr. Petra Halloran Jr."""
+def _is_description(token: str) -> bool:
+    word = fold(token)
+    return word in ("the", "of") or (word in lexicon.titles() and word not in lexicon.name_frequencies())
+
+
+def _uninvert(tokens: list[str]) -> tuple[list[str], list[str]]:
+    """The name with no commas, and any aside after it.
+
+    Halloran, Dr. Petra, Jr. becomes Dr. Petra Halloran Jr., and Ada Kell, CEO becomes CEO Ada Kell.
+    """
     if "," not in tokens:
-        return tokens
+        return tokens, []
     comma = tokens.index(",")
     before, after = tokens[:comma], [token for token in tokens[comma + 1 :] if token != ","]
     suffixes = [token for token in before[1:] + after if _is_suffix(token)]
     surname, given = ([token for token in side if token not in suffixes] for side in (before, after))
     named = [token for token in given if fold(token) not in lexicon.titles()]
-    inverted = len(surname) == 1 or (len(surname) == 2 and len(named) == len(given) <= 2)
-    return given + surname + suffixes if inverted and len(named) <= 3 else tokens
+    if not surname or all(map(_is_description, surname)) or (surname[-1].islower() and not "".join(after).islower()):
+        return before + after, []  # The chairman, Ada Kell
+    alike = all(token[0].isalpha() and token.islower() == surname[-1].islower() for token in given[:1])
+    short = len(surname) == 1 or (len(surname) == 2 and len(named) == len(given) <= 2 and alike)
+    if not named or (short and len(named) <= 3):
+        return given + surname + suffixes, []
+    return surname + suffixes, given
 
 
 def _initials_first(word: str, letters: str) -> list[str]:
@@ -175,8 +208,18 @@ def _join_initials(tokens: list[str]) -> list[str]:
     return joined
 
 
+def _hyphenated_alike(names: pa.Array, personal: Flags) -> pa.Array:
+    """Jean Paul Marat is read as Jean-Paul Marat is, if both occur."""
+    joined = names.filter(pc.and_(pc.match_substring_regex(names, r"\pL-\pL.* |. .*\pL-\pL"), personal))
+    if not len(joined):
+        return names
+    twins = pc.index_in(pc.utf8_lower(names), pc.utf8_lower(pc.replace_substring(joined, "-", " ")))
+    return pc.coalesce(pc.if_else(personal, joined.take(twins), names), names)
+
+
 def split_names(names: pa.Array, personal: Flags, splitter: NameSplitter) -> Tokens:
     """Most names are plain words between spaces. Only the rest are read one by one."""
+    names = _hyphenated_alike(names, personal)
     places, forms = split_on_spaces(names)
     plain = np.fromiter(map(_is_plain, forms), np.bool_, len(forms))
     odd = np.unique(places.owners[~plain[places.values]])

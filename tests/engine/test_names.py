@@ -1,6 +1,7 @@
 """Ways of writing a name. Each kind has more than one example, so that a rule cannot fit just one."""
 
 import unicodedata
+from unittest.mock import ANY
 
 import pandas as pd
 import pytest
@@ -41,6 +42,31 @@ DECOMPOSED = unicodedata.normalize("NFD", "Renée Ault")
         ("Xu Weilan / Xu / President Xu", {"title": "President", "first": "Weilan", "last": "Xu"}),
         ("Oakes Agnes / Agnes Oakes", {"first": "Agnes", "last": "Oakes"}),
         ("Kurozawa Hideko / Hideko Kurozawa / Kurozawa", {"first": "Hideko", "last": "Kurozawa"}),
+        ("Kim Dae-won / Kim Dae Won / Mr. Kim", {"title": "Mr.", "first": "Dae-won", "last": "Kim"}),
+        ("Jean-Luc Varenne / Jean Luc Varenne / J.-L. Varenne", {"first": "Jean-Luc", "last": "Varenne"}),
+        ("Otto McBride / Mc Bride", {"first": "Otto", "last": "McBride"}),
+        ("Wm. Oakes / William Oakes", {"first": "William", "last": "Oakes"}),
+        ("Charles Voss / Chas. Voss / Charles Voss", {"first": "Charles", "last": "Voss"}),
+        ("Ada Kell, CEO / Ada Kell", {"title": "CEO", "first": "Ada", "last": "Kell"}),
+        ("Owen Farrow, President of Varnex / Farrow", {"first": "Owen", "last": "Farrow"}),
+        ("Lena Voss, a lawyer / Voss / Lena Voss, 42", {"first": "Lena", "last": "Voss"}),
+        ("Rep. Ilse Marrow, D-Vt. / Marrow", {"title": "Rep.", "first": "Ilse", "last": "Marrow"}),
+        ("Petra Halloran (Varnex) / Petra Halloran et al. / Halloran", {"first": "Petra", "last": "Halloran"}),
+        ("Ada Kell née Voss / Ada Kell", {"first": "Ada", "last": "Kell"}),
+        ("Alden Dunmore (Jr.) / Dunmore", {"first": "Alden", "last": "Dunmore", "suffix": "Jr."}),
+        ("王小明（北京） / 王小明", {"first": "小明", "last": "王"}),
+        ("her rival, Owen Farrow / the late Owen Farrow", {"first": "Owen", "last": "Farrow"}),
+        ("poor Harriet / Harriet Oakes", {"first": "Harriet", "last": "Oakes"}),
+        ("ex-President Kell / Ada Kell", {"title": "ex-President", "first": "Ada", "last": "Kell"}),
+        ("Lt.-Col. Voss / Lena Voss", {"title": "Lt.-Col.", "first": "Lena", "last": "Voss"}),
+        ("Inspector Quill / Otto Quill", {"title": "Inspector", "first": "Otto", "last": "Quill"}),
+        ("Senate Minority Leader Ivo Brandt", {"title": "Senate Minority Leader", "first": "Ivo", "last": "Brandt"}),
+        ("M. Varenne / Monsieur Varenne / Odo Varenne", {"title": ANY, "first": "Odo", "last": "Varenne"}),
+        ("Elena Soler Vidal / Elena Soler / Soler", {"first": "Elena", "middle": "Soler", "last": "Vidal"}),
+        (
+            "Mateo Ibarra Roig / Ibarra Roig / Sr. Ibarra",
+            {"title": "Sr.", "first": "Mateo", "middle": "Ibarra", "last": "Roig"},
+        ),
         ("Kim Dae-won / Mr. Kim", {"title": "Mr.", "first": "Dae-won", "last": "Kim"}),
         ("Alden Dunmore, Jr. / Alden Dunmore Jr / Dunmore", {"first": "Alden", "last": "Dunmore", "suffix": "Jr."}),
         (
@@ -62,6 +88,8 @@ def test_one_person_makes_one_row(mentions_of, cells_of, names, cells):
         (f"Renée Ault / {DECOMPOSED} / Renee Ault", "Renée Ault"),
         ("Brandt's / Ivo Brandt / Brandt’s / Brandt's", "Ivo Brandt"),
         ("Captain Quill / Quill", "Captain Quill"),
+        ("poor Harriet / poor Harriet / Harriet Oakes", "Harriet Oakes"),
+        ("Lt. Col. Ada Kell / Colonel Kell", "Lt. Col. Ada Kell"),
     ],
 )
 def test_a_row_is_shown_by_its_best_spelling(mentions_of, names, shown):
@@ -114,6 +142,8 @@ def test_a_nickname_is_kept_as_a_variant(mentions_of):
     [
         "Alden Dunmore Jr. / Alden Dunmore III",
         "Alden Dunmore Jr. / Alden Dunmore Sr.",
+        "King Edmund VII / King Edmund VIII",
+        "Owen Walker Farrow / Mr. Walker",
         "Corin W. Ashby / Corin H.W. Ashby",
         "Mr. Farrow / Mrs. Farrow",
         "Owen Farrow / Mrs. Farrow",
@@ -181,6 +211,32 @@ def test_organisations_that_share_a_word_stay_apart(mentions_of):
     mentions = mentions_of(*["Vox News / KBS News / Congress / Congressional Audit Office"] * 6)
     result = canon.infer(mentions, canon.preset("organisations"))
     assert sorted(result.table["name"]) == ["Congress", "Congressional Audit Office", "KBS News", "Vox News"]
+
+
+@pytest.mark.parametrize(
+    ("names", "rows"),
+    [
+        ("Tarrow & Voss / T&V / Bank of Arden / BofA", 2),
+        ("Varnex Intl Ltd / Varnex International Limited / Univ. of Arden / University of Arden", 2),
+        ("Department of Fisheries / Fisheries Department / DOF / Ansel Department of Fisheries", 1),
+        ("University of Arden / Arden University", 2),
+    ],
+)
+def test_short_forms_of_organisations(mentions_of, names, rows):
+    assert len(canon.infer(mentions_of(names), canon.preset("organisations")).table) == rows
+
+
+def test_types_and_document_ids_may_be_written_loosely():
+    mentions = pd.DataFrame({"mention": ["Ada Kell", "Kell"], "type": ["PER.", "Ｐｅｒｓｏｎ"], "doc_id": " 1"})
+    result = canon.infer(mentions, documents=pd.DataFrame({"doc_id": ["1"], "text": ["Ada Kell. Kell."]}))
+    assert result.table[["first", "last"]].to_numpy().tolist() == [["Ada", "Kell"]]
+
+
+def test_misuse_of_the_api_is_named(mentions_of):
+    result = canon.infer(mentions_of("Ada Kell"))
+    for call in lambda: canon.infer(["Ada"]), lambda: result.cell("e9", "first"), lambda: result.with_threshold(5):
+        with pytest.raises(canon.InputError):
+            call()
 
 
 def test_a_daughter_is_not_her_mother(mentions_of):

@@ -14,7 +14,7 @@ from canon.inference.link.reader import Reader, Reading
 from canon.inference.link.rows import Rows, compose
 from canon.inference.link.weights import NONE, Weigher
 from canon.inference.result import Result
-from canon.mentions.corpus import TYPE_NAMES
+from canon.io.conversion import type_name
 from canon.mentions.frames import MOST_MENTION_CHARACTERS, as_text, mention_problems
 from canon.mentions.names import is_han
 from canon.mentions.words import fold
@@ -163,7 +163,7 @@ class Linker:
             raise InputError(problems)
 
     def _layouts(self, query: Query) -> tuple[int, ...]:
-        asked = {TYPE_NAMES.get(name, name) for type_ in query.types if (name := type_.strip().upper())}
+        asked = set(map(type_name, query.types)) - {""}
         known = {int(self._rows.schema.type_layout[t]) for t, name in enumerate(self.types) if name in asked}
         return tuple(sorted(known or self._rows.layouts))
 

@@ -15,7 +15,7 @@ from canon.models.document.readings import Readings
 from canon.models.document.schema import Role
 from canon.models.document.variants import LONGEST_MISTYPED, SHORTEST_MISTYPED, Kind, find_variants
 
-VARIANT_CHANCE = {Kind.NICKNAME: 0.1, Kind.PART: 0.03, Kind.SHORT: 0.1, Kind.TYPO: 0.002}
+VARIANT_CHANCE = {Kind.NICKNAME: 0.1, Kind.PART: 0.03, Kind.SHORT: 0.1, Kind.MIDDLE: 0.03, Kind.TYPO: 0.002}
 """The chance that a value is written as one particular variant."""
 RARE = {Role.GIVEN: 2e-4, Role.MIDDLE: 2e-3, Role.FAMILY: 2e-5, Role.SUFFIX: 0.3, Role.NAME: 1e-4}
 """The least chance that a stranger has a given value."""
@@ -68,6 +68,7 @@ class Vocabulary:
         words = [value.words, *(readings.words[other] for other in near)]
         few = replace(
             readings,
+            starts=np.arange(size + 1),
             value=table,
             strays=np.zeros(size, np.int64),
             slot=np.full(size, self._slot, np.int32),

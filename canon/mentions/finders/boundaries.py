@@ -46,7 +46,7 @@ def _with_titles(text: str, start: int, floor: int) -> int:
     titled = False
     while (match := _PRECEDING.search(text, max(floor, start - 30), start)) and match[1][0].isupper():
         key = fold(match[1])
-        title = key in cues.EXTRA_TITLES or (key in lexicon.titles() and key not in lexicon.title_modifiers())
+        title = key in lexicon.titles() and key not in lexicon.title_modifiers()
         if not (title or (titled and key in cues.TITLE_PREFIXES)) or (match[2] and key not in cues.ABBREVIATIONS):
             break
         if "\n" in match[0] and not match[2]:

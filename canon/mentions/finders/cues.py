@@ -30,9 +30,6 @@ ABBREVIATIONS = _words(
 )
 # Words that lengthen a title: Vice President, Prime Minister, First Lady.
 TITLE_PREFIXES = _words("vice prime first chief deputy acting assistant associate majority minority grand crown rear")
-EXTRA_TITLES = _words(
-    "messrs govs cmdr det insp inspector constable superintendent whip comrade cousin president-elect"
-)
 PARTICLES = _words("de del della di da das dos du des van von der den ten ter la le bin ibn bint al el zu af y")
 ROLES = _words(
     "son daughter wife husband widow cousin nephew niece grandson granddaughter grandfather grandmother friend "

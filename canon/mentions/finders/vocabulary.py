@@ -45,7 +45,7 @@ def vocabulary() -> Vocabulary:
     verbs = {word for word, part, _ in entries if part == "verb"}
     common = frozenset(word for word, _, _ in entries if word.islower())
     given, surnames = _names()
-    titles = (lexicon.titles() - lexicon.title_modifiers() - cues.FUNCTION_WORDS) | cues.EXTRA_TITLES
+    titles = lexicon.titles() - lexicon.title_modifiers() - cues.FUNCTION_WORDS
     return Vocabulary(
         given=given,
         surnames=surnames,

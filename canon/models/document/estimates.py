@@ -132,10 +132,10 @@ class Estimates:
         fame = np.bincount(name, self.groups.mentions[own])[name] * np.where(first_named, FIRST_NAMED, 1)
         pull = np.zeros(self.groups.size)
         pull[own] = np.log(fame / fame[best_by(rivals, fame, len(distinct))][rivals])
-        # The best-known bearer of all needs no introduction, and so is a rival in every passage, at half strength.
+        # The best-known bearer of all needs no introduction, and so is a rival in every passage.
         fame = np.bincount(name, self.groups.mentions[own])[name] + WELL_KNOWN
         best = best_by(family[own], fame, len(self.readings.slot))[family[own]]
-        pull[own] = np.minimum(pull[own], np.log(fame / fame[best]) / 2)
+        pull[own] = np.minimum(pull[own], np.log(fame / fame[best]))
         return pull
 
     def goes_by_given_name(self) -> Flags:

@@ -626,18 +626,24 @@ def _allocate(
 
 
 @step
-def _split_or_merge(t: Terms, x: Index, s: Seating, g: int, units: Ints, members: Ints, greedy: bool) -> None:
-    """Propose to merge the rows of `g` and of a compatible group, or to split their row (sequential allocation).
-
-    With `greedy`, it only merges rows of full names, whenever that raises the density. That is no valid move.
-    """
+def _partner(t: Terms, x: Index, s: Seating, g: int) -> np.int64:
+    """A random group whose name is compatible, or else `g` itself."""
     first, sources = x.source_starts[t.groups[g].name], x.source_starts[t.groups[g].name + 1]
     if first == sources:
-        return
+        return np.int64(g)
     source = x.sources[first + int(_uniform(s) * (sources - first))]
     low, high = x.list_starts[source], x.list_starts[source + 1]
-    g, h = _leader(t, x, g), _leader(t, x, np.int64(x.listed[low + int(_uniform(s) * (high - low))]))
-    if g == h or (greedy and (s.seats[g].row == s.seats[h].row or t.groups[h].fullness < 2)):
+    return np.int64(x.listed[low + int(_uniform(s) * (high - low))])
+
+
+@step
+def _split_or_merge(t: Terms, x: Index, s: Seating, g: int, h: int, units: Ints, members: Ints, greedy: bool) -> None:
+    """Propose to merge the rows of two groups, or to split their row (sequential allocation).
+
+    With `greedy`, it only merges, and does so whenever that raises the density. That is no valid move.
+    """
+    g, h = _leader(t, x, g), _leader(t, x, h)
+    if g == h or (greedy and s.seats[g].row == s.seats[h].row):
         return
     one, other, nowhere = np.int64(s.seats[g].row), np.int64(s.seats[h].row), np.int64(-1)
     merging, bar, change = one != other, log(_uniform(s)), 0.0
@@ -673,6 +679,31 @@ def _split_or_merge(t: Terms, x: Index, s: Seating, g: int, units: Ints, members
     _release_if_empty(s, other)
 
 
+@step
+def _tidy(t: Terms, x: Index, s: Seating, least_rate: float, notes: Ints, units: Ints, members: Ints) -> None:
+    """Merge rows wherever that raises the density. Seating can split a famous person, and valid moves seldom mend it.
+
+    Each row is tried with the best-known row that shares a full name with it or, if it has none, any spelling.
+    Some rows of compatible full names are tried too. `notes` comes filled with -1.
+    """
+    bearer, tried, has_full_name, greedy = notes[0], notes[1], notes[2], np.bool_(True)
+    for g in range(len(t.groups)):
+        if t.groups[g].fullness > 1:
+            has_full_name[s.seats[g].row] = 1
+    for g in range(len(t.groups)):
+        name, full = t.groups[g].name, t.groups[g].fullness > 1
+        h = np.int64(bearer[name] if bearer[name] >= 0 else g)
+        major, minor = (g, h) if s.rows[s.seats[g].row].fame > s.rows[s.seats[h].row].fame else (h, g)
+        bearer[name], row = major, s.seats[minor].row
+        if row != s.seats[major].row and tried[row] != name and (full or has_full_name[row] < 0):
+            tried[row] = name
+            _split_or_merge(t, x, s, major, minor, units, members, greedy)
+        if full and _uniform(s) * least_rate < TIDYING_ATTEMPTS * t.groups[g].anchor_rate:
+            h = _partner(t, x, s, g)
+            if t.groups[h].fullness > 1:
+                _split_or_merge(t, x, s, g, h, units, members, greedy)
+
+
 @kernel
 def sweep(t: Terms, x: Index, s: Seating, order: Ints, least_rate: float, phase: int) -> None:
     """Visit the groups in `order`. One that has no row yet gets one.
@@ -682,13 +713,13 @@ def sweep(t: Terms, x: Index, s: Seating, order: Ints, least_rate: float, phase:
     size = len(t.groups)
     members, units = np.empty(size + 1, np.int32), np.empty((size + 2, 2), np.int32)
     rows, weights = np.empty(MOST_CANDIDATES + 1, np.int32), np.empty(MOST_OPTIONS)
+    if phase == TIDYING:
+        notes = np.full((3, max(len(x.source_starts), len(s.rows))), -1, np.int32)
+        _tidy(t, x, s, least_rate, notes, units, members)
+        return
     for i in range(len(order)):
         g = np.int64(order[i])
         seat = s.seats[g]
-        if phase == TIDYING:
-            if t.groups[g].fullness > 1 and _uniform(s) * least_rate < TIDYING_ATTEMPTS * t.groups[g].anchor_rate:
-                _split_or_merge(t, x, s, g, units, members, phase == TIDYING)
-            continue
         if seat.row < 0 or _uniform(s) < seat.visit_rate:
             fresh, count = seat.row < 0, _unit(t, x, g, members)
             if count:
@@ -698,7 +729,7 @@ def sweep(t: Terms, x: Index, s: Seating, order: Ints, least_rate: float, phase:
                 if phase != SAMPLING:
                     seat.visit_rate = min(1.0, max(least_rate, 3 * doubt, 0.0 if fresh else seat.visit_rate / 2))
         if phase != SEATING and _uniform(s) < t.groups[g].anchor_rate:
-            _split_or_merge(t, x, s, g, units, members, phase == TIDYING)
+            _split_or_merge(t, x, s, g, _partner(t, x, s, g), units, members, np.bool_(False))
         if phase != SEATING and _uniform(s) < t.groups[g].kin_rate:
             if _uniform(s) < 0.5:
                 _move_spelling(t, x, s, g, members, rows, weights)

@@ -120,7 +120,7 @@ class DocumentModel:
         turn = np.where(groups["unit"] >= 0, 1 - groups["seed"], 2 + (groups["fullness"] < 2)).astype(np.int8)
         order = order[np.argsort(turn[order], kind="stable")]
         kernels.sweep(self.terms, self.index, seating, order, self.least_rate, kernels.SEATING)
-        kernels.sweep(self.terms, self.index, seating, np.sort(order), self.least_rate, kernels.TIDYING)
+        kernels.sweep(self.terms, self.index, seating, order, self.least_rate, kernels.TIDYING)
         state = seating._asdict()
         if self.linked_columns:
             state["links"] = self._draw_links(seating, rng)

@@ -1,5 +1,6 @@
 """Reading each distinct name into slots. Lexicons start it off, and seeds and the corpus's own names correct it."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
-from canon.mentions.names import is_alias, is_han, is_initials
+from canon.mentions.names import is_alias, is_aside, is_han, is_initials
 from canon.models.document.parse_kernel import MAY_STRAY, STRAY, best_readings
 from canon.models.document.schema import CORE_ROLES, Role, Schema
 
@@ -30,7 +31,9 @@ _KINDS: dict[str, dict[int, float]] = {
     "numeral": {Role.SUFFIX: 1, Role.GIVEN: 0.5, Role.MIDDLE: 5, Role.FAMILY: 0.02},
     "generation": {Role.SUFFIX: 5, Role.GIVEN: 1e-2, Role.FAMILY: 1e-2},
     "credential": {_STRAY: 1, Role.GIVEN: 0.5, Role.MIDDLE: 0.05, Role.FAMILY: 0.05},
+    "senior or señor": {Role.SUFFIX: 5, Role.SALUTATION: 1},
     "alias": {Role.ALIAS: 1},
+    "aside": {_STRAY: 1},
     "number": {_STRAY: 0.1, Role.FAMILY: 1e-3},
     "joiner": {_STRAY: 0.01, Role.OFFICE: 0.3, Role.SALUTATION: 0.3, Role.MIDDLE: 0.3, Role.FAMILY: 0.3},
     "given name": {Role.GIVEN: 1, Role.MIDDLE: 0.5, Role.FAMILY: 0.1, _STRAY: 1e-5},
@@ -41,6 +44,7 @@ _KINDS: dict[str, dict[int, float]] = {
     "unknown": {Role.GIVEN: 0.4, Role.MIDDLE: 0.3, Role.FAMILY: 0.6, _STRAY: 5e-4},
 }
 """How well each kind of word suits each part of a person's name."""
+_REGNAL = re.compile("(?=..)X{0,2}(?:IX|IV|V?I{0,3})")
 _JOINERS = frozenset(["of", "the", "for", "and", "a", "y", "e"])
 
 _PERSON_STEPS: dict[int, dict[int, float]] = {
@@ -77,10 +81,18 @@ def _kind(form: str, word: str, common: bool) -> str:
     counts = lexicon.name_frequencies().get(word)
     if is_alias(form):
         return "alias"
+    if is_aside(form):
+        return "aside"
+    if word == "sr":
+        return "senior or señor"
+    if _REGNAL.fullmatch(form.removesuffix(".")):
+        return "generation"
+    if lexicon.is_compound_title(word):
+        return "title"
     if is_initials(form):
         return "numeral" if form in ("I", "V", "X") else "initials"
     if word in lexicon.generations():
-        return "generation" if not counts or word in ("jr", "sr") else "unknown"
+        return "generation" if not counts or word == "jr" else "unknown"
     if word in lexicon.salutations():
         return "salutation or name" if counts else "salutation"
     if word in lexicon.titles():
@@ -115,6 +127,8 @@ def _lexical_fit(corpus: Corpus, schema: Schema, common: Flags) -> Floats:
     table = np.array([[weights.get(role, 1e-7) for role in range(_STRAY + 1)] for weights in _KINDS.values()])
     table[:, Role.TAG] = NEVER
     fit = table[:, [*(slot.role for slot in schema.slots), _STRAY]][kinds]
+    if "M." in corpus.forms and not lexicon.FRENCH_SALUTATIONS.isdisjoint(corpus.words):
+        fit[corpus.forms.index("M."), schema.where(Role.SALUTATION)] = 1
     if len(things := schema.where(Role.NAME)):
         legal, article = (np.array([word in known for word in words]) for known in (lexicon.legal_forms(), {"the"}))
         fit[:, things] = np.where(article, 1e-3, np.where(legal, 0.05, 1))[:, None]
@@ -168,7 +182,8 @@ def _put_surnames_first(corpus: Corpus, schema: Schema, names: Names, best: Pars
     """Mark the names whose surname comes first, and say whether there are any.
 
     Xu Weilan is one beside President Xu, unless Xu ends another name or is a common given name; then only a form such
-    as Xu Wei-lan is. Oakes Agnes is one beside Agnes Oakes, if only Oakes is known or used as a surname.
+    as Xu Wei-lan is. Oakes Agnes is one beside Agnes Oakes, if only Oakes is known or used as a surname. Soler Vidal
+    is none beside Elena Soler Vidal.
     """
     roles = np.array([*(slot.role for slot in schema.slots), _STRAY])[best.slot]
     word, owner, size = best.words.values, best.words.owners, len(corpus.words)
@@ -181,6 +196,8 @@ def _put_surnames_first(corpus: Corpus, schema: Schema, names: Names, best: Pars
     pairs = np.flatnonzero((roles[:-1] == Role.GIVEN) & family[1:])
     both_ways = np.isin(pair_keys(word[pairs], word[pairs + 1]), pair_keys(word[pairs + 1], word[pairs]))
     doubtful = (both_ways | after_title[word[pairs]]) & ~by_itself[word[pairs + 1]]
+    endings = np.flatnonzero((roles[:-1] == Role.MIDDLE) & family[1:])
+    doubtful &= ~np.isin(pair_keys(word[pairs], word[pairs + 1]), pair_keys(word[endings], word[endings + 1]))
     found = False
     for at, turned in zip(pairs[doubtful].tolist(), both_ways[doubtful].tolist(), strict=True):
         one, other = word[at : at + 2]

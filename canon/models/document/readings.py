@@ -18,7 +18,7 @@ from canon.models.document.schema import CORE_ROLES, HIDDEN, Role, Schema
 FEMALE, MALE = 0, 1
 ADDRESSES = ("mr", "sir", "lord", "miss", "mrs", "lady", "rank")
 SURE_OF_SEX = 20
-_UNJOINED = str.maketrans("", "", " -'")
+UNJOINED = str.maketrans("", "", " -'")
 
 
 @dataclass(frozen=True)
@@ -141,6 +141,7 @@ def _names(corpus: Corpus, schema: Schema, witnesses: Ints) -> tuple[Names, Floa
     names.allowed[(personal & (np.arange(len(forms)) < lengths.sum())) | article] |= MAY_STRAY
     opening = names.forms.starts[:-1][names.forms.lengths > 1]
     names.allowed[opening[article[opening] & personal[opening]]] = MAY_STRAY
+    names.allowed[np.flatnonzero(corpus.epithets & personal[: len(corpus.tokens.values)])] = MAY_STRAY
     return names, seeded
 
 
@@ -183,7 +184,7 @@ def read_names(corpus: Corpus, schema: Schema, witnesses: Ints, common: Flags) -
     reading, slot, phrase, phrase_words, phrase_shown = _phrases(corpus, parses)
 
     keys = [
-        lexicon.SAME_SUFFIX.get(text, text) if text.isalnum() else text.translate(_UNJOINED) for text in phrase_words
+        lexicon.SAME_SUFFIX.get(text, text) if text.isalnum() else text.translate(UNJOINED) for text in phrase_words
     ]
     same = pd.factorize(np.array(keys, object))[0]
     distinct, number = np.unique(pair_keys(slot, same[phrase]), return_inverse=True)

@@ -34,7 +34,7 @@ SEX_CONFLICT = 1e-7
 ADDRESS_CONFLICT = 1e-10
 STRAY_WORD = 1e-3
 VARIANT_WEIGHTS = {Kind.NICKNAME: (0.2, 1), Kind.PART: (0.03, 1), Kind.SHORT: (0.2, 1), Kind.TYPO: (0.02, 0.1)}
-VARIANT_WEIGHTS[Kind.TITLE] = 1, 1
+VARIANT_WEIGHTS |= {Kind.TITLE: (1, 1), Kind.MIDDLE: VARIANT_WEIGHTS[Kind.PART]}
 """Paid once by a cell that shows the variant, and again for each use."""
 RANK_AND_MR = (0.1, 0.5)
 MRS_AND_LADY = (0.1, 0.1)  # a first lady is also a Mrs.
@@ -80,7 +80,7 @@ def _own_values(estimates: Estimates, found: Ints, whole_column: int) -> Records
     own["letters"] = np.minimum(lengths, 9) * readings.initials
     own["appeal"] = np.where(readings.initials, SHORT_APPEAL, 1) * (1 + lengths / 1e3)
     own["appeal"][found[found[:, 2] == Kind.SHORT, 1]] *= SHORT_APPEAL
-    own["appeal"][found[found[:, 2] == Kind.TITLE, 1]] *= SHORT_APPEAL**3
+    own["appeal"][found[np.isin(found[:, 2], [Kind.TITLE, Kind.MIDDLE]), 1]] *= SHORT_APPEAL**3
     return own
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
-from canon.arrays import Flags, Ints, Ragged, best_by, sum_by_pair
+from canon.arrays import Flags, Ints, Ragged, best_by, pair_keys, sum_by_pair
 from canon.mentions import lexicon
-from canon.models.document.readings import Readings
+from canon.models.document.readings import UNJOINED, Readings
 from canon.models.document.schema import Role
 
 SHORTEST_MISTYPED = 3
@@ -22,6 +22,9 @@ OUTNUMBERED = 4
 MOST_COMPARED = 60
 FEWEST_ALIAS_DOCUMENTS = 3
 _BREAKS = re.compile(r"[ -]")
+_KEPT_IN_ACRONYMS = {"and": "&", "of": "of"}
+_BODIES = frozenset(["department", "ministry", "committee", "commission"])
+"""The Department of Justice is the Justice Department, but the University of Miami is not Miami University."""
 _SMALL_WORDS = frozenset(["of", "the", "and", "for", "de", "du", "der"])
 
 
@@ -31,6 +34,7 @@ class Kind(IntEnum):
     SHORT = 2  # of a thing: Herons for Port Ansel Herons, an acronym or a clipped form
     TYPO = 3
     TITLE = 4  # Madam Speaker for Speaker Voss
+    MIDDLE = 5  # Elena Soler for Elena Soler Vidal
 
 
 Variant = tuple[int, int, Kind]
@@ -93,10 +97,44 @@ def _parts(readings: Readings, values: Ints, index: dict[tuple[int, str], int], 
         if kind == Kind.SHORT:
             shorter |= heads
             shorter |= {"".join(word[:1] for word in words if word not in skip) for skip in (_SMALL_WORDS, ())}
-            shorter |= {"".join(words[0][:1]) + words[-1]}
+            shorter |= {"".join(_KEPT_IN_ACRONYMS.get(word, word[:1]) for word in words), words[0][:1] + words[-1]}
+            if len(words) > 2 and words[0] in _BODIES and words[1] in ("of", "on", "for"):
+                shorter.add(" ".join([*words[2 + (words[2] == "the") :], words[0]]))
         for text in sorted(shorter):
-            if (w := index.get((readings.slot[v], text))) is not None:
+            if (w := index.get((readings.slot[v], text.translate(UNJOINED)))) is not None:
                 yield v, w, kind
+
+
+def _contractions(readings: Readings, values: Ints, index: dict[tuple[int, str], int]) -> Iterator[Variant]:
+    """Acme Intl for Acme International."""
+    for v in values.tolist():
+        if not lexicon.CONTRACTED_WORDS.keys().isdisjoint(words := readings.words[v].split()):
+            whole = "".join(lexicon.CONTRACTED_WORDS.get(word, word) for word in words)
+            if (w := index.get((readings.slot[v], whole.translate(UNJOINED)))) is not None:
+                yield w, v, Kind.SHORT
+
+
+def _shorter_still(short: list[Variant]) -> Iterator[Variant]:
+    """DOJ stands for the U.S. Department of Justice, as it does for the Department of Justice."""
+    shorter = defaultdict(list)
+    for v, w, _ in short:
+        shorter[v].append(w)
+    return ((v, last, kind) for v, w, kind in short for last in shorter.get(w, ()))
+
+
+def _last_name_dropped(readings: Readings, index: dict[tuple[int, str], int]) -> Iterator[Variant]:
+    """Soler for Vidal, where Elena Soler Vidal is also Elena Soler or Soler Vidal, and nobody else is a Soler."""
+    schema, words = readings.schema, readings.words
+    for slots in zip(*(schema.where(role).tolist() for role in (Role.GIVEN, Role.MIDDLE, Role.FAMILY)), strict=True):
+        names = readings.value[readings.best][:, slots]
+        given, middle, family = names.T
+        bearers = np.unique(pair_keys(family, given)[(given >= 0) & (family >= 0)])
+        count, known = np.bincount(bearers >> 32, minlength=len(words)), set(bearers.tolist())
+        for g, m, f in np.unique(names[(names >= 0).all(axis=1) & ~readings.initials[middle]], axis=0).tolist():
+            word = words[m].removesuffix(" y").rpartition(" ")[2]
+            w, opening = (index.get((slot, word), -1) for slot in (slots[2], slots[0]))
+            if w >= 0 and count[w] <= 1 and (w << 32 | g if count[w] else f << 32 | opening) in known:
+                yield f, w, Kind.MIDDLE
 
 
 def _is_usual_nickname(nickname: str, name: str) -> bool:
@@ -191,12 +229,15 @@ def find_variants(readings: Readings, passages: Ragged) -> Ints:
 
     personal, things = values_of(Role.GIVEN, Role.MIDDLE, Role.FAMILY), values_of(Role.NAME)
     index = {key: v for v, key in enumerate(zip(readings.slot.tolist(), readings.words, strict=True))}
-    index |= {(slot, re.sub("['-]", "", text)): v for (slot, text), v in index.items() if not text.isalnum()}
+    index |= {(slot, text.translate(UNJOINED)): v for (slot, text), v in index.items() if not text.isalnum()}
+    short = [*_parts(readings, things, index, Kind.SHORT), *_contractions(readings, things, index)]
     found = [
         *_given_names(readings, index),
         *_titles(readings, index),
         *_parts(readings, personal, index, Kind.PART),
-        *_parts(readings, things, index, Kind.SHORT),
+        *short,
+        *_shorter_still(short),
+        *_last_name_dropped(readings, index),
         *_used_together(readings, passages),
         *_typos(readings, np.append(personal, things)),
     ]
