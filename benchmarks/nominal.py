@@ -3,7 +3,7 @@
     python benchmarks/nominal.py [--news FILE.jsonl] [--weibo FOLDER]
 
 FILE.jsonl is labelled news that the default model has not seen. FOLDER holds Weibo NER's train.jsonl and dev.jsonl.
-Tagging is timed in CPU seconds on one core, so set OMP_NUM_THREADS=1. spaCy is timed too if its Chinese model is installed.
+Tagging is timed in CPU seconds on one core, so set OMP_NUM_THREADS=1. So is spaCy, if it has its Chinese model.
 """
 
 import argparse

@@ -40,6 +40,7 @@ def read_inputs(
 ) -> tuple["pd.DataFrame", "pd.DataFrame | None", "pd.DataFrame | None"]:
     """The mentions, seeds and documents. One error lists the faults of all three files."""
     from canon import io
+    from canon.io.lists import listed_text, read_list
     from canon.mentions.seeds import seed_problems
 
     problems: list[str] = []
@@ -53,6 +54,9 @@ def read_inputs(
     given, seed_table, texts = read
     if problems:
         raise InputError(dict.fromkeys(problems + (seed_problems(seed_table) if seed_table is not None else [])))
+    is_one_text = given.mentions is None and source.suffix.lower() in ("", ".txt") and source.is_file()
+    if is_one_text and (text := listed_text(given.documents)):
+        given = io.Input("mentions", read_list(text, str(source)), None)
     frames = [frame for frame in (seed_table, texts) if frame is not None]
     tell(*given.notes, *(note for frame in frames for note in frame.attrs["notes"]))
     mentions = given.mentions
@@ -64,7 +68,7 @@ def read_inputs(
         mentions.attrs["source"] = f"The text of {source}"
         if mentions.empty:
             raise InputError(f"No people or organisations were found in {source}. {IF_A_LIST}")
-        if len(given.documents) == 1 and source.suffix.lower() in ("", ".txt") and source.is_file():
+        if is_one_text:
             tell(f"{source} was read as running text. {IF_A_LIST}")
     if texts is not None and "doc_id" in mentions:
         ids = mentions["doc_id"].drop_duplicates().str.strip()

@@ -6,7 +6,21 @@ from collections.abc import Collection, Iterable, Sequence
 
 MENTION_COLUMNS = ("doc_id", "start", "end", "mention", "type", "left", "right")
 # What people write above a plain list of names.
-LIST_HEADINGS = frozenset({"mention", "mentions", "name", "names", "fullname", "person", "people", "姓名", "名称"})
+LIST_HEADINGS = (
+    "mention",
+    "mentions",
+    "name",
+    "names",
+    "fullname",
+    "person",
+    "people",
+    "company",
+    "companies",
+    "organisation",
+    "organization",
+    "姓名",
+    "名称",
+)
 
 
 def header_key(name: str) -> str:

@@ -12,7 +12,7 @@ from canon.io.conll import looks_like_conll
 from canon.io.conversion import to_mentions
 from canon.io.delimited import HEAD_BYTES, find_layout
 from canon.io.documents import TEXT_COLUMNS, as_documents, documents_of, is_text_file
-from canon.io.headers import find_column
+from canon.io.headers import LIST_HEADINGS, find_column
 from canon.io.jsonl import Records, read_records, records_frame
 from canon.io.label_studio import is_task
 from canon.io.mention_tables import as_mentions
@@ -112,6 +112,9 @@ def _from_table(table: pd.DataFrame) -> Input:
         return Input("mentions", as_mentions(table), None)
     if find_column(table.columns, *TEXT_COLUMNS):
         return Input("documents", None, as_documents(table))
+    if len(table.columns) > 1 and (names := find_column(table.columns, *LIST_HEADINGS)):
+        table.attrs["notes"].append(f"{table.attrs['source']}: the names are read from the column {names}.")
+        return Input("mentions", as_mentions(table, names), None)
     if len(table.columns) == 1 and not (table.iloc[:, 0].str.len() > LONGEST_LISTED_NAME).any():
         return Input("mentions", as_mentions(table), None)
     raise InputError(

@@ -14,7 +14,7 @@ from canon.io.conversion import type_name
 from canon.mentions import lexicon
 from canon.mentions.frames import as_arrow, document_problems, mention_problems
 from canon.mentions.names import NameSplitter, is_han, split_names
-from canon.mentions.seeds import Seeds, preset, read_seed_table, seed_problems
+from canon.mentions.seeds import Seeds, default_seeds, read_seed_table, seed_problems
 from canon.mentions.words import fold, folded, number, split_running_text
 from canon.threads import meanwhile
 
@@ -141,13 +141,12 @@ def _has_accent(text: str) -> bool:
 
 def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents: pd.DataFrame | None = None) -> Corpus:
     """Check and encode the input. Raises one `InputError` that lists every problem."""
-    seeds = preset("people") if seeds is None else seeds
-    problems = mention_problems(mentions) + seed_problems(seeds)
+    problems = mention_problems(mentions) + ([] if seeds is None else seed_problems(seeds))
     if documents is not None:
         problems += document_problems(documents, mentions)
     if problems:
         raise InputError(problems)
-    seed_table = read_seed_table(seeds)
+    seed_table = read_seed_table(default_seeds(mentions) if seeds is None else seeds)
     cells = [cell for row in seed_table.rows for cell in row]
 
     numbered = meanwhile(lambda: (*_documents(mentions, documents), _positions(mentions)))

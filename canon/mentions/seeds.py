@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from canon.errors import InputError
+from canon.io.conversion import type_name
+from canon.mentions.finders.cues import ORGANISATION_HEADS
 from canon.mentions.frames import as_text, place
 from canon.mentions.words import fold
 
@@ -26,6 +28,21 @@ def preset(name: str) -> pd.DataFrame:
     if name not in PRESETS:
         raise InputError(f"There is no preset “{name}”. Choose one of: {', '.join(PRESETS)}.")
     return pd.DataFrame(columns=list(PRESETS[name]), dtype="str")
+
+
+def are_organisations(names: pd.Series) -> bool:
+    """Whether enough of a list's names end as only an organisation's does, in a word such as Ltd or Bank."""
+    ends = [name.split()[-1] for name in as_text(names.iloc[:: len(names) // 500 + 1]) if name.strip()]
+    marked = sum(fold(word) in ORGANISATION_HEADS or word.endswith(("公司", "集团", "银行")) for word in ends)
+    return marked > len(ends) / 4
+
+
+def default_seeds(mentions: pd.DataFrame) -> pd.DataFrame:
+    """The columns for people, unless the mentions' types, or without types their words, say organisations."""
+    types = {type_name(name) for name in as_text(mentions["type"]).unique()} - {""} if "type" in mentions else set()
+    return preset(
+        "organisations" if types == {"ORG"} or (not types and are_organisations(mentions["mention"])) else "people"
+    )
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Bringing users' files into a project: reading them for a preview, and finding the names in raw documents."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,14 +8,13 @@ import pandas as pd
 
 from canon import io
 from canon.errors import InputError
+from canon.io import lists
 from canon.io.archives import is_collection, zip_bytes
 from canon.io.documents import ID_COLUMNS, TEXT_COLUMNS, as_documents
-from canon.io.headers import find_column
+from canon.io.headers import LIST_HEADINGS, find_column
 from canon.io.mention_tables import as_mentions
 from canon.io.sources import suffix_of
 from canon.io.tables import TABLE_SUFFIXES
-from canon.mentions.finders.cues import ORGANISATION_HEADS
-from canon.mentions.words import fold
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
 from canon.workspace.scheduler import cluster_of
@@ -27,7 +25,6 @@ ROLES: dict[Holds, tuple[str, ...]] = {
     "documents": ("text", "doc_id"),
 }
 FINDING = "finding"
-LONGEST_USUAL_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -84,53 +81,27 @@ def as_folder(files: Sequence[io.Upload]) -> io.Upload:
 
 
 def guess_pasted(text: str) -> Holds:
-    """Cells from a spreadsheet and lists of short lines are names. Prose has longer lines, or sentences."""
-    lines = [line for line in text.splitlines()[:200] if line.strip()]
-    if len(lines) < 2:
-        return "documents"
-    listed = sum("\t" in line.strip() or _looks_like_a_name(line) for line in lines)
-    return "names" if listed >= 0.8 * len(lines) else "documents"
-
-
-def _looks_like_a_name(line: str) -> bool:
-    words = line.split()
-    is_sentence = re.search("[。！？!?]", line) or (len(words) > 2 and 2 * sum(map(str.islower, words)) > len(words))
-    return len(line) <= LONGEST_USUAL_NAME and not is_sentence
+    return "names" if lists.looks_like_a_list(text) else "documents"
 
 
 def listed_text(reading: Reading) -> str | None:
-    """The text of a lone document, if it seems to be a list of names."""
-    if reading.mentions is not None or reading.documents is None or len(reading.documents) != 1:
-        return None
-    text = reading.documents["text"].iat[0]
-    return text if guess_pasted(text) == "names" else None
+    return lists.listed_text(reading.documents) if reading.mentions is None and reading.documents is not None else None
 
 
 def read_pasted(text: str, holds: Holds, source: str = "pasted text") -> Reading:
     """Pasted names are a list or a table. A pasted document is taken whole."""
     if holds == "documents":
         return Reading(documents=io.read_documents(io.Upload.pasted(text, source)))
-    if _is_a_list_with_commas(text):
-        text = "\n".join('"' + line.replace('"', '""') + '"' for line in text.splitlines() if line.strip())
-    return Reading(table=io.read_mentions(io.Upload.pasted(text, source)))
-
-
-def _is_a_list_with_commas(text: str) -> bool:
-    """“Ashby, John” is one name. In a table, a comma has no space after it, or the first line names the columns."""
-    first = text.strip().partition("\n")[0]
-    is_table = re.search(r'[\t;{]|,\S|^"', text.strip()) or _name_heading(first.split(","))
-    return "," in first and not is_table
-
-
-def _name_heading(columns: Iterable[str]) -> str | None:
-    return find_column(columns, "mention", "name", "full name", "person", "company", "organisation", "organization")
+    return Reading(table=lists.read_list(text, source))
 
 
 def guess_holds(table: pd.DataFrame) -> Holds:
     if find_column(table.columns, "mention"):
         return "names"
     lengths = [column.head(200).str.len().mean() for _, column in table.items()]
-    return "documents" if find_column(table.columns, *TEXT_COLUMNS) or max(lengths) > LONGEST_USUAL_NAME else "names"
+    return (
+        "documents" if find_column(table.columns, *TEXT_COLUMNS) or max(lengths) > lists.LONGEST_USUAL_NAME else "names"
+    )
 
 
 def guess_columns(table: pd.DataFrame, holds: Holds) -> dict[str, str | None]:
@@ -139,7 +110,9 @@ def guess_columns(table: pd.DataFrame, holds: Holds) -> dict[str, str | None]:
         longest = max(table.columns, key=lambda name: table[name].head(200).str.len().sum())
         return {"text": find_column(table.columns, *TEXT_COLUMNS) or longest, "doc_id": find_column(table, *ID_COLUMNS)}
     guesses = {role: find_column(table.columns, role) for role in ROLES[holds]}
-    name = _name_heading(table.columns) or max(table.columns, key=lambda column: _name_likeness(table[column]))
+    name = find_column(table.columns, *LIST_HEADINGS) or max(
+        table.columns, key=lambda column: _name_likeness(table[column])
+    )
     return guesses | {"mention": name, "doc_id": find_column(table.columns, "doc_id", "document_id", "document")}
 
 
@@ -149,13 +122,6 @@ def _name_likeness(column: pd.Series) -> float:
     wordy = pd.Series([any(map(str.isalpha, cell)) and not any(map(str.isdigit, cell)) for cell in cells], dtype=bool)
     several = wordy & cells.str.contains(" ").to_numpy()
     return (wordy.mean() + several.mean()) * (2 if "name" in str(column.name).casefold() else 1)
-
-
-def are_organisations(names: pd.Series) -> bool:
-    """Whether enough of a list's names end as only an organisation's does, in a word such as Ltd or Bank."""
-    ends = [name.split()[-1] for name in names.iloc[:: len(names) // 500 + 1] if name.strip()]
-    marked = sum(fold(word) in ORGANISATION_HEADS or word.endswith(("公司", "集团", "银行")) for word in ends)
-    return marked > len(ends) / 4
 
 
 def as_organisations(reading: Reading) -> Reading:

@@ -99,6 +99,7 @@ def log_row(terms, members):
     for table in tables.values():
         for (g, r), (h, s) in combinations(table, 2):
             total += float(r["bare"] * h["log_pull"] + s["bare"] * g["log_pull"])
+            total += float(r["log_beside"] * (h["fullness"] > 1) + s["log_beside"] * (g["fullness"] > 1))
     total += sum(lgamma(1 + n) for kin, n in Counter(groups["kin"][g] for g in members).items() if kin >= 0)
 
     entering, fame = [table[0][0]["topic"] for table in tables.values()], 0

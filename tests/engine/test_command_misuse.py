@@ -124,6 +124,19 @@ def test_a_text_file_says_how_it_was_read(run):
     assert "read as running text" in run("run late.txt --out new").stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("list.txt", "Kell, Ada\nVoss, Bo\nAda Kell\n"),
+        ("list.csv", "No.,Name\n1,Ada Kell\n2,Bo Voss\n3,Ms. Kell\n"),
+        ("list.csv", "Company\nVarnex Ltd\nQuillon Inc\nVARNEX\n"),
+    ],
+)
+def test_lists_as_people_type_them(run, name, text):
+    Path(name).write_text(text)
+    assert "2 entities from 3 mentions" in run(f"run {name} --out new").stdout
+
+
 def test_mentions_whose_document_is_not_given_are_noted(run):
     Path("two.csv").write_text("doc_id,mention\nd,Halloway\nlost,Ada Kell\n")
     assert "lacks 1 document of two.csv, such as “lost”" in run("run two.csv --documents docs.jsonl --out new").stderr

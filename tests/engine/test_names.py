@@ -148,6 +148,8 @@ def test_a_nickname_is_kept_as_a_variant(mentions_of):
         "Mr. Farrow / Mrs. Farrow",
         "Owen Farrow / Mrs. Farrow",
         "Mark Tolland / Mary Tolland",
+        "Tim Tolland / Tom Tolland",
+        "Jane Voss / June Voss",
     ],
 )
 def test_conflicting_parts_make_two_rows(mentions_of, names):
@@ -224,6 +226,12 @@ def test_organisations_that_share_a_word_stay_apart(mentions_of):
 )
 def test_short_forms_of_organisations(mentions_of, names, rows):
     assert len(canon.infer(mentions_of(names), canon.preset("organisations")).table) == rows
+
+
+@pytest.mark.parametrize("types", [{}, {"type": "Organization"}])
+def test_a_list_of_companies_needs_no_seeds(types):
+    mentions = pd.DataFrame({"mention": ["Varnex Ltd", "VARNEX LIMITED", "Quillon Inc.", "Quillon"], **types})
+    assert canon.infer(mentions).table["name"].tolist() == ["Varnex", "Quillon"]
 
 
 def test_types_and_document_ids_may_be_written_loosely():

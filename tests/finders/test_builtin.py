@@ -25,6 +25,11 @@ def names(texts, kind="PER"):
         ("Yesterday Ohio Gov. Lena Farrow met Vice President Ault.", ["Gov. Lena Farrow", "Vice President Ault"]),
         ("Niamh O’Varra and Rene\u0301e Ault agreed.", ["Niamh O’Varra", "Rene\u0301e Ault"]),
         ("They met Secretary of State Owen Farrow.", ["Secretary of State Owen Farrow"]),
+        (
+            "Secretary of State Zelphira Farrow said so. Mr. Farrow left.",
+            ["Secretary of State Zelphira Farrow", "Mr. Farrow"],
+        ),
+        ("By Ada Kell/Owen Farrow, at example.org/by/Lena.", ["Ada Kell", "Owen Farrow"]),
         ("PETRA HALLORAN: Thank you.", ["PETRA HALLORAN"]),
         ("Will you go to New York in May? The General Assembly meets on King Street.", []),
         ("Mr. Hill spoke. They met on the Hill. Hill agreed.", ["Mr. Hill", "Hill"]),

@@ -3,6 +3,7 @@ import pytest
 
 from canon.errors import InputError
 from canon.io import Span, Upload
+from canon.mentions.seeds import are_organisations
 from canon.workspace import intake
 from canon.workspace.documents import Document, find_documents
 
@@ -124,8 +125,8 @@ def test_the_column_of_names_is_found_under_any_heading(heading):
 
 def test_organisations_get_their_columns_unless_the_seeds_were_touched(workspace):
     table = intake.read_pasted("Acme Corp.\nACME Corporation\nIBM", "names").table
-    assert intake.are_organisations(table["mention"])
-    assert not intake.are_organisations(pd.Series(["Ada Kell", "Margaret Court", "Bo Voss", "Ivo Brandt", ""]))
+    assert are_organisations(table["mention"])
+    assert not are_organisations(pd.Series(["Ada Kell", "Margaret Court", "Bo Voss", "Ivo Brandt", ""]))
     new, edited = workspace.create("New"), workspace.create("Edited")
     edited.seeds.remove_column("suffix")
     for project in new, edited:

@@ -23,12 +23,13 @@ _BETWEEN = rf"(?:(?:{'|'.join(sorted(cues.PARTICLES))}|&|[\"“]{_WORD}[\"”]){
 SUFFIX = rf"(?:,?{_GAP}(?:[JS]n?r\b\.?|[JS]R\b\.?)|{_GAP}(?:II|III|IV|VI|VII|VIII|XI[VI]*|XVI*)\b)"
 _LEGAL = rf",?{_GAP}(?:Inc|Corp|Co|Ltd|LLC|LLP|[Pp]lc)\b(?![-'’])\.?"
 _RUN = re.compile(
-    rf"(?=[^\W_b-ce-z]|e)(?<!{_LETTER})(?<![@#/])"
+    rf"(?=[^\W_b-ce-z]|e)(?<!{_LETTER})(?<![@#])"
     rf"({_WORD}(?:(?!{SUFFIX}|{_LEGAL})(?:{_GAP}{_BETWEEN}|(?<=\.)){_WORD}){{0,{LONGEST_RUN}}}(?:{_LEGAL})?)({SUFFIX})?"
 )
+_ADDRESS = re.compile(r"(?:\w\.[a-z]{2,}|[\s:~])/(?:\S*/)?\Z")  # of a web page or a file
 _CAPITAL = re.compile(rf"[\d{_UPPER[1:-1]}]")
 LONG_OFFICE = re.compile(
-    r"\b(?:Secretary|Minister|Speaker|Chief) of (?:the )?[A-Z][a-z]+ \Z"
+    r"\b(?:Secretary|Minister|Speaker|Chief) of (?:the )?(?:[A-Z][a-z]+ )?\Z"
 )  # ends where a name starts
 _TOKEN = re.compile(rf"{_WORD}|[a-z]+|&")
 _AFTER = re.compile(r"( ?['’][sS]\b|(?<=s)['’](?= ))?[ \u00a0]*(,?) ?(\w+|\S?)")
@@ -73,10 +74,11 @@ def unwrapped(text: str) -> str:
 
 
 def _runs(text: str) -> Iterator[re.Match[str]]:
-    """As `_RUN.finditer`, but several times quicker over lower case. A run may open with al- before its capital."""
+    """Looking for a capital first is quick. A run may open with al- before it."""
     at = 0
     while (capital := _CAPITAL.search(text, at)) and (run := _RUN.search(text, max(at, capital.start() - 3))):
-        yield run
+        if text[run.start() - 1] != "/" or not _ADDRESS.search(text, max(0, run.start() - 200), run.start()):
+            yield run
         at = run.end()
 
 

@@ -62,7 +62,7 @@ def _describe(readings: Readings, reading: Ints, row: Ints, mentions: Ints, rows
 
     named = np.flatnonzero(readings.surname[reading] >= 0)
     surname = lookup(readings.surname[reading[named]], best_by(row[named], mentions[named], rows))
-    given = any_in_row(readings.value[:, readings.schema.where(Role.GIVEN)].max(axis=1, initial=-1) >= 0)
+    given = any_in_row(readings.given >= 0)
     titles = lexicon.titles() - lexicon.titles_mostly_names()
     return _Rows(
         np.bincount(row, mentions, rows).astype(np.int64),

@@ -10,7 +10,7 @@ import pandas as pd
 from canon.arrays import Flags, Floats, Ints, best_by, first_by, pair_keys, sum_by_pair
 from canon.mentions import lexicon
 from canon.models.document.groups import Groups
-from canon.models.document.readings import FEMALE, MALE, Readings
+from canon.models.document.readings import ADDRESSES, FEMALE, MALE, Readings
 from canon.models.document.schema import CORE_ROLES, Role
 
 IMAGINED_NAMES = 200
@@ -76,6 +76,22 @@ class Estimates:
         repeats[group[(earliest < group) & ~(self.full[group] & self.full[earliest])]] = True
         return ~repeats
 
+    def _second_halves(self) -> Ints:
+        """The later of a lone given name and a lone surname in one passage, where its topic joins them in a name."""
+        readings, reading = self.readings, self.reading
+        given, family, female = readings.given[reading], readings.surname[reading], readings.sex[reading] == FEMALE
+        named = np.flatnonzero(given >= 0)
+        on_topic, distinct = pd.factorize(pair_keys(given[named], self.topics[named, 0] + 1))
+        name, names = pd.factorize(pair_keys(on_topic, family[named] + 1))
+        uses = np.bincount(name) * (names & 0xFFFFFFFF > 0)
+        implied = family.copy()
+        implied[named] = (names[best_by(names >> 32, uses, len(distinct))] & 0xFFFFFFFF)[on_topic] - 1
+        formal = np.isin(readings.address[reading], [ADDRESSES.index(title) for title in lexicon.FORMAL_TITLES])
+        halves = np.flatnonzero(~self.full & (implied >= 0) & ~formal)
+        person, people = pd.factorize(pair_keys(self.groups.passage[halves], 2 * implied[halves] + female[halves]))
+        first = first_by(2 * person + (given[halves] >= 0), 2 * len(people), halves).reshape(-1, 2)
+        return first[first.min(axis=1) >= 0].max(axis=1)
+
     @cached_property
     def entities(self) -> Ints:
         """One group for each likely entity: each full name, and each short name that no full name holds."""
@@ -138,11 +154,12 @@ class Estimates:
         pull[own] = np.minimum(pull[own], np.log(fame / fame[best]))
         return pull
 
+    @cached_property
     def goes_by_given_name(self) -> Flags:
         """For each reading, whether it is a given name that the corpus uses alone more often than in longer names."""
         value, size = self.readings.value, len(self.readings.slot) + 1
         alone = (value >= 0).sum(axis=1) == 1
-        word = value[:, self.readings.schema.where(Role.GIVEN)].max(axis=1, initial=-1) + 1
+        word = self.readings.given + 1
         lead = np.bincount(word[self.reading], np.where(alone[self.reading], 1, -1) * (self.groups.mentions > 0), size)
         return alone & (lead[word] > 0)
 
@@ -164,7 +181,9 @@ class Estimates:
         shown = (self.readings.value >= 0) @ (1 << np.arange(len(slots)))
         form, masks = pd.factorize(shown)
         uses = self.total("forms", np.bincount(form[self.reading], minlength=len(masks)), masks)
-        opening = self.total("openings", np.bincount(form[self.reading], self.opens, len(masks)), masks)
+        first = self.opens.copy()
+        first[self._second_halves()] = False
+        opening = self.total("openings", np.bincount(form[self.reading], first, len(masks)), masks)
         prior = np.take(OPENS, self.readings.fullness[first_by(form, len(masks))] > 1)
         opens = (opening + IMAGINED_FORMS * prior) / (uses + IMAGINED_FORMS)
         share = (uses + 0.5) / (self.total("groups", self.groups.size) + len(masks) / 2)

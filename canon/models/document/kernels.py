@@ -196,7 +196,9 @@ def _document_gain(t: Terms, s: Seating, g: int, row: int) -> tuple[float, bool]
         for h in range(group.passage_first, group.passage_end):
             if s.seats[h].row == row:
                 opener = h if opener < 0 else opener
-                gain += reading.bare * t.groups[h].log_pull + t.readings[s.seats[h].reading].bare * group.log_pull
+                other, its = t.groups[h], t.readings[s.seats[h].reading]
+                gain += reading.bare * other.log_pull + its.bare * group.log_pull
+                gain += reading.log_beside * (other.fullness > 1) + its.log_beside * (group.fullness > 1)
     if opener < 0:
         return np.float64(reading.log_first), True
     if opener < g:

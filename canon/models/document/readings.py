@@ -65,6 +65,10 @@ class Readings:
         return number
 
     @cached_property
+    def given(self) -> Ints:
+        return self.value[:, self.schema.where(Role.GIVEN)].max(axis=1, initial=-1)
+
+    @cached_property
     def surname(self) -> Ints:
         return self.value[:, self.schema.where(Role.FAMILY)].max(axis=1, initial=-1)
 

@@ -34,7 +34,14 @@ GROUP = _record(
     anchor_rate="f4",  # split-merge attempts in a sweep
     kin_rate="f4",  # attempts in a sweep to move it with its kin
 )
-READING = _record(first="i4", end="i4", log_first="f4", log_later="f4", bare="i4")  # bare: a lone surname
+READING = _record(
+    first="i4",
+    end="i4",
+    log_first="f4",
+    log_later="f4",
+    log_beside="f4",  # for each full name at its table
+    bare="i4",  # a lone surname
+)
 VALUE = _record(
     cell="i2",
     does="i1",

@@ -41,6 +41,8 @@ MRS_AND_LADY = (0.1, 0.1)  # a first lady is also a Mrs.
 SHORT_APPEAL = 0.1
 GIVEN_NAME_ONLY = 20.0
 """The weight of a row that shows no surname. Somebody known from elsewhere is seldom brought in by given name."""
+BESIDE_FULL_NAME = 6.0
+"""A given name that the corpus mostly uses alone is this much likelier at a table that has it in a full name."""
 FAMILIAR = len(ADDRESSES)
 """One more form of address: a given name alone. It suits a Miss or a Mr., and less a Mrs. or a Sir."""
 FAMILIAR_THOUGH_TITLED = 0.25
@@ -120,7 +122,7 @@ def _values(estimates: Estimates, found: Ints) -> tuple[Records, Records, Ints, 
     )
     sexes[["log_prior", "letters", "initial"]][BARE] = 0, 1, -1
     addresses[["letters", "initial"]][FAMILIAR] = 1, -1
-    familiar = np.isin(masks, [1 << i for i in given])[shape] & estimates.goes_by_given_name()
+    familiar = np.isin(masks, [1 << i for i in given])[shape] & estimates.goes_by_given_name
 
     blocks, table = [own], [readings.value]
     sex = np.where(readings.bare, BARE, readings.sex)
@@ -171,6 +173,7 @@ def build_terms(
         readings.fullness[readings.best][readings.name] > 1, readings.weight / 2, 0
     )
     reading["log_first"], reading["log_later"] = (lexical + form for form in estimates.forms())
+    reading["log_beside"] = log(BESIDE_FULL_NAME) * estimates.goes_by_given_name
     reading["bare"] = (readings.surname >= 0) & (readings.fullness == 1)
 
     group = np.zeros(groups.size, GROUP)

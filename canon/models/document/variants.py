@@ -17,6 +17,7 @@ from canon.models.document.schema import Role
 
 SHORTEST_MISTYPED = 3
 LONGEST_MISTYPED = 32
+LONGEST_TOLD_BY_VOWEL = 5
 MOST_ALIKE = 6
 OUTNUMBERED = 4
 MOST_COMPARED = 60
@@ -68,7 +69,7 @@ def _typos(readings: Readings, values: Ints) -> Iterator[Variant]:
         alike = all(c.isalpha() or c in " '-" for c in words[a] + words[b]) and words[a][0] < "\u2e80"
         alike &= len(words[a]) + len(words[b]) > 2 * SHORTEST_MISTYPED
         alike &= not any(families[v] and words[v] == f"{words[w]}s" for v, w in ((a, b), (b, a)))
-        if alike and _consonants(words[a]) == _consonants(words[b]) and (words[a] in known or words[b] in known):
+        if alike and (words[a] in known or words[b] in known) and _sound_alike(words[a], words[b]):
             yield from ((a, b, Kind.PART), (b, a, Kind.PART))
         elif alike and not (words[a] in known and words[b] in known):
             yield from ((a, b, Kind.TYPO), (b, a, Kind.TYPO))
@@ -82,9 +83,11 @@ def _families(readings: Readings) -> Flags:
     )[1:]
 
 
-def _consonants(word: str) -> str:
-    """Two real names may be one only if they sound alike: Bryan and Brian, but not Mark and Mary."""
-    return word[0] + re.sub(r"[aeiouyhw]|(.)(?=\1)", "", word[1:])
+def _sound_alike(one: str, other: str) -> bool:
+    """Two real names may be one only if they sound alike: Bryan and Brian, but not Mark and Mary, or Tim and Tom."""
+    consonants = {word[0] + re.sub(r"[aeiouyhw]|(.)(?=\1)", "", word[1:]) for word in (one, other)}
+    first_vowels = {re.sub("[^aeiou]", "", word.replace("y", "i"))[:1] for word in (one, other)}
+    return len(consonants) == 1 and (len(first_vowels) == 1 or len(one) > LONGEST_TOLD_BY_VOWEL)
 
 
 def _parts(readings: Readings, values: Ints, index: dict[tuple[int, str], int], kind: Kind) -> Iterator[Variant]:

@@ -9,6 +9,7 @@ import streamlit as st
 
 from canon.io import Upload
 from canon.io.tables import WORKBOOK_SUFFIXES
+from canon.mentions.seeds import are_organisations
 from canon.ui import shell, tables
 from canon.ui.text import heading, paragraph, plain, shorten
 from canon.workspace import intake
@@ -154,7 +155,7 @@ def _map_columns(table: pd.DataFrame, holds: Holds) -> Reading:
 
 def _choose_type(reading: Reading, names: pd.Series) -> Reading:
     kinds = ["People", "Organisations"]
-    kind = st.radio("The names are of", kinds, int(intake.are_organisations(names)), horizontal=True)
+    kind = st.radio("The names are of", kinds, int(are_organisations(names)), horizontal=True)
     return reading if kind == "People" else intake.as_organisations(reading)
 
 
