@@ -67,6 +67,8 @@ DECOMPOSED = unicodedata.normalize("NFD", "Renée Ault")
             "Mateo Ibarra Roig / Ibarra Roig / Sr. Ibarra",
             {"title": "Sr.", "first": "Mateo", "middle": "Ibarra", "last": "Roig"},
         ),
+        ("W. Tobias Wren / Tobias Wren / Wren", {"first": "Tobias", "middle": "W.", "last": "Wren"}),
+        ("F. Otto Quill / Francis Otto Quill", {"first": "Francis", "middle": "Otto", "last": "Quill"}),
         ("Kim Dae-won / Mr. Kim", {"title": "Mr.", "first": "Dae-won", "last": "Kim"}),
         ("Alden Dunmore, Jr. / Alden Dunmore Jr / Dunmore", {"first": "Alden", "last": "Dunmore", "suffix": "Jr."}),
         (
@@ -232,6 +234,16 @@ def test_short_forms_of_organisations(mentions_of, names, rows):
 def test_a_list_of_companies_needs_no_seeds(types):
     mentions = pd.DataFrame({"mention": ["Varnex Ltd", "VARNEX LIMITED", "Quillon Inc.", "Quillon"], **types})
     assert canon.infer(mentions).table["name"].tolist() == ["Varnex", "Quillon"]
+
+
+def test_a_word_before_several_full_names_is_no_name(mentions_of):
+    result = canon.infer(mentions_of("All-Star Dovi Kell / All-Star Bexa Voss", "Dovi Kell / Bexa Voss"))
+    assert sorted(result.table["first"]) == ["Bexa", "Dovi"]
+
+
+def test_a_stray_last_word_does_not_become_the_surname(mentions_of, cells_of):
+    result = canon.infer(mentions_of("Otto Quill Speaks / Quill", *["Otto Quill / Quill"] * 4))
+    assert cells_of(result, "Otto Quill") == {"first": "Otto", "last": "Quill"}
 
 
 def test_types_and_document_ids_may_be_written_loosely():

@@ -75,6 +75,7 @@ class Vocabulary:
             words=words,
             shown=words,
             initials=np.append(False, readings.initials[near]),
+            ordinary=np.zeros(size, np.bool_),
         )
         is_a_name = value.key in self.numbers or value.words in lexicon.name_frequencies()
         # A run accepts one end of a double surname, lest it join two people through it. A lookup joins nobody.

@@ -25,6 +25,7 @@ OPENS = (0.25, 0.85)
 WELL_KNOWN = 10
 FIRST_NAMED = 3
 """How much likelier a bare surname is to mean the first of its bearers that a passage names."""
+ORDINARY_GIVEN_NAME = 0.05
 IMAGINED_SURNAMES = 2
 LEAST_CONCENTRATION = 0.2
 MOST_REENTRY = 2.0
@@ -152,7 +153,9 @@ class Estimates:
         fame = np.bincount(name, self.groups.mentions[own])[name] + WELL_KNOWN
         best = best_by(family[own], fame, len(self.readings.slot))[family[own]]
         pull[own] = np.minimum(pull[own], np.log(fame / fame[best]))
-        return pull
+        # Team Kell is seldom a relative who takes the surname from Ada Kell.
+        ordinary = np.append(self.readings.ordinary, False)[self.readings.given[self.reading]]
+        return pull + np.log(ORDINARY_GIVEN_NAME) * (ordinary & (pull < 0))
 
     @cached_property
     def goes_by_given_name(self) -> Flags:

@@ -1,51 +1,21 @@
 """Reading each distinct name into slots. Lexicons start it off, and seeds and the corpus's own names correct it."""
 
-import re
-from typing import NamedTuple
-
 import numpy as np
 
-from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
+from canon.arrays import Flags, Floats, Ints, Ragged, first_by
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
-from canon.mentions.names import is_alias, is_aside, is_han, is_initials
 from canon.models.document.parse_kernel import MAY_STRAY, STRAY, best_readings
+from canon.models.document.parses import Names, Parses
+from canon.models.document.reordering import pass_over_first_words, put_surnames_first
 from canon.models.document.schema import CORE_ROLES, Role, Schema
+from canon.models.document.word_kinds import KINDS, NO_ROLE, kind_of
 
 NEVER = 1e-30
 SEED_WEIGHT = 30.0
 LEARNING_PASSES = 2
 MOST_READINGS = 3
 MARGIN = float(np.log(300))
-
-_STRAY = len(Role)
-_KINDS: dict[str, dict[int, float]] = {
-    "salutation": {Role.SALUTATION: 1, Role.OFFICE: 1e-3, Role.GIVEN: 1e-5, Role.FAMILY: 1e-5},
-    "salutation or name": {Role.SALUTATION: 1, Role.OFFICE: 1e-3, Role.GIVEN: 0.01, Role.FAMILY: 0.3},
-    "title": {Role.OFFICE: 1, Role.SALUTATION: 1e-3, Role.GIVEN: 1e-3, Role.MIDDLE: 1e-5, Role.FAMILY: 1e-2},
-    "title or name": {Role.OFFICE: 0.5, Role.SALUTATION: 1e-3, Role.GIVEN: 0.1, Role.MIDDLE: 0.1, Role.FAMILY: 0.5},
-    "name or title": {Role.OFFICE: 0.1, Role.SALUTATION: 1e-3, Role.GIVEN: 1, Role.MIDDLE: 0.5, Role.FAMILY: 0.5},
-    "modifier": {Role.OFFICE: 0.3, Role.GIVEN: 0.05, Role.MIDDLE: 0.02, Role.FAMILY: 0.1, _STRAY: 0.01},
-    "abbreviation": {Role.OFFICE: 1, Role.GIVEN: 0.05, Role.MIDDLE: 1e-3, Role.FAMILY: 0.5},
-    "initials": {Role.GIVEN: 0.5, Role.MIDDLE: 5, Role.FAMILY: 0.02},
-    "numeral": {Role.SUFFIX: 1, Role.GIVEN: 0.5, Role.MIDDLE: 5, Role.FAMILY: 0.02},
-    "generation": {Role.SUFFIX: 5, Role.GIVEN: 1e-2, Role.FAMILY: 1e-2},
-    "credential": {_STRAY: 1, Role.GIVEN: 0.5, Role.MIDDLE: 0.05, Role.FAMILY: 0.05},
-    "senior or señor": {Role.SUFFIX: 5, Role.SALUTATION: 1},
-    "alias": {Role.ALIAS: 1},
-    "aside": {_STRAY: 1},
-    "number": {_STRAY: 0.1, Role.FAMILY: 1e-3},
-    "joiner": {_STRAY: 0.01, Role.OFFICE: 0.3, Role.SALUTATION: 0.3, Role.MIDDLE: 0.3, Role.FAMILY: 0.3},
-    "given name": {Role.GIVEN: 1, Role.MIDDLE: 0.5, Role.FAMILY: 0.1, _STRAY: 1e-5},
-    "surname": {Role.GIVEN: 0.1, Role.MIDDLE: 0.3, Role.FAMILY: 1, _STRAY: 1e-5},
-    "common word": {Role.GIVEN: 0.2, Role.MIDDLE: 0.1, Role.FAMILY: 0.3, Role.OFFICE: 0.01, _STRAY: 0.01},
-    "chinese surname": {Role.GIVEN: 0.05, Role.FAMILY: 1},
-    "chinese": {Role.GIVEN: 1, Role.MIDDLE: 0.3, Role.FAMILY: 0.1},
-    "unknown": {Role.GIVEN: 0.4, Role.MIDDLE: 0.3, Role.FAMILY: 0.6, _STRAY: 5e-4},
-}
-"""How well each kind of word suits each part of a person's name."""
-_REGNAL = re.compile("(?=..)X{0,2}(?:IX|IV|V?I{0,3})")
-_JOINERS = frozenset(["of", "the", "for", "and", "a", "y", "e"])
 
 _PERSON_STEPS: dict[int, dict[int, float]] = {
     -1: {Role.OFFICE: 0.3, Role.SALUTATION: 0.3, Role.GIVEN: 0.5, Role.FAMILY: 0.4, Role.MIDDLE: 0.01},
@@ -60,73 +30,14 @@ _PERSON_STEPS: dict[int, dict[int, float]] = {
 """Weights from one part of a person's name to the next, with -1 for the start and the end."""
 
 
-class Names(NamedTuple):
-    """The token sequences to read: the corpus's spellings, then witnesses, then seeds."""
-
-    forms: Ragged
-    layout: Ints
-    allowed: Ints  # for each token, a bit for each slot that it may take
-
-
-class Parses(NamedTuple):
-    """Readings in the order of their names, each name's best first."""
-
-    name: Ints
-    weight: Floats  # in log odds against the best
-    words: Ragged
-    slot: Ints  # for each of `words.values`
-
-
-def _kind(form: str, word: str, common: bool) -> str:
-    counts = lexicon.name_frequencies().get(word)
-    if is_alias(form):
-        return "alias"
-    if is_aside(form):
-        return "aside"
-    if word == "sr":
-        return "senior or señor"
-    if _REGNAL.fullmatch(form.removesuffix(".")):
-        return "generation"
-    if lexicon.is_compound_title(word):
-        return "title"
-    if is_initials(form):
-        return "numeral" if form in ("I", "V", "X") else "initials"
-    if word in lexicon.generations():
-        return "generation" if not counts or word == "jr" else "unknown"
-    if word in lexicon.salutations():
-        return "salutation or name" if counts else "salutation"
-    if word in lexicon.titles():
-        if word in lexicon.title_modifiers():
-            return "modifier"
-        if word in lexicon.titles_mostly_names():
-            return "name or title"
-        return "title or name" if counts and not form.endswith(".") else "title"
-    if (not form.istitle() or word in ("esq", "esquire")) and word in lexicon.credentials() and not counts:
-        return "credential"
-    if form in _JOINERS:
-        return "joiner"
-    if counts:
-        given = counts.female + counts.male
-        return "given name" if given > 4 * counts.surname else "surname" if counts.surname > given else "unknown"
-    if word in lexicon.familiar_names():
-        return "given name"
-    if not word.isascii() and is_han(word):
-        return "chinese surname" if word in lexicon.chinese_surnames() else "chinese"
-    if word[:1].isdigit():
-        return "number"
-    if form.endswith(".") and len(word) <= 5:
-        return "abbreviation"
-    return "common word" if common else "unknown"
-
-
 def _lexical_fit(corpus: Corpus, schema: Schema, common: Flags) -> Floats:
     """(forms, slots + 1) weights, the last for a stray token."""
     words = [corpus.words[w] for w in corpus.form_word.tolist()]
-    order = {kind: i for i, kind in enumerate(_KINDS)}
-    kinds = [order[kind] for kind in map(_kind, corpus.forms, words, common[corpus.form_word].tolist())]
-    table = np.array([[weights.get(role, 1e-7) for role in range(_STRAY + 1)] for weights in _KINDS.values()])
+    order = {kind: i for i, kind in enumerate(KINDS)}
+    kinds = [order[kind] for kind in map(kind_of, corpus.forms, words, common[corpus.form_word].tolist())]
+    table = np.array([[weights.get(role, 1e-7) for role in range(NO_ROLE + 1)] for weights in KINDS.values()])
     table[:, Role.TAG] = NEVER
-    fit = table[:, [*(slot.role for slot in schema.slots), _STRAY]][kinds]
+    fit = table[:, [*(slot.role for slot in schema.slots), NO_ROLE]][kinds]
     if "M." in corpus.forms and not lexicon.FRENCH_SALUTATIONS.isdisjoint(corpus.words):
         fit[corpus.forms.index("M."), schema.where(Role.SALUTATION)] = 1
     if len(things := schema.where(Role.NAME)):
@@ -178,42 +89,6 @@ def _short_name_evidence(corpus: Corpus, schema: Schema, names: Names, evidence:
                 evidence[np.ix_(name[:cut], slots[:-1])] += 1
 
 
-def _put_surnames_first(corpus: Corpus, schema: Schema, names: Names, best: Parses) -> bool:
-    """Mark the names whose surname comes first, and say whether there are any.
-
-    Xu Weilan is one beside President Xu, unless Xu ends another name or is a common given name; then only a form such
-    as Xu Wei-lan is. Oakes Agnes is one beside Agnes Oakes, if only Oakes is known or used as a surname. Soler Vidal
-    is none beside Elena Soler Vidal.
-    """
-    roles = np.array([*(slot.role for slot in schema.slots), _STRAY])[best.slot]
-    word, owner, size = best.words.values, best.words.owners, len(corpus.words)
-    family = roles == Role.FAMILY
-    alone = family & (np.bincount(owner, roles == Role.GIVEN, best.words.size) == 0)[owner]
-    titled = alone & (names.allowed >> np.maximum(best.slot - (Role.FAMILY - Role.GIVEN), 0) & 1 == 0)
-    after_title, by_itself, ending = (
-        np.bincount(word[at], minlength=size) > 0 for at in (titled, alone, family & ~alone)
-    )
-    pairs = np.flatnonzero((roles[:-1] == Role.GIVEN) & family[1:])
-    both_ways = np.isin(pair_keys(word[pairs], word[pairs + 1]), pair_keys(word[pairs + 1], word[pairs]))
-    doubtful = (both_ways | after_title[word[pairs]]) & ~by_itself[word[pairs + 1]]
-    endings = np.flatnonzero((roles[:-1] == Role.MIDDLE) & family[1:])
-    doubtful &= ~np.isin(pair_keys(word[pairs], word[pairs + 1]), pair_keys(word[endings], word[endings + 1]))
-    found = False
-    for at, turned in zip(pairs[doubtful].tolist(), both_ways[doubtful].tolist(), strict=True):
-        one, other = word[at : at + 2]
-        kinds = [_kind(corpus.shown[w], corpus.words[w], False) for w in (one, other)]
-        foreign = corpus.words[other] not in lexicon.name_frequencies()
-        if turned:
-            first = kinds == ["surname", "given name"] or (foreign and by_itself[one] and kinds[0] != "given name")
-        else:
-            hyphenated = corpus.shown[other].partition("-")[2].islower()
-            first = foreign and (hyphenated or not (ending[one] or kinds[0] == "given name"))
-        unseeded = names.allowed[at] >> best.slot[at + 1] & names.allowed[at + 1] >> best.slot[at] & 1
-        if first and unseeded:
-            names.allowed[[at, at + 1]], found = 1 << best.slot[[at + 1, at]].astype(np.int64), True
-    return found
-
-
 def parse_names(corpus: Corpus, schema: Schema, names: Names, common: Flags, seeded: Floats) -> Parses:
     """`seeded` is (words, slots): whether a seed has the word in the slot's column."""
     lexical, step = _lexical_fit(corpus, schema, common), _steps(schema)
@@ -238,7 +113,7 @@ def parse_names(corpus: Corpus, schema: Schema, names: Names, common: Flags, see
     evidence, counts = known, known
     for _ in range(LEARNING_PASSES):
         best = read(evidence, 1)
-        if _put_surnames_first(corpus, schema, names, best):
+        if put_surnames_first(corpus, schema, names, best) | pass_over_first_words(corpus, schema, names, best):
             best = read(evidence, 1)
         is_core = np.isin(best.slot, schema.where(*CORE_ROLES, Role.MIDDLE))
         whole = (np.bincount(best.words.owners, is_core, best.words.size) > 1)[best.words.owners]

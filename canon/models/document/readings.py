@@ -12,7 +12,8 @@ from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
 from canon.mentions.names import is_initials
 from canon.models.document.parse_kernel import MAY_STRAY, STRAY
-from canon.models.document.parsing import Names, Parses, parse_names
+from canon.models.document.parses import Names, Parses
+from canon.models.document.parsing import parse_names
 from canon.models.document.schema import CORE_ROLES, HIDDEN, Role, Schema
 
 FEMALE, MALE = 0, 1
@@ -31,6 +32,7 @@ class Readings:
         strays: The tokens that are no part of the name.
         sex, address: What a person's titles and given name imply, or -1.
         slot, words, shown, initials: For each value: its slot, its folded words, its text, and whether it is initials.
+        ordinary: Whether a value is a word that the corpus also has in lower case, and no known name.
     """
 
     schema: Schema
@@ -44,6 +46,7 @@ class Readings:
     words: list[str]
     shown: list[str]
     initials: Flags
+    ordinary: Flags
 
     @cached_property
     def core(self) -> Ints:
@@ -219,6 +222,8 @@ def read_names(corpus: Corpus, schema: Schema, witnesses: Ints, common: Flags) -
     initials = np.zeros(len(words), np.bool_)
     personal = np.flatnonzero(np.isin(value_slot, schema.where(Role.GIVEN, Role.MIDDLE, Role.FAMILY)))
     initials[personal] = [is_initials(shown[v]) for v in personal.tolist()]
+    ordinary = np.pad(common, (0, len(phrase_words) - len(common)))[value_phrase]
+    ordinary[ordinary] = [words[v] not in lexicon.name_frequencies() for v in np.flatnonzero(ordinary).tolist()]
     return Readings(
         schema,
         starts=Ragged.from_lengths(np.bincount(parses.name), parses.name).starts,
@@ -231,4 +236,5 @@ def read_names(corpus: Corpus, schema: Schema, witnesses: Ints, common: Flags) -
         words=words,
         shown=shown,
         initials=initials,
+        ordinary=ordinary,
     )

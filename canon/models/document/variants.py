@@ -125,8 +125,11 @@ def _shorter_still(short: list[Variant]) -> Iterator[Variant]:
     return ((v, last, kind) for v, w, kind in short for last in shorter.get(w, ()))
 
 
-def _last_name_dropped(readings: Readings, index: dict[tuple[int, str], int]) -> Iterator[Variant]:
-    """Soler for Vidal, where Elena Soler Vidal is also Elena Soler or Soler Vidal, and nobody else is a Soler."""
+def _last_name_dropped(readings: Readings, uses: Ints, index: dict[tuple[int, str], int]) -> Iterator[Variant]:
+    """Soler for Vidal, where Elena Soler Vidal is also Elena Soler or Soler Vidal, and nobody else is a Soler.
+
+    A last word that is ordinary or far rarer is more likely a slip, as in Elena Soler Speaks.
+    """
     schema, words = readings.schema, readings.words
     for slots in zip(*(schema.where(role).tolist() for role in (Role.GIVEN, Role.MIDDLE, Role.FAMILY)), strict=True):
         names = readings.value[readings.best][:, slots]
@@ -136,7 +139,8 @@ def _last_name_dropped(readings: Readings, index: dict[tuple[int, str], int]) ->
         for g, m, f in np.unique(names[(names >= 0).all(axis=1) & ~readings.initials[middle]], axis=0).tolist():
             word = words[m].removesuffix(" y").rpartition(" ")[2]
             w, opening = (index.get((slot, word), -1) for slot in (slots[2], slots[0]))
-            if w >= 0 and count[w] <= 1 and (w << 32 | g if count[w] else f << 32 | opening) in known:
+            slip = readings.ordinary[f] or uses[w] > OUTNUMBERED * uses[f]
+            if w >= 0 and not slip and count[w] <= 1 and (w << 32 | g if count[w] else f << 32 | opening) in known:
                 yield f, w, Kind.MIDDLE
 
 
@@ -208,12 +212,11 @@ def _used_together(readings: Readings, passages: Ragged) -> Iterator[Variant]:
                 yield long, short, Kind.SHORT
 
 
-def _without_stray_long_forms(variants: Ints, readings: Readings, passages: Ragged) -> Ints:
+def _without_stray_long_forms(variants: Ints, readings: Readings, uses: Ints) -> Ints:
     """A name that is common on its own, as Congress is, is not short for each of several rare ones that end in it."""
     long, short, is_short = variants[:, 0], variants[:, 1], variants[:, 2] == Kind.SHORT
     if not is_short.any():
         return variants
-    uses = np.bincount(readings.value[passages.values].ravel() + 1, minlength=len(readings.slot) + 1)[1:]
     rivals = np.bincount(short, is_short)[short]
     stray = is_short & (rivals > 1) & (uses[short] > OUTNUMBERED * (uses[long] + 1))
     # Nor does a rare "Post-Herald poll" make the Post and the Herald one: it keeps only its longest commoner part.
@@ -233,6 +236,7 @@ def find_variants(readings: Readings, passages: Ragged) -> Ints:
     personal, things = values_of(Role.GIVEN, Role.MIDDLE, Role.FAMILY), values_of(Role.NAME)
     index = {key: v for v, key in enumerate(zip(readings.slot.tolist(), readings.words, strict=True))}
     index |= {(slot, text.translate(UNJOINED)): v for (slot, text), v in index.items() if not text.isalnum()}
+    uses = np.bincount(readings.value[passages.values].ravel() + 1, minlength=len(readings.slot) + 1)[1:]
     short = [*_parts(readings, things, index, Kind.SHORT), *_contractions(readings, things, index)]
     found = [
         *_given_names(readings, index),
@@ -240,11 +244,11 @@ def find_variants(readings: Readings, passages: Ragged) -> Ints:
         *_parts(readings, personal, index, Kind.PART),
         *short,
         *_shorter_still(short),
-        *_last_name_dropped(readings, index),
+        *_last_name_dropped(readings, uses, index),
         *_used_together(readings, passages),
         *_typos(readings, np.append(personal, things)),
     ]
     variants = np.unique(np.array(found, np.int32).reshape(-1, 3), axis=0)
     repeated = np.zeros(len(variants), np.bool_)
     repeated[1:] = (variants[1:, :2] == variants[:-1, :2]).all(axis=1)
-    return _without_stray_long_forms(variants[~repeated & (variants[:, 0] != variants[:, 1])], readings, passages)
+    return _without_stray_long_forms(variants[~repeated & (variants[:, 0] != variants[:, 1])], readings, uses)
