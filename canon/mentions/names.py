@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from canon.arrays import Flags, Ragged
 from canon.mentions import lexicon
-from canon.mentions.words import HAN, Tokens, fold, split_on_spaces
+from canon.mentions.words import ANY_HAN, HAN, Tokens, fold, split_on_spaces
 
 _POSSESSIVE = re.compile(r"(?<=[\w.])\s?['’ʼ][sS]\s*$|(?<=s)['’]\s*$")
 _ALIAS = re.compile(r"""(?<=\w\s)(?:["“(]|['‘])([^\W\d][\w.'’-]*?)["”)'’](?=\s+\w)""")
@@ -22,7 +22,6 @@ _GLUED = re.compile(r"(?<=\w\.)(?=[A-Z][a-z]{2})")
 _INITIALS = re.compile(r"(?:[^\W\d]\.-?)+|[^\W\d]")
 _TWO_CAPITALS = re.compile("[A-Z]{2}")
 _ALL_HAN = re.compile(f"[{HAN}]+")
-_ANY_HAN = re.compile(f"[{HAN}]")
 
 
 def is_initials(form: str) -> bool:
@@ -64,7 +63,7 @@ class NameSplitter:
     def __init__(self, cells: Iterable[str]) -> None:
         self.cells = {fold(cell) for cell in cells}
         self.surnames = {cell for cell in self.cells if cell.partition(" ")[0] in lexicon.particles()}
-        self.chinese_given: set[str] = set()
+        self.chinese_whole: set[str] = set()  # given names, and the parts of foreign names
 
     @cached_property
     def _chinese_titles(self) -> list[str]:
@@ -75,17 +74,18 @@ class NameSplitter:
         return sorted(titles | {f"副{title}" for title in titles}, key=lambda title: (-len(title), title))
 
     def _chinese(self, name: str) -> list[str]:
-        titles = []
+        titles: list[str] = []
         for title in self._chinese_titles:
             if name.endswith(title) and name != title:
                 titles, name = [title], name.removesuffix(title)
                 break
         for title in self._chinese_titles:
-            if name.startswith(title) and len(name) > len(title) + 1 and len(title) > 1:
-                titles, name = [title, *titles], name.removeprefix(title)
+            # What stands before a title says whose it is, as 美国 does in 美国总统奥巴马.
+            if len(title) > 1 and title in name and len(rest := name.rpartition(title)[2]) > 1:
+                titles, name = [title, *titles], rest
                 break
         surnames = lexicon.chinese_surnames()
-        if name in self.chinese_given:
+        if name in self.chinese_whole:
             return [*titles, name]
         if name[0] in lexicon.CHINESE_FAMILIAR and name[1:] in surnames:
             return [*titles, name[0], name[1:]]
@@ -93,7 +93,7 @@ class NameSplitter:
             surname, given = name[:size], name[size:]
             if (surname in surnames or (size == 1 and surname in self.cells)) and len(given) <= 2:
                 if len(given) == 2:
-                    self.chinese_given.add(given)
+                    self.chinese_whole.add(given)
                 return [*titles, given, surname] if given else [*titles, surname]
         return [*titles, name]
 
@@ -118,10 +118,12 @@ class NameSplitter:
             return _tidy(_join_initials([token for token in _tokens(name.replace('"', " ")) if token != ","]))
         name, *rest = _ASIDE.split(_ALIAS.sub(r'"\1"', _LOOSE_MC.sub("", name)), maxsplit=1)
         asides: list[str] = []
-        if _ANY_HAN.search(name) and is_han(unspaced := "".join(name.split())):
+        if ANY_HAN.search(name) and is_han(unspaced := "".join(name.split())):
             tokens = self._chinese(unspaced)
         else:
             tokens, asides = _uninvert(self._join_particles(_undot_degree(_tokens(name))))
+            if len(tokens) > 1 and is_han("".join(tokens)) and "," not in name:
+                self.chinese_whole.update(tokens)
             if len(tokens := _join_initials(tokens)) == 2:
                 tokens = _initials_first(*tokens)
         asides += [token.strip('"') for text in rest for token in _tokens(text) if token != ","]

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ import pyarrow.compute as pc
 from canon.arrays import Ints, Ragged
 
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+ANY_HAN = re.compile(f"[{HAN}]")
 _PUNCTUATION = str.maketrans("’‘ʼ`´‐‑–", "'''''---")
 _IGNORED = re.compile(r"[.\u0300-\u036f\u200b-\u200d\u00ad\ufeff]")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -19,12 +22,28 @@ _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
 _PIECES = re.compile(rf"([{HAN}]+)|([^\W{HAN}]+(?:[-'’](?!s\b)[^\W{HAN}]+)*)|['’]s\b|\W+")
 
 
+@cache
+def _converter() -> Callable[[str], str]:
+    from opencc import OpenCC
+
+    return OpenCC("t2s").convert
+
+
+@cache
+def _simplified(character: str) -> str:
+    return _converter()(character)
+
+
 def fold(word: str) -> str:
-    """The key that two spellings of a word share: no case, accents, full stops or edge punctuation."""
+    """The key that two spellings of a word share: no case, accents, full stops or edge punctuation.
+
+    Traditional Chinese characters become simplified ones.
+    """
     if word.isascii() and word.isalnum():
         return word.lower()
     plain = _IGNORED.sub("", unicodedata.normalize("NFKD", word.translate(_PUNCTUATION)).casefold())
     plain = unicodedata.normalize("NFC", plain.translate(_UNDECOMPOSED))
+    plain = ANY_HAN.sub(lambda found: _simplified(found[0]), plain)
     ends_in_vowel_sign = plain and unicodedata.category(plain[-1]).startswith("M")
     return plain if ends_in_vowel_sign else _EDGES.sub("", plain)
 

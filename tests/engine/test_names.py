@@ -69,6 +69,9 @@ DECOMPOSED = unicodedata.normalize("NFD", "Renée Ault")
         ),
         ("W. Tobias Wren / Tobias Wren / Wren", {"first": "Tobias", "middle": "W.", "last": "Wren"}),
         ("F. Otto Quill / Francis Otto Quill", {"first": "Francis", "middle": "Otto", "last": "Quill"}),
+        ("陈大文 / 陳大文 / 陈大文", {"first": "大文", "last": "陈"}),
+        ("北京大学教授张维新 / 张维新", {"title": "教授", "first": "维新", "last": "张"}),
+        ("米歇尔·塔罗 / 米歇尔", {"first": "米歇尔", "last": "塔罗"}),
         ("Kim Dae-won / Mr. Kim", {"title": "Mr.", "first": "Dae-won", "last": "Kim"}),
         ("Alden Dunmore, Jr. / Alden Dunmore Jr / Dunmore", {"first": "Alden", "last": "Dunmore", "suffix": "Jr."}),
         (

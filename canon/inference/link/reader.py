@@ -75,9 +75,9 @@ class Reader:
                 self._slots_of.setdefault(word, set()).add(slot)
             if slots[slot].role == Role.FAMILY and " " in words:
                 splitter.surnames.add(words)
-            elif slots[slot].role == Role.GIVEN and len(words) == 2 and is_han(words):
-                splitter.chinese_given.add(words)
-        splitter.surnames, splitter.chinese_given = _Closed(splitter.surnames), _Closed(splitter.chinese_given)
+            elif slots[slot].role in (Role.GIVEN, Role.FAMILY) and len(words) > 1 and is_han(words):
+                splitter.chinese_whole.add(words)
+        splitter.surnames, splitter.chinese_whole = _Closed(splitter.surnames), _Closed(splitter.chinese_whole)
         own_columns = tuple(slot._replace(column=s) for s, slot in enumerate(slots))
         self._schema = replace(readings.schema, slots=own_columns, type_layout=np.arange(slots[-1].layout + 1))
         self._personal = {slot.layout for slot in slots if slot.role == Role.GIVEN}

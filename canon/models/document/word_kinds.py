@@ -28,7 +28,7 @@ KINDS: dict[str, dict[int, float]] = {
     "surname": {Role.GIVEN: 0.1, Role.MIDDLE: 0.3, Role.FAMILY: 1, NO_ROLE: 1e-5},
     "common word": {Role.GIVEN: 0.2, Role.MIDDLE: 0.1, Role.FAMILY: 0.3, Role.OFFICE: 0.01, NO_ROLE: 0.01},
     "chinese surname": {Role.GIVEN: 0.05, Role.FAMILY: 1},
-    "chinese": {Role.GIVEN: 1, Role.MIDDLE: 0.3, Role.FAMILY: 0.1},
+    "chinese": {Role.GIVEN: 1, Role.MIDDLE: 0.3, Role.FAMILY: 0.3},
     "unknown": {Role.GIVEN: 0.4, Role.MIDDLE: 0.3, Role.FAMILY: 0.6, NO_ROLE: 5e-4},
 }
 """How well each kind of word suits each part of a person's name."""
