@@ -29,7 +29,7 @@ import canon
 from canon import io
 
 PARTS = ("runs", "shapes", "features", "pages")
-REPEATS_OF_REAL_SETS = 3
+REPEATS = 3
 LINKED_NAMES = 1_000
 MOST_TAGGED = 100_000
 CHINESE = "记者从市政府获悉，这家医院将在山区新建两座大楼，附近的居民对此表示欢迎。"
@@ -56,10 +56,9 @@ def cell(shared: Path, data: Path, out: Path, command: Sequence[str], repeats: i
 def time_runs(shared: Path, sets: list[Path], scratch: Path) -> None:
     print("\n| Set | Canon | Rules | Splink | Canon against the faster |\n|---|---|---|---|---|")
     for data in sets:
-        repeats = REPEATS_OF_REAL_SETS if data.name in SETS else 1
-        ours = cell(shared, data, scratch / "out", run_command(data, scratch / "out"), repeats)
+        ours = cell(shared, data, scratch / "out", run_command(data, scratch / "out"), REPEATS)
         peers = [
-            cell(shared, data, scratch / peer, peer_command(shared, peer, data, scratch / peer), repeats)
+            cell(shared, data, scratch / peer, peer_command(shared, peer, data, scratch / peer), REPEATS)
             for peer in ("rules", "splink")
         ]
         print(

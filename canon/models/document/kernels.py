@@ -21,6 +21,7 @@ HABIT = 2.0
 LOG_DISCONNECTED = -1e6
 SEATING, TIDYING, BURNING_IN, SAMPLING = range(4)
 TIDYING_ATTEMPTS = 12
+CLEAR_GAIN = 5.0  # closer calls are left to valid moves, as namesakes once merged seldom part
 SHORT_LIST = 6
 FAR_DRAWS = 2
 NEAR_WIDTHS = (4, 16)
@@ -642,7 +643,7 @@ def _partner(t: Terms, x: Index, s: Seating, g: int) -> np.int64:
 def _split_or_merge(t: Terms, x: Index, s: Seating, g: int, h: int, units: Ints, members: Ints, greedy: bool) -> None:
     """Propose to merge the rows of two groups, or to split their row (sequential allocation).
 
-    With `greedy`, it only merges, and does so whenever that raises the density. That is no valid move.
+    With `greedy`, it only merges, and does so whenever that clearly raises the density. That is no valid move.
     """
     g, h = _leader(t, x, g), _leader(t, x, h)
     if g == h or (greedy and s.seats[g].row == s.seats[h].row):
@@ -656,7 +657,7 @@ def _split_or_merge(t: Terms, x: Index, s: Seating, g: int, h: int, units: Ints,
         for i in range(1, size):
             if change > -inf:
                 change += _shift(t, x, s, np.int64(units[i, 0]), one, members)
-        if greedy and change > 0:
+        if greedy and change > CLEAR_GAIN:
             s.totals[0].log += change
             _release_if_empty(s, other)
             return
@@ -683,7 +684,7 @@ def _split_or_merge(t: Terms, x: Index, s: Seating, g: int, h: int, units: Ints,
 
 @step
 def _tidy(t: Terms, x: Index, s: Seating, least_rate: float, notes: Ints, units: Ints, members: Ints) -> None:
-    """Merge rows wherever that raises the density. Seating can split a famous person, and valid moves seldom mend it.
+    """Merge rows if that clearly raises the density. Seating can split a famous person, and valid moves seldom mend it.
 
     Each row is tried with the best-known row that shares a full name with it or, if it has none, any spelling.
     Some rows of compatible full names are tried too. `notes` comes filled with -1.
