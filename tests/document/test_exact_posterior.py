@@ -149,15 +149,18 @@ def exact(model):
     return sum(chance * features(*state, model) for chance, state in zip(chances, states, strict=True) if chance > 1e-9)
 
 
-def sampled(model, visit_rate=1.0, anchor_rate=0.5, kin_rate=0.5, phases=(kernels.SAMPLING,)):
+def sampled(model, visit_rate=1.0, anchor_rate=0.5, kin_rate=0.5, tries=1):
     seating = model._seating(model.start(np.random.default_rng(5)))
     groups = model.terms.groups
     seating.seats["visit_rate"], groups["anchor_rate"] = visit_rate, anchor_rate
     groups["kin_rate"] = kin_rate * ((groups["kin"] >= 0) & (groups["unit"] < 0))
     order, seen = np.tile(np.arange(len(groups), dtype=np.int32), 5), Counter()
     for _ in range(SWEEPS):
-        for phase in phases:
-            kernels.sweep(model.terms, model.index, seating, order, 1.0, phase)
+        before = seating.totals["log"][0]
+        for _ in range(tries):
+            kernels.sweep(model.terms, model.index, seating, order, 1.0, kernels.SAMPLING)
+            if seating.totals["log"][0] > before - 1e-3:
+                break
         seen[tuple(seating.seats["row"].tolist()), tuple(seating.seats["reading"].tolist())] += 1
     state = seating.seats["row"].tolist(), seating.seats["reading"].tolist()
     assert exp(seating.totals["log"][0] - log_density(model, *state)) == pytest.approx(1, abs=0.05)
@@ -195,5 +198,5 @@ def test_each_kind_of_move_matches_the_posterior(truths, build, moves):
     assert gap(truths, build, **moves) < 1.5 * TOLERANCE
 
 
-def test_greedy_merges_would_not_match(truths):
-    assert gap(truths, namesakes, phases=(kernels.SAMPLING, kernels.TIDYING)) > 3 * TOLERANCE
+def test_a_sampler_that_tries_again_after_a_fall_would_not_match(truths):
+    assert gap(truths, namesakes, tries=5) > 3 * TOLERANCE
