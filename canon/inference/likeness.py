@@ -60,6 +60,8 @@ class Words(NamedTuple):
 
 def compare_words(variants: pd.DataFrame, size: int) -> Words:
     """`variants` has `item` (below `size`), `column`, `value` and `mention_count`."""
+    if variants.empty:
+        return Words(np.ones((size, size)), np.zeros((size, size)), np.zeros(size, np.bool_))
     item, count = variants["item"].to_numpy(np.int64), variants["mention_count"].to_numpy(np.float64)
     column, columns = variants["column"].factorize()
     value, words = number([fold(text) for text in variants["value"]])

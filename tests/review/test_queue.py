@@ -81,3 +81,10 @@ def test_what_the_model_cannot_see_is_asked_early():
     first = pairs(review_queue(run, limit=3))
     assert {"Ada", "Miss Kell"} in first
     assert {"Ivo Brandt"} in first
+
+
+def test_rows_with_no_cells_can_be_reviewed():
+    mentions = pd.DataFrame({"mention": ["Varnex Group", "Varnex", "Quillon"], "type": "ORG", "doc_id": "1"})
+    result = canon.infer(mentions, canon.preset("people"))
+    assert result.variants.empty
+    assert all(0 <= question.probability <= 1 for question in review_queue(result))
