@@ -22,16 +22,23 @@ BOX = """([root, start, end]) => {
   return [box.left, box.right, box.top + box.height / 2];
 }"""
 
+# The server's answer to the last edit.
+ANSWER = """(root) => {
+  const editor = root.parentNode.spanEditor;
+  editor.update({ ...editor.data, spans: JSON.parse(editor.unconfirmed.at(-1) ?? editor.given) }, editor.send);
+}"""
+
 
 def box(page, start, end):
     """The left, right and middle height of some characters on the screen."""
     return page.evaluate(BOX, [page.locator(".spans-text").element_handle(), start, end])
 
 
-def drag(page, start, end, height):
+def drag(page, start, end, height, midway=lambda: None):
     page.mouse.move(start, height)
     page.mouse.down()
     page.mouse.move(end, height, steps=4)
+    midway()
     page.mouse.up()
 
 
@@ -85,7 +92,7 @@ def test_annotate_by_mouse_and_key_with_undo(server, visit):
     page.keyboard.press("1")
     expect(marks).to_have_text("医院关")
     handle = page.locator(".spans-handle").last.bounding_box()
-    drag(page, handle["x"] + 3, box(page, 5, 6)[1] - 2, height)
+    drag(page, handle["x"] + 3, box(page, 5, 6)[1] - 2, height, midway=lambda: page.locator(".spans").evaluate(ANSWER))
     expect(marks).to_have_text("医院")
     page.keyboard.press("f")
     page.keyboard.press("Enter")

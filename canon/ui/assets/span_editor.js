@@ -22,7 +22,8 @@ class Editor {
     this.bar.onmousedown = (event) => event.preventDefault(); // Keeps the selection.
   }
 
-  // Edits show at once. While the server is still answering an earlier one, its spans are out of date.
+  // Edits show at once. While the server is still answering an earlier one, its spans are out of date,
+  // and so they are during a drag.
   update(data, send) {
     const given = JSON.stringify(data.spans);
     const same = this.data?.text === data.text;
@@ -31,7 +32,7 @@ class Editor {
     const behind = same && this.unconfirmed.length && (known || (place >= 0 && place < this.unconfirmed.length - 1));
     const unchanged = same && JSON.stringify([this.spans, this.data.focus]) === JSON.stringify([data.spans, data.focus]);
     Object.assign(this, { data, send, given, characters: same ? this.characters : Array.from(data.text) });
-    if (behind) return;
+    if (behind || (same && this.dragging)) return;
     this.unconfirmed = [];
     if (unchanged) return;
     this.spans = data.spans.map((span) => [...span]);
@@ -155,13 +156,15 @@ class Editor {
     this.dragged = edge !== undefined;
     if (!this.dragged) return;
     event.preventDefault();
+    this.dragging = true;
     const move = (moved) => {
       const offset = this.offsetAt(moved);
       if (offset !== null && this.resize(Number(edge), offset)) this.drawText();
     };
     const drop = () => {
       document.removeEventListener("mousemove", move);
-      this.place(this.chosen);
+      this.dragging = false;
+      if (this.chosen) this.place(this.chosen);
     };
     document.addEventListener("mousemove", move);
     document.addEventListener("mouseup", drop, { once: true });
