@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from canon.arrays import Ints, Ragged
+from canon.hanzi import simplified
 
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 ANY_HAN = re.compile(f"[{HAN}]")
@@ -20,18 +20,7 @@ _IGNORED = re.compile(r"[.\u0300-\u036f\u200b-\u200d\u00ad\ufeff]")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
 _PIECES = re.compile(rf"([{HAN}]+)|([^\W{HAN}]+(?:[-'’](?!s\b)[^\W{HAN}]+)*)|['’]s\b|\W+")
-
-
-@cache
-def _converter() -> Callable[[str], str]:
-    from opencc import OpenCC
-
-    return OpenCC("t2s").convert
-
-
-@cache
-def _simplified(character: str) -> str:
-    return _converter()(character)
+_simplified = cache(simplified)  # of one character
 
 
 def fold(word: str) -> str:

@@ -4,9 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
-from typing import Any
 
+from canon.hanzi import simplified
 from canon.io.spans import AnnotatedText, Span
 
 LONGEST_SENTENCE = 1000
@@ -31,16 +30,9 @@ class _PlainForms(dict[int, str]):
 _PLAIN_FORMS = _PlainForms(zip(map(ord, "「」『』‧•"), "“”‘’··", strict=True))
 
 
-@cache
-def _simplifier() -> Any:
-    from opencc import OpenCC
-
-    return OpenCC("t2s")
-
-
 def fold(text: str) -> str:
     """The text in simplified characters and half-width forms, character for character."""
-    return _simplifier().convert(text.translate(_PLAIN_FORMS))
+    return simplified(text.translate(_PLAIN_FORMS))
 
 
 def sentence_bounds(text: str) -> Iterator[tuple[int, int]]:

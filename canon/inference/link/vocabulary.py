@@ -15,7 +15,7 @@ from canon.models.document.readings import Readings
 from canon.models.document.schema import Role
 from canon.models.document.variants import LONGEST_MISTYPED, SHORTEST_MISTYPED, Kind, find_variants
 
-VARIANT_CHANCE = {Kind.NICKNAME: 0.1, Kind.PART: 0.03, Kind.SHORT: 0.1, Kind.MIDDLE: 0.03, Kind.TYPO: 0.002}
+VARIANT_CHANCE = {Kind.NICKNAME: 0.1, Kind.PART: 0.03, Kind.SHORT: 0.1, Kind.TYPO: 0.002}
 """The chance that a value is written as one particular variant."""
 RARE = {Role.GIVEN: 2e-4, Role.MIDDLE: 2e-3, Role.FAMILY: 2e-5, Role.SUFFIX: 0.3, Role.NAME: 1e-4}
 """The least chance that a stranger has a given value."""

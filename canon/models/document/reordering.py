@@ -3,13 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from canon.arrays import pair_keys, sum_by_pair
+from canon.arrays import Ints, pair_keys, sum_by_pair
 from canon.mentions import lexicon
 from canon.mentions.corpus import Corpus
 from canon.models.document.parse_kernel import MAY_STRAY
 from canon.models.document.parses import Names, Parses
 from canon.models.document.schema import Role, Schema
 from canon.models.document.word_kinds import NO_ROLE, kind_of
+
+
+def _roles(schema: Schema, best: Parses) -> Ints:
+    return np.array([*(slot.role for slot in schema.slots), NO_ROLE])[best.slot]
 
 
 def put_surnames_first(corpus: Corpus, schema: Schema, names: Names, best: Parses) -> bool:
@@ -19,7 +23,7 @@ def put_surnames_first(corpus: Corpus, schema: Schema, names: Names, best: Parse
     as Xu Wei-lan is. Oakes Agnes is one beside Agnes Oakes, if only Oakes is known or used as a surname. Soler Vidal
     is none beside Elena Soler Vidal.
     """
-    roles = np.array([*(slot.role for slot in schema.slots), NO_ROLE])[best.slot]
+    roles = _roles(schema, best)
     word, owner, size = best.words.values, best.words.owners, len(corpus.words)
     family = roles == Role.FAMILY
     alone = family & (np.bincount(owner, roles == Role.GIVEN, best.words.size) == 0)[owner]
@@ -53,7 +57,7 @@ def pass_over_first_words(corpus: Corpus, schema: Schema, names: Names, best: Pa
 
     W. Ada Kell is then read as Ada W. Kell. All-Star is no part of a name once it stands before two such people.
     """
-    roles = np.array([*(slot.role for slot in schema.slots), NO_ROLE])[best.slot]
+    roles = _roles(schema, best)
     word, owner = best.words.values, best.words.owners
     pairs = np.flatnonzero((roles[:-1] == Role.GIVEN) & (roles[1:] == Role.FAMILY))
     at = np.flatnonzero((roles[:-2] == Role.GIVEN) & (roles[1:-1] == Role.MIDDLE) & (roles[2:] == Role.FAMILY))

@@ -134,9 +134,11 @@ def _last_name_dropped(readings: Readings, uses: Ints, index: dict[tuple[int, st
     for slots in zip(*(schema.where(role).tolist() for role in (Role.GIVEN, Role.MIDDLE, Role.FAMILY)), strict=True):
         names = readings.value[readings.best][:, slots]
         given, middle, family = names.T
+        if not (long := (names >= 0).all(axis=1) & ~readings.initials[middle]).any():
+            continue
         bearers = np.unique(pair_keys(family, given)[(given >= 0) & (family >= 0)])
         count, known = np.bincount(bearers >> 32, minlength=len(words)), set(bearers.tolist())
-        for g, m, f in np.unique(names[(names >= 0).all(axis=1) & ~readings.initials[middle]], axis=0).tolist():
+        for g, m, f in np.unique(names[long], axis=0).tolist():
             word = words[m].removesuffix(" y").rpartition(" ")[2]
             w, opening = (index.get((slot, word), -1) for slot in (slots[2], slots[0]))
             slip = readings.ordinary[f] or uses[w] > OUTNUMBERED * uses[f]
