@@ -79,12 +79,15 @@ class NameSplitter:
             if name.endswith(title) and name != title:
                 titles, name = [title], name.removesuffix(title)
                 break
+        surnames = lexicon.chinese_surnames()
         for title in self._chinese_titles:
-            # What stands before a title says whose it is, as 美国 does in 美国总统奥巴马.
-            if len(title) > 1 and title in name and len(rest := name.rpartition(title)[2]) > 1:
+            before, found, rest = name.partition(title)
+            if not found or len(title) < 2 or len(rest) < 2:
+                continue
+            # 美国 in 美国总统奥巴马 only says whose the title is, but 中国律师协会 names no person.
+            if not before or rest in self.chinese_whole or (rest[0] in surnames and len(rest) <= 3):
                 titles, name = [title, *titles], rest
                 break
-        surnames = lexicon.chinese_surnames()
         if name in self.chinese_whole:
             return [*titles, name]
         if name[0] in lexicon.CHINESE_FAMILIAR and name[1:] in surnames:

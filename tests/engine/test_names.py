@@ -155,6 +155,8 @@ def test_a_nickname_is_kept_as_a_variant(mentions_of):
         "Mark Tolland / Mary Tolland",
         "Tim Tolland / Tom Tolland",
         "Jane Voss / June Voss",
+        "中国医生协会 / 中国律师协会",
+        "天元律师事务所 / 海诚律师事务所",
     ],
 )
 def test_conflicting_parts_make_two_rows(mentions_of, names):
