@@ -20,7 +20,7 @@ import psutil
 
 import canon
 from canon import io
-from canon.inference import cluster
+from canon.sampling import cluster
 
 GB = 1e9
 

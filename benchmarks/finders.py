@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 
 from canon import io
-from canon.mentions.finders import FINDERS, find_mentions
+from canon.tagging.finders import FINDERS, find_mentions
 
 
 def load(path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -21,7 +21,7 @@ from rapidfuzz import fuzz, process, utils
 
 import canon
 from canon import io
-from canon.mentions import lexicon
+from canon.names import lexicon
 
 FUZZY_CUTOFF = 85
 SURE = 0.9

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import canon
 from canon import AnnotatedText, TaggerSettings, io
-from canon.nominal.corpus import checked_corpus, default_corpus, split_fold
-from canon.nominal.scoring import OVERALL, Scores, score_spans
-from canon.nominal.settings import LABELS
+from canon.tagging.nominal.corpus import checked_corpus, default_corpus, split_fold
+from canon.tagging.nominal.scoring import OVERALL, Scores, score_spans
+from canon.tagging.nominal.settings import LABELS
 
 FOLDS = 5
 

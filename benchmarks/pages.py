@@ -23,7 +23,7 @@ import psutil
 from playwright.sync_api import Locator, Page, sync_playwright
 
 from canon import io
-from canon.inference.settings import Settings, model_settings
+from canon.sampling.settings import Settings, model_settings
 from canon.ui.tables import ROW_PIXELS
 from canon.workspace.evaluation import Scoring
 from canon.workspace.project import Project

@@ -17,7 +17,7 @@ import pandas as pd
 from numba import njit
 
 from canon.arrays import Floats, Ints, Ragged
-from canon.mentions.corpus import encode
+from canon.corpus.encoding import encode
 from canon.models.constraints import bundle_constraints
 from canon.models.paper.arrays import Contexts, Names, Table, Weights
 from canon.models.paper.kernels import LEAN

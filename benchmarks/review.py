@@ -18,9 +18,9 @@ import pandas as pd
 
 import canon
 from canon import io
-from canon.inference.corrections import check_decision
-from canon.inference.decisions import Decision, constraints_of
-from canon.inference.review import Question, answer, questions
+from canon.results.corrections import check_decision
+from canon.results.decisions import Decision, constraints_of
+from canon.review.queue import Question, answer, questions
 
 Ask = Callable[[canon.Result, list[Decision], list[str]], Question | None]
 

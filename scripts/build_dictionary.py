@@ -7,7 +7,7 @@
 
 The English glosses of CC-CEDICT vote for a category through WordNet. A classifier over each word's characters, part of
 speech and vector, fitted to those votes, settles unclear entries and adds words that CC-CEDICT lacks. The entries of
-dictionary-checked.txt then override both. canon/nominal/data/NOTICE.md credits the sources.
+dictionary-checked.txt then override both. canon/tagging/nominal/data/NOTICE.md credits the sources.
 """
 
 import argparse
@@ -22,9 +22,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.cluster.vq import kmeans2
 
-from canon.nominal import maxent
+from canon.tagging.nominal import maxent
 
-DATA = Path(__file__).parent.parent / "canon" / "nominal" / "data"
+DATA = Path(__file__).parent.parent / "canon" / "tagging" / "nominal" / "data"
 CHECKED = Path(__file__).with_name("dictionary-checked.txt")
 HAN_WORD = re.compile(r"[\u4e00-\u9fff]{1,8}")
 CLUSTERS, DIMENSIONS, CLUSTERED_WORDS = 600, 60, 90_000

@@ -1,4 +1,4 @@
-"""Rebuild canon/mentions/data/name_frequencies.csv from the 1990 US Census name files, which are public domain.
+"""Rebuild canon/names/data/name_frequencies.csv from the 1990 US Census name files, which are public domain.
 
 pip install names && python scripts/build_name_frequencies.py
 """
@@ -8,7 +8,7 @@ from pathlib import Path
 import names
 import pandas as pd
 
-TARGET = Path(__file__).parents[1] / "canon" / "mentions" / "data" / "name_frequencies.csv"
+TARGET = Path(__file__).parents[1] / "canon" / "names" / "data" / "name_frequencies.csv"
 FILES = {"female": "first:female", "male": "first:male", "surname": "last"}
 RAREST_SURNAME = 3
 

@@ -4,7 +4,7 @@
     micromamba create -p VECTORS --no-deps -c conda-forge spacy-model-zh_core_web_md
     python scripts/build_vectors.py VECTORS
 
-The words are those of clusters.tsv. canon/nominal/data/NOTICE.md credits the sources.
+The words are those of clusters.tsv. canon/tagging/nominal/data/NOTICE.md credits the sources.
 """
 
 import sys
@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from spacy.vocab import Vocab
 
-from canon.nominal.lexicon import CHARACTERS, DATA, VECTOR_STEPS, shipped_table
-from canon.nominal.text import fold
+from canon.tagging.nominal.lexicon import CHARACTERS, DATA, VECTOR_STEPS, shipped_table
+from canon.tagging.nominal.text import fold
 
 BERT = "google-bert/bert-base-chinese"
 DIMENSIONS = 64

@@ -7,8 +7,8 @@ import sys
 
 import canon
 from canon import io
-from canon.inference.settings import model_settings
 from canon.paths import APP_FOLDER
+from canon.sampling.settings import model_settings
 
 if __name__ == "__main__":
     sample = APP_FOLDER / "sample_data" / "sports"

@@ -19,7 +19,7 @@ EXAMPLES = 5
 
 def _refuse_repeats(earlier: "pd.DataFrame", new: "pd.DataFrame", source: Path) -> None:
     """A run folder has no texts, so a document that is given twice cannot be told from another with its id."""
-    from canon.inference.growth.excerpt import text_of
+    from canon.review.growth.excerpt import text_of
 
     ids = [text_of(frame, "doc_id").drop_duplicates().str.strip() for frame in (earlier, new)]
     if taken := sorted(set(ids[0].tolist()).intersection(ids[1].tolist()) - {""}):

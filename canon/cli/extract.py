@@ -28,7 +28,7 @@ def extract(
     from tqdm import tqdm
 
     from canon import io
-    from canon.mentions.finders import find_mentions
+    from canon.tagging.finders import find_mentions
 
     check_table_output(out, documents, overwrite=overwrite)
     sources = documents[0] if len(documents) == 1 else documents

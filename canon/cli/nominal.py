@@ -19,7 +19,7 @@ from canon.workspace.wording import count
 
 if TYPE_CHECKING:
     from canon.io.spans import Annotations
-    from canon.nominal.scoring import Scores
+    from canon.tagging.nominal.scoring import Scores
 
 Corpus = Annotated[Path, typer.Argument(metavar="TRAIN", help="Labelled text: JSON Lines, CoNLL, brat or ACE.")]
 Dictionary = Annotated[Path | None, typer.Option(help="A table of word and category, in place of Canon's.")]
@@ -46,7 +46,7 @@ def _noted(documents: "Annotations") -> "Annotations":
 
 def _labelled(source: Path, encoding: str | None, purpose: str | None) -> list["canon.AnnotatedText"]:
     from canon.io import read_annotations
-    from canon.nominal.corpus import checked_corpus
+    from canon.tagging.nominal.corpus import checked_corpus
 
     return checked_corpus(_noted(read_annotations(source, encoding=encoding)), purpose)
 
@@ -70,9 +70,9 @@ def tag(
     """Tag nominal mentions in Chinese text."""
     from canon import io
     from canon.io.annotations import is_written_as_folder, span_format_of
-    from canon.nominal.corpus import checked_corpus
-    from canon.nominal.files import read_texts
-    from canon.nominal.scoring import score_spans
+    from canon.tagging.nominal.corpus import checked_corpus
+    from canon.tagging.nominal.files import read_texts
+    from canon.tagging.nominal.scoring import score_spans
 
     format = span_format_of(out, format)
     check_output(out, [source], overwrite=overwrite, folder=is_written_as_folder(out, format))
@@ -118,8 +118,8 @@ def train(
 ) -> None:
     """Train a tagger of Chinese nominal mentions."""
     from canon.io import check_free
-    from canon.nominal import corpus
-    from canon.nominal.files import read_dictionary
+    from canon.tagging.nominal import corpus
+    from canon.tagging.nominal.files import read_dictionary
 
     settings = (canon.TaggerSettings.paper if paper else canon.TaggerSettings)(parser=parser).without(*without or ())
     choose_variance = (variance or "").lower() == "cv"
@@ -163,9 +163,9 @@ def tagger_tables(
     encoding: Encoding = None,
 ) -> None:
     """Print the four tables of the nominal-tagging paper for a labelled corpus."""
-    from canon.nominal.corpus import default_corpus
-    from canon.nominal.experiments import tables_as_json
-    from canon.nominal.files import read_dictionary
+    from canon.tagging.nominal.corpus import default_corpus
+    from canon.tagging.nominal.experiments import tables_as_json
+    from canon.tagging.nominal.files import read_dictionary
 
     settings = canon.TaggerSettings.paper(parser=parser)
     training = _labelled(source, encoding, "train on") if source else default_corpus()
@@ -189,8 +189,8 @@ def rebuild_tagger(
 ) -> None:
     """Train the default tagger again from the corpus and the dictionary that come with Canon."""
     from canon.io import check_free
-    from canon.nominal.corpus import default_corpus
-    from canon.nominal.store import DEFAULT_MODEL
+    from canon.tagging.nominal.corpus import default_corpus
+    from canon.tagging.nominal.store import DEFAULT_MODEL
 
     folder, overwrite = out or DEFAULT_MODEL, overwrite or out is None
     check_free(folder, overwrite=overwrite, folder=True)

@@ -8,7 +8,7 @@ import typer
 
 def _checked(address: str | None) -> str | None:
     """Refuse an unsafe address before any input is read."""
-    from canon.inference.executors import checked_address
+    from canon.sampling.executors import checked_address
 
     return address and checked_address(address)
 

@@ -40,8 +40,8 @@ def read_inputs(
 ) -> tuple["pd.DataFrame", "pd.DataFrame | None", "pd.DataFrame | None"]:
     """The mentions, seeds and documents. One error lists the faults of all three files."""
     from canon import io
+    from canon.corpus.seeds import seed_problems
     from canon.io.lists import listed_text, read_list
-    from canon.mentions.seeds import seed_problems
 
     problems: list[str] = []
     read: list[Any] = []
@@ -61,7 +61,7 @@ def read_inputs(
     tell(*given.notes, *(note for frame in frames for note in frame.attrs["notes"]))
     mentions = given.mentions
     if mentions is None:
-        from canon.mentions.finders import find_mentions
+        from canon.tagging.finders import find_mentions
 
         with canon.connect(scheduler) as executor:
             mentions = find_mentions(given.documents, executor=executor)
@@ -141,10 +141,10 @@ def run(
 ) -> None:
     """Infer a table of entities from mentions."""
     from canon import io
-    from canon.inference.problem import Problem
-    from canon.inference.settings import model_settings
     from canon.io.partitions import needs_partitions
     from canon.io.runs import check_no_run, read_run_info, run_files
+    from canon.sampling.problem import Problem
+    from canon.sampling.settings import model_settings
 
     if seeds and preset:
         raise InputError("--seeds and --preset both give the table's columns. Use one of them.")

@@ -8,7 +8,7 @@ def start_quickly() -> None:
         return
     import numpy as np
 
-    from canon.inference.tally import tally
+    from canon.sampling.tally import tally
 
     # numba's first call imports scipy.linalg only to learn whether BLAS exists. No kernel of ours uses it.
     sys.modules["scipy.linalg"] = None  # type: ignore[assignment]

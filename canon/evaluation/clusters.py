@@ -9,10 +9,10 @@ import pandas as pd
 from scipy import sparse
 
 from canon.arrays import Flags, Floats, Ints, best_by
+from canon.corpus.frames import as_text, place
 from canon.errors import InputError
 from canon.evaluation.assignment import assign
-from canon.mentions.frames import as_text, place
-from canon.mentions.words import fold
+from canon.names.words import fold
 
 GOLD_COLUMN = "gold_entity"
 RESAMPLES = 1_000

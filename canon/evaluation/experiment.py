@@ -9,14 +9,14 @@ from typing import Any
 
 import pandas as pd
 
+from canon.corpus.encoding import encode
+from canon.corpus.frames import as_text
 from canon.errors import InputError
 from canon.evaluation.clusters import gold_ids
 from canon.evaluation.tables import reference_problems
 from canon.evaluation.trials import BASELINES, CURVES, MENTION_SCORES, SYSTEMS, Data, Trial, run_trial
-from canon.inference.executors import or_threads, share
 from canon.io.headers import MENTION_COLUMNS
-from canon.mentions.corpus import encode
-from canon.mentions.frames import as_text
+from canon.sampling.executors import or_threads, share
 
 FORMAT = 1
 MOST_RUNS = 100

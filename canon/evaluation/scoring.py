@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 import pandas as pd
 
+from canon.corpus.frames import as_text, place
 from canon.errors import InputError
 from canon.evaluation.assignment import check_solver
 from canon.evaluation.clusters import Overlap, gold_ids, overlap
 from canon.evaluation.mistakes import KINDS, find_mistakes
 from canon.evaluation.tables import TableComparison, compare_tables
 from canon.io.conversion import type_name
-from canon.mentions.frames import as_text, place
 
 
 class Plain(NamedTuple):

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints, lookup
+from canon.corpus.frames import as_text, place
 from canon.errors import InputError
 from canon.evaluation.matching import Matching, match
 from canon.evaluation.words import Words, table_words, value_columns
-from canon.mentions.frames import as_text, place
 
 MARKS = ("right", "misplaced", "wrong", "missing")
 NO_COLUMN = "(nowhere)"

@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints
+from canon.corpus.encoding import encode
 from canon.evaluation.clusters import overlap
 from canon.evaluation.scoring import Output
 from canon.evaluation.tables import compare_tables
-from canon.inference.driver import stream
-from canon.inference.settings import Settings
-from canon.mentions.corpus import encode
 from canon.models.baselines.columns import RuleColumns
 from canon.models.baselines.fingerprint import fingerprint_clusters
 from canon.models.baselines.linkage import Distance, single_linkage
 from canon.models.document.settings import DocumentSettings
 from canon.models.paper.settings import PaperSettings
+from canon.sampling.driver import stream
+from canon.sampling.settings import Settings
 
 SYSTEMS = {
     "document": "Document model",

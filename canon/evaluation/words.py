@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from canon.arrays import Ints
-from canon.mentions.frames import as_arrow
-from canon.mentions.seeds import RESERVED_COLUMNS
+from canon.corpus.frames import as_arrow
+from canon.corpus.seeds import RESERVED_COLUMNS
 
 APOSTROPHES = str.maketrans("’‘ʼ", "'''")
 

@@ -1,1 +1,1 @@
-"""Running chains, checkpoints, and summaries of the posterior."""
+"""An import path that the manual of release 1.0.0 shows. Prefer the names in `canon` itself."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from canon.arrays import Floats, Ints
-from canon.mentions.corpus import Corpus
+from canon.corpus.encoding import Corpus
 from canon.models.constraints import Bundles
 
 State = dict[str, NDArray[Any]]

@@ -15,7 +15,7 @@ from canon.workspace.project import Project
 from canon.workspace.wording import count
 
 if TYPE_CHECKING:
-    from canon.inference.link.linker import Linker
+    from canon.review.link.linker import Linker
 
 NONE_OF_THEM = "None of them"
 MOST_CANDIDATES = 5

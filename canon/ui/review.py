@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from canon.inference.result import Result
-from canon.inference.review import Question, Side, answer
+from canon.results.result import Result
+from canon.review.queue import Question, Side, answer
 from canon.ui import shell, tables
 from canon.ui.snippets import snippets
 from canon.ui.text import heading, paragraph

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from canon import io
-from canon.mentions.seeds import PRESETS
+from canon.corpus.seeds import PRESETS
 from canon.ui import shell, tables
 from canon.ui.text import paragraph, plain
 from canon.workspace import seed_advice

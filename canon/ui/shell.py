@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from canon.errors import CanonError
-from canon.inference.result import Result
+from canon.results.result import Result
 from canon.ui.text import plain
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project

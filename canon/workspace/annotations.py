@@ -16,9 +16,9 @@ import pandas as pd
 
 from canon.errors import InputError
 from canon.io.spans import AnnotatedText, Span
-from canon.nominal.corpus import checked_corpus
-from canon.nominal.tagger import Tagger
-from canon.nominal.text import split_sentences
+from canon.tagging.nominal.corpus import checked_corpus
+from canon.tagging.nominal.tagger import Tagger
+from canon.tagging.nominal.text import split_sentences
 from canon.workspace.store import Store
 
 PARTS, LABELS = "nominal.texts", "nominal.labels"

@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from canon.arrays import Ints, best_by, lookup, sum_by_pair
+from canon.corpus.frames import as_arrow
 from canon.errors import InputError
-from canon.inference.result import Result
-from canon.mentions.frames import as_arrow
+from canon.results.result import Result
 from canon.workspace.explore import rows_of_mentions
 
 LEAST_SHARED_SPELLINGS = 0.5

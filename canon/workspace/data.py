@@ -17,8 +17,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from canon.arrays import Ints
+from canon.corpus.frames import as_arrow, as_text, document_problems, mention_problems
 from canon.errors import InputError
-from canon.mentions.frames import as_arrow, as_text, document_problems, mention_problems
 from canon.workspace.search import TextSearch
 from canon.workspace.store import Edit, Store
 from canon.workspace.wording import count

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from canon.arrays import Ints
-from canon.inference.decisions import NAME, Decision, standing
+from canon.results.decisions import NAME, Decision, standing
 from canon.workspace.store import Edit, Store
 
 KEY = "decisions"

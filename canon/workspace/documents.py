@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from canon.arrays import Ints
+from canon.corpus.frames import as_arrow
 from canon.errors import CanonError
-from canon.inference.decisions import Decision
 from canon.io.conversion import mention_frame
 from canon.io.spans import AnnotatedText, Span
-from canon.mentions.frames import as_arrow
+from canon.results.decisions import Decision
 from canon.workspace import decisions
 from canon.workspace.data import Data, add_span_edits, offsets
 from canon.workspace.project import Project

@@ -7,15 +7,15 @@ from typing import Any
 import pandas as pd
 
 from canon import io
+from canon.corpus.frames import as_text, place
 from canon.errors import CanonError, InputError
 from canon.evaluation.clusters import GOLD_COLUMN, gold_ids, has_gold
 from canon.evaluation.experiment import Experiment, Plan, run_experiment
 from canon.evaluation.report import report_html
 from canon.evaluation.scoring import Evaluation, evaluate
 from canon.evaluation.tables import reference_problems
-from canon.inference.result import Result
-from canon.mentions.frames import as_text, place
 from canon.paths import APP_FOLDER
+from canon.results.result import Result
 from canon.workspace import disk
 from canon.workspace.data import Data
 from canon.workspace.jobs import Job

@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from canon.arrays import Flags, Ints
+from canon.corpus.frames import as_arrow, as_text
 from canon.errors import InputError
-from canon.inference.likeness import mostly_typed
-from canon.inference.result import Result
-from canon.mentions.frames import as_arrow, as_text
 from canon.models.base import TERMS
+from canon.results.result import Result
+from canon.review.likeness import mostly_typed
 from canon.workspace.data import Data
 from canon.workspace.passages import Passage, passages
 from canon.workspace.search import TextSearch

@@ -167,7 +167,7 @@ def add_documents(
 
 
 def find_and_add(job: Job, *, documents: str, finder: str, model: str | None, source: str, replace: bool) -> None:
-    from canon.mentions.finders import find_mentions
+    from canon.tagging.finders import find_mentions
 
     class Stopped(Exception):
         pass

@@ -6,15 +6,15 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from canon.corpus.seeds import RESERVED_COLUMNS
 from canon.errors import CanonError
-from canon.inference.result import Result
 from canon.io.atomic import write_text
-from canon.mentions.seeds import RESERVED_COLUMNS
+from canon.results.result import Result
 from canon.workspace.project import Project
 from canon.workspace.wording import count
 
 if TYPE_CHECKING:
-    from canon.inference.link.linker import Linker
+    from canon.review.link.linker import Linker
 
 SECRETS = ".endpoints"
 _reading = threading.Lock()
@@ -35,7 +35,7 @@ class _Same:
 
 @lru_cache(maxsize=3)
 def _linker(key: _Same) -> "Linker":
-    from canon.inference.link.linker import Linker
+    from canon.review.link.linker import Linker
 
     return Linker(key.result)
 

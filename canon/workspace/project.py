@@ -7,11 +7,11 @@ import pandas as pd
 
 from canon import io
 from canon.errors import CanonError, InputError
-from canon.inference.corrections import check_decision
-from canon.inference.decisions import Decision
-from canon.inference.result import Result
-from canon.inference.review import Question
 from canon.io.atomic import atomic_file
+from canon.results.corrections import check_decision
+from canon.results.decisions import Decision
+from canon.results.result import Result
+from canon.review.queue import Question
 from canon.workspace import data, decisions
 from canon.workspace.archive import write_archive
 from canon.workspace.explore import Explorer

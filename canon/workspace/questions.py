@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from canon.inference.decisions import Decision
-from canon.inference.result import Result
-from canon.inference.review import Question, review_queue
+from canon.results.decisions import Decision
+from canon.results.result import Result
+from canon.review.queue import Question, review_queue
 
 QUESTIONS_KEPT = 12
 MENTIONS_RANKED_IN_A_CLICK = 200_000

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from canon.errors import InputError
-from canon.inference.link.linker import Query
+from canon.review.link.linker import Query
 from canon.workspace.explore import Explorer
 from canon.workspace.linking import describe, linker_of
 from canon.workspace.project import Project

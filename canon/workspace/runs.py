@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from canon.errors import CanonError, InputError
-from canon.inference.corrections import apply_decisions
-from canon.inference.decisions import Decision, constraints_of
-from canon.inference.result import Result
-from canon.inference.settings import Settings, model_settings
-from canon.inference.store import load_result, save_result
+from canon.results.corrections import apply_decisions
+from canon.results.decisions import Decision, constraints_of
+from canon.results.result import Result
+from canon.results.store import load_result, save_result
+from canon.sampling.settings import Settings, model_settings
 from canon.workspace.compare import Comparison, compare
 from canon.workspace.data import Data
 from canon.workspace.decisions import Decisions, fitting
@@ -28,7 +28,7 @@ from canon.workspace.seeds import SeedTable
 from canon.workspace.store import Store
 
 if TYPE_CHECKING:
-    from canon.inference.snapshot import Snapshot
+    from canon.sampling.snapshot import Snapshot
 
 SETTINGS = "run settings"
 LIVE_ROWS = 25
@@ -57,7 +57,7 @@ class Run(Job):
         status = super().status
         # A worker that is still warming up cannot report. Asking numba is slow, so a quick start is spared that.
         if status.state == "running" and not status.detail and time.time() - self.started > SECONDS_OF_A_QUICK_START:
-            from canon.inference.compile_state import kernels_cached
+            from canon.sampling.compile_state import kernels_cached
 
             if not kernels_cached(self.settings.model.name):
                 return replace(status, message=COMPILING)
@@ -228,7 +228,7 @@ class Runs:
 
 
 def warm_up(model: str) -> None:
-    from canon.inference.driver import infer
+    from canon.sampling.driver import infer
 
     mentions = pd.DataFrame({"mention": ["Ada Kell", "Kell", "Ms. Kell"], "doc_id": "1"})
     infer(mentions, settings=Settings(model_settings(model), sweeps=4))
@@ -245,8 +245,8 @@ def perform_run(
     only_new: bool = False,
 ) -> None:
     """The worker's side of a run."""
-    from canon.inference.driver import stream
-    from canon.inference.growth.extension import Extension
+    from canon.review.growth.extension import Extension
+    from canon.sampling.driver import stream
 
     chosen = Settings.from_json(settings)
     job.report("Reading the mentions")

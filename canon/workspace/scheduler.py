@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from canon.batches import BATCH_CHARACTERS
-from canon.inference.executors import checked_address, connect
+from canon.sampling.executors import checked_address, connect
 from canon.workspace import disk
 
 if TYPE_CHECKING:
     from canon.io.spans import AnnotatedText
-    from canon.nominal.tagger import Tagger
+    from canon.tagging.nominal.tagger import Tagger
 
 _FILE = "scheduler.json"
 

@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass, field
 
 import pandas as pd
 
+from canon.corpus.frames import as_text
+from canon.corpus.seeds import PRESETS, RESERVED_COLUMNS, preset, seed_problems
 from canon.errors import CanonError, InputError
-from canon.mentions.frames import as_text
-from canon.mentions.seeds import PRESETS, RESERVED_COLUMNS, preset, seed_problems
 from canon.workspace.decisions import Decisions
 from canon.workspace.store import Edit, Store
 from canon.workspace.wording import count

@@ -14,12 +14,12 @@ import pandas as pd
 from canon.errors import InputError
 from canon.io.archives import zip_bytes
 from canon.io.spans import AnnotatedText, Span
-from canon.nominal import corpus, experiments
-from canon.nominal.scoring import Scores, score_spans
-from canon.nominal.settings import TaggerSettings
-from canon.nominal.store import DEFAULT_MODEL, load_tagger, save_tagger
-from canon.nominal.tagger import Tagger
-from canon.nominal.training import Progress, train_tagger
+from canon.tagging.nominal import corpus, experiments
+from canon.tagging.nominal.scoring import Scores, score_spans
+from canon.tagging.nominal.settings import TaggerSettings
+from canon.tagging.nominal.store import DEFAULT_MODEL, load_tagger, save_tagger
+from canon.tagging.nominal.tagger import Tagger
+from canon.tagging.nominal.training import Progress, train_tagger
 from canon.workspace import disk
 from canon.workspace.annotations import Sentences
 from canon.workspace.jobs import Job

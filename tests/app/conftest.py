@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from canon.inference.settings import Settings
+from canon.sampling.settings import Settings
 from canon.ui.tables import ROW_PIXELS
 
 GUTTER_PIXELS = 32

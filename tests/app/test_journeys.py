@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from canon.inference.settings import Settings
+from canon.sampling.settings import Settings
 
 ENDLESS = Settings(sweeps=10_000_000)
 

@@ -7,8 +7,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from canon.inference.settings import Settings
 from canon.paths import APP_FOLDER
+from canon.sampling.settings import Settings
 
 STREAMLIT_RUN = ("-m", "streamlit", "run", str(APP_FOLDER / "app.py"), "--server.port")
 

@@ -7,8 +7,8 @@ import pytest
 
 import canon
 from canon import io
-from canon.inference.blocks import plan, sampling
 from canon.io.partitions import needs_partitions, partitions
+from canon.sampling.blocks import plan, sampling
 
 GIVEN = ["Ada", "Owen", "Petra", "Hugo", "Ilse", "Tobias", "Nora", "Felix", "Clara", "Edmund", "Vera", "Oscar"]
 SYLLABLES = [c + v for c in "bdfklmnrstvz" for v in "aeiou"]

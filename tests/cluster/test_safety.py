@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 import canon
-from canon.inference.executors import checked_address
+from canon.sampling.executors import checked_address
 
 TLS = "distributed.comm.tls"
 
@@ -68,7 +68,7 @@ def test_tls_admits_only_the_clusters_certificates(start_cluster, tmp_path, monk
 
         assert cluster.address.startswith("tls://127.0.0.1:")
         assert attempt(ours, ours) == [1, 2]
-        monkeypatch.setattr("canon.inference.cluster.SECONDS_TO_CONNECT", 1)
+        monkeypatch.setattr("canon.sampling.cluster.SECONDS_TO_CONNECT", 1)
         for authority, own, message in [
             (None, None, "needs certificates"),
             (ours, str(tmp_path / "missing.pem"), "cannot be read"),
@@ -81,7 +81,7 @@ def test_tls_admits_only_the_clusters_certificates(start_cluster, tmp_path, monk
 
 def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("canon.inference.cluster.SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr("canon.sampling.cluster.SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{reserved.getsockname()[1]}"

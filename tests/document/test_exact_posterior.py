@@ -10,9 +10,9 @@ import pytest
 from scipy.special import logsumexp
 
 import canon
-from canon.inference.problem import Problem
 from canon.models.document import kernels
 from canon.models.document.records import CONNECTS, DESCRIBES, IDENTIFIES, RECURS
+from canon.sampling.problem import Problem
 
 SWEEPS = 25_000
 TOLERANCE = 0.02

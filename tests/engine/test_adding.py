@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import canon
 from canon import io
-from canon.inference import decisions
+from canon.results import decisions
 
 NEW = pd.DataFrame({"doc_id": "late", "mention": ["Zora Quist", "Quist", "Miriam Halloway"], "type": "PER"})
 

@@ -7,8 +7,8 @@ from pandas.testing import assert_frame_equal
 
 import canon
 from canon import io
-from canon.inference import decisions
-from canon.inference.growth import excerpt
+from canon.results import decisions
+from canon.review.growth import excerpt
 
 EARLIER = (
     "Margaret Voss / Voss / Tobias Wren / Wren",

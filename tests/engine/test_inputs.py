@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import canon
-from canon.mentions.seeds import PRESETS
+from canon.corpus.seeds import PRESETS
 
 PEOPLE = (
     "Dr. Ilse Marrow / Marrow / Tobias Wren / Wren",

@@ -20,7 +20,7 @@ MAIN = "from canon.cli import main; main()"
 # The run signals itself at its 25th checkpoint, so it is stopped in the middle on a machine of any speed.
 STOPPING = f"""
 import itertools, os, signal
-from canon.inference import driver
+from canon.sampling import driver
 
 def save_and_stop(*arguments, save=driver.save_checkpoint, count=itertools.count(1)):
     save(*arguments)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from canon.corpus.encoding import encode
 from canon.errors import InputError
 from canon.evaluation.experiment import Experiment, Plan, run_experiment
 from canon.evaluation.trials import SYSTEMS
-from canon.mentions.corpus import encode
 from canon.models.baselines import linkage
 from canon.models.baselines.columns import RuleColumns
 from canon.models.baselines.fingerprint import fingerprint_clusters

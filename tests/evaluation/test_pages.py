@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from canon.evaluation.experiment import Plan
-from canon.inference.decisions import fix_cell, merge_rows
-from canon.inference.settings import Settings
+from canon.results.decisions import fix_cell, merge_rows
+from canon.sampling.settings import Settings
 from canon.workspace.evaluation import Scoring
 
 MARKUP = "<b>x</b> ![](x) </script>"

@@ -3,8 +3,8 @@ import pytest
 
 from canon.errors import InputError
 from canon.evaluation.experiment import Plan
-from canon.inference.decisions import merge_rows
-from canon.inference.settings import Settings
+from canon.results.decisions import merge_rows
+from canon.sampling.settings import Settings
 from canon.workspace.evaluation import Scoring
 from canon.workspace.workspace import Workspace
 

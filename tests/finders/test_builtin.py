@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from canon import find_mentions
 from canon.errors import InputError
-from canon.mentions.finders.builtin import builtin_spans, collect_evidence, find_spans
+from canon.tagging.finders.builtin import builtin_spans, collect_evidence, find_spans
 
 
 def names(texts, kind="PER"):

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import canon
-from canon.inference.decisions import fix_cell
+from canon.results.decisions import fix_cell
 from canon.workspace.linking import Endpoint
 
 MARKUP = "<b>Quill</b>"

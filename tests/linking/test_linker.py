@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import canon
-from canon.inference.decisions import fix_cell, mark_junk, mentions_of, merge_rows
-from canon.inference.link.linker import Query
+from canon.results.decisions import fix_cell, mark_junk, mentions_of, merge_rows
+from canon.review.link.linker import Query
 
 KNOWN = {
     "Edmund Tarrow": [

@@ -1,7 +1,7 @@
 import pytest
 
 import canon
-from canon.nominal.corpus import default_corpus
+from canon.tagging.nominal.corpus import default_corpus
 
 
 @pytest.fixture(scope="session")

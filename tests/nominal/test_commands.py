@@ -85,7 +85,7 @@ def test_tables(run, labelled):
 
 
 def test_rebuild_trains_on_the_shipped_corpus(run, tmp_path, monkeypatch, small_corpus, small_tagger):
-    monkeypatch.setattr("canon.nominal.corpus.default_corpus", lambda: small_corpus)
+    monkeypatch.setattr("canon.tagging.nominal.corpus.default_corpus", lambda: small_corpus)
     run("rebuild-tagger --out model")
     assert canon.load_tagger(tmp_path / "model").tag(TEXT) == small_tagger.tag(TEXT)
 

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import canon
-from canon.nominal.corpus import parse_inline, split_fold
-from canon.nominal.lexicon import DATA, shipped_table
-from canon.nominal.settings import CLASSES, LABELS
-from canon.nominal.text import fold
+from canon.tagging.nominal.corpus import parse_inline, split_fold
+from canon.tagging.nominal.lexicon import DATA, shipped_table
+from canon.tagging.nominal.settings import CLASSES, LABELS
+from canon.tagging.nominal.text import fold
 
 PORT = "上海仍然是中国第一大的集装箱港口。"
 

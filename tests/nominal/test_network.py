@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import canon
-from canon.nominal import descent
-from canon.nominal.network import forward, read_inputs
-from canon.nominal.reading import read_candidates
-from canon.nominal.settings import CLASSES
+from canon.tagging.nominal import descent
+from canon.tagging.nominal.network import forward, read_inputs
+from canon.tagging.nominal.reading import read_candidates
+from canon.tagging.nominal.settings import CLASSES
 
 
 def test_slopes_match_finite_differences(small_tagger, small_corpus, monkeypatch):

@@ -4,8 +4,8 @@ import pytest
 
 import canon
 from canon import AnnotatedText, Span
-from canon.nominal.corpus import parse_inline, with_default_corpus
-from canon.nominal.text import pages_of, split_sentences
+from canon.tagging.nominal.corpus import parse_inline, with_default_corpus
+from canon.tagging.nominal.text import pages_of, split_sentences
 from canon.workspace.jobs import Job
 from canon.workspace.taggers import train_job
 
@@ -78,7 +78,7 @@ def test_pages_keep_every_head_and_extent(tagger, corpus):
 
 
 def test_one_correction_overrules_the_corpus(monkeypatch, small_corpus, small_tagger):
-    monkeypatch.setattr("canon.nominal.corpus.default_corpus", lambda: small_corpus)
+    monkeypatch.setattr("canon.tagging.nominal.corpus.default_corpus", lambda: small_corpus)
     correction = parse_inline("那家[公司/FAC]很远。")
     assert small_tagger.tag(correction.text)[0].label == "ORG"
     assert canon.train_tagger(with_default_corpus([correction])).tag(correction.text)[0].label == "FAC"

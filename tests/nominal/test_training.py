@@ -10,11 +10,11 @@ from scipy import sparse
 
 import canon
 from canon import AnnotatedText, InputError, Span, TaggerSettings
-from canon.nominal import maxent
-from canon.nominal.corpus import parse_inline
-from canon.nominal.hashing import KeyTable, SpanKeys, keys_of
-from canon.nominal.scoring import score_spans
-from canon.nominal.settings import GROUPS
+from canon.tagging.nominal import maxent
+from canon.tagging.nominal.corpus import parse_inline
+from canon.tagging.nominal.hashing import KeyTable, SpanKeys, keys_of
+from canon.tagging.nominal.scoring import score_spans
+from canon.tagging.nominal.settings import GROUPS
 
 FIXTURE = Path(__file__).parent.parent / "fixtures" / "tagger-v1"
 

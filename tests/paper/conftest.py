@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from canon.mentions.corpus import encode
+from canon.corpus.encoding import encode
 from canon.models.constraints import bundle_constraints
 from canon.models.paper.settings import PaperSettings
 

@@ -5,13 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from canon.corpus.seeds import preset
 from canon.errors import InputError
-from canon.inference.driver import infer
-from canon.inference.settings import Settings
-from canon.mentions.seeds import preset
 from canon.models.base import TERMS, Schedule
 from canon.models.constraints import Different, NotEntity, Same
 from canon.models.paper.settings import SWITCHES, PaperSettings
+from canon.sampling.driver import infer
+from canon.sampling.settings import Settings
 
 FIRST = ["Ada", "Ivo", "Petra", "Owen", "Lena", "Alden", "Niamh", "Edmund"]
 LAST = ["Kell", "Brandt", "Halloran", "Farrow", "Voss", "Dunmore", "Ault", "Tarrow"]

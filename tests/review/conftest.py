@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from canon.inference.result import Result
+from canon.results.result import Result
 
 COLUMNS = ["title", "first", "last"]
 # document, mention, entity, probability, and the row that has the rest of the probability

@@ -7,8 +7,10 @@ import pytest
 
 import canon
 from canon.errors import InputError
-from canon.inference.corrections import apply_decisions, check_decision
-from canon.inference.decisions import (
+from canon.models.constraints import Same
+from canon.paths import APP_FOLDER
+from canon.results.corrections import apply_decisions, check_decision
+from canon.results.decisions import (
     Decision,
     constraints_of,
     fix_cell,
@@ -20,8 +22,6 @@ from canon.inference.decisions import (
     move_mentions,
     split_row,
 )
-from canon.models.constraints import Same
-from canon.paths import APP_FOLDER
 
 
 class Desk:

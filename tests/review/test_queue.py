@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import canon
-from canon.inference.corrections import apply_decisions, check_decision
-from canon.inference.decisions import keep_apart, mark_junk, merge_rows
-from canon.inference.review import answer, review_queue
+from canon.results.corrections import apply_decisions, check_decision
+from canon.results.decisions import keep_apart, mark_junk, merge_rows
+from canon.review.queue import answer, review_queue
 
 
 def pairs(queue):

@@ -1,6 +1,6 @@
 import pytest
 
-from canon.inference.settings import Settings
+from canon.sampling.settings import Settings
 from canon.workspace.workspace import Workspace
 
 

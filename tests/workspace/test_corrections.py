@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from canon.errors import InputError
-from canon.inference.decisions import merge_rows, rename_row
-from canon.inference.settings import Settings
+from canon.results.decisions import merge_rows, rename_row
+from canon.sampling.settings import Settings
 from canon.workspace.explore import LEAST_DUPLICATE_PROBABILITY, Explorer
 
 

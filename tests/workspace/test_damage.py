@@ -1,8 +1,8 @@
 import pytest
 
 from canon.errors import CanonError
-from canon.inference.decisions import merge_rows
-from canon.inference.settings import Settings
+from canon.results.decisions import merge_rows
+from canon.sampling.settings import Settings
 
 
 def cut(project, pattern):

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
+from canon.corpus.seeds import are_organisations
 from canon.errors import InputError
 from canon.io import Span, Upload
-from canon.mentions.seeds import are_organisations
 from canon.workspace import intake
 from canon.workspace.documents import Document, find_documents
 

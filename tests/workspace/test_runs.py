@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 from canon.errors import CanonError, InputError
-from canon.inference import decisions
-from canon.inference.review import answer
-from canon.inference.settings import Settings
+from canon.results import decisions
+from canon.review.queue import answer
+from canon.sampling.settings import Settings
 from canon.workspace import jobs, questions, runs
 from canon.workspace.compare import compare
 from canon.workspace.explore import Explorer, waterfall

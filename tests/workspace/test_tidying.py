@@ -3,7 +3,7 @@ import zipfile
 
 import pandas as pd
 
-from canon.inference.settings import Settings
+from canon.sampling.settings import Settings
 
 
 def add(project, *names):

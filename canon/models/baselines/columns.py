@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints
-from canon.mentions import lexicon
-from canon.mentions.corpus import Corpus
+from canon.corpus.encoding import Corpus
+from canon.names import lexicon
 
 ATTRIBUTES = ("title", "first", "middle", "last", "suffix", "organisation")
 PERSONAL = ("PER", "")

@@ -1,8 +1,8 @@
 """Key collision: spellings with the same set of words are one entity."""
 
 from canon.arrays import Ints
-from canon.mentions.corpus import Corpus
-from canon.mentions.words import fold, number
+from canon.corpus.encoding import Corpus
+from canon.names.words import fold, number
 
 
 def fingerprint_clusters(corpus: Corpus) -> Ints:

@@ -10,8 +10,8 @@ from scipy import sparse
 from scipy.cluster.hierarchy import linkage
 
 from canon.arrays import Floats, Ints
+from canon.corpus.encoding import Corpus
 from canon.errors import InputError
-from canon.mentions.corpus import Corpus
 
 Distance = Literal["edit", "context"]
 MOST_SPELLINGS = 12_000

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from canon.arrays import Flags, Floats, Ints, Ragged, best_by, lookup, sum_by_pair
-from canon.mentions import lexicon
 from canon.models.base import Aliases
 from canon.models.document.readings import ADDRESSES, FEMALE, MALE, Readings
 from canon.models.document.schema import Role
+from canon.names import lexicon
 
 HALF_NAME_DOUBT, MARRIAGE_DOUBT = 0.25, 0.5
 """For a row that is named once, and whose company leaves only one choice."""

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from canon.arrays import Flags, Ints, Ragged, best_by, lookup, pair_keys, sum_by_pair
-from canon.mentions import lexicon
-from canon.mentions.corpus import Corpus
-from canon.mentions.words import Tokens, fold, number, split_running_text
+from canon.corpus.encoding import Corpus
+from canon.names import lexicon
+from canon.names.words import Tokens, fold, number, split_running_text
 
 OUTSHONE = 8
 MOST_MENTIONS_READ = 100_000

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Flags, Floats, Ints, best_by, first_by, pair_keys, sum_by_pair
-from canon.mentions import lexicon
 from canon.models.document.groups import Groups
 from canon.models.document.readings import ADDRESSES, FEMALE, MALE, Readings
 from canon.models.document.schema import CORE_ROLES, Role
+from canon.names import lexicon
 
 IMAGINED_NAMES = 200
 """How many names the census frequencies count as, against the corpus's own."""

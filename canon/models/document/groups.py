@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from canon.arrays import Ints, Ragged, first_by, lookup, pair_keys
-from canon.mentions.corpus import Corpus
+from canon.corpus.encoding import Corpus
 from canon.models.constraints import Bundles
 
 PASSAGE_MENTIONS = 400

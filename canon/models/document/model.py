@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged, best_by, first_by, lookup, sum_by_pair
-from canon.mentions.corpus import Corpus
-from canon.mentions.words import fold
+from canon.corpus.encoding import Corpus
 from canon.models.base import Aliases, Parts, Sample, Schedule, State
 from canon.models.constraints import Bundles
 from canon.models.document import kernels
@@ -23,6 +22,7 @@ from canon.models.document.settings import DocumentSettings
 from canon.models.document.terms import build_terms
 from canon.models.document.topics import LEVELS, find_topics
 from canon.models.document.variants import find_variants
+from canon.names.words import fold
 from canon.threads import meanwhile
 
 ALWAYS_VISITED = 1_500

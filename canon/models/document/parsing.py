@@ -3,13 +3,13 @@
 import numpy as np
 
 from canon.arrays import Flags, Floats, Ints, Ragged, first_by
-from canon.mentions import lexicon
-from canon.mentions.corpus import Corpus
+from canon.corpus.encoding import Corpus
 from canon.models.document.parse_kernel import MAY_STRAY, STRAY, best_readings
 from canon.models.document.parses import Names, Parses
 from canon.models.document.reordering import pass_over_first_words, put_surnames_first
 from canon.models.document.schema import CORE_ROLES, Role, Schema
 from canon.models.document.word_kinds import KINDS, NO_ROLE, kind_of
+from canon.names import lexicon
 
 NEVER = 1e-30
 SEED_WEIGHT = 30.0

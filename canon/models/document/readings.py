@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Flags, Floats, Ints, Ragged, first_by, lookup, pair_keys
-from canon.mentions import lexicon
-from canon.mentions.corpus import Corpus
-from canon.mentions.names import is_initials
+from canon.corpus.encoding import Corpus
 from canon.models.document.parse_kernel import MAY_STRAY, STRAY
 from canon.models.document.parses import Names, Parses
 from canon.models.document.parsing import parse_names
 from canon.models.document.schema import CORE_ROLES, HIDDEN, Role, Schema
+from canon.names import lexicon
+from canon.names.tokens import is_initials
 
 FEMALE, MALE = 0, 1
 ADDRESSES = ("mr", "sir", "lord", "miss", "mrs", "lady", "rank")

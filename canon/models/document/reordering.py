@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints, pair_keys, sum_by_pair
-from canon.mentions import lexicon
-from canon.mentions.corpus import Corpus
+from canon.corpus.encoding import Corpus
 from canon.models.document.parse_kernel import MAY_STRAY
 from canon.models.document.parses import Names, Parses
 from canon.models.document.schema import Role, Schema
 from canon.models.document.word_kinds import NO_ROLE, kind_of
+from canon.names import lexicon
 
 
 def _roles(schema: Schema, best: Parses) -> Ints:

@@ -12,10 +12,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from canon.arrays import Floats, Ints, Ragged
+from canon.corpus.encoding import Corpus
 from canon.errors import InputError
-from canon.mentions import lexicon
-from canon.mentions.corpus import Corpus
-from canon.mentions.names import is_han, is_initials
+from canon.names import lexicon
+from canon.names.tokens import is_han, is_initials
 
 HIDDEN = -1
 FEWEST_TEAMS = 0.02

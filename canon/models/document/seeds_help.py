@@ -12,16 +12,16 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import OSA
 
 from canon.arrays import Flags, Ints, Ragged
+from canon.corpus.encoding import Corpus, encode
+from canon.corpus.frames import as_arrow, as_text, mention_problems
+from canon.corpus.seeds import RESERVED_COLUMNS, seed_problems
 from canon.errors import InputError
-from canon.mentions import lexicon
-from canon.mentions.corpus import Corpus, encode
-from canon.mentions.frames import as_arrow, as_text, mention_problems
-from canon.mentions.names import is_han
-from canon.mentions.seeds import RESERVED_COLUMNS, seed_problems
-from canon.mentions.words import fold
 from canon.models.document.readings import Readings, read_names
 from canon.models.document.schema import CORE_ROLES, HIDDEN, Role, infer_schema
 from canon.models.document.variants import Kind, find_variants
+from canon.names import lexicon
+from canon.names.tokens import is_han
+from canon.names.words import fold
 
 COMMON_SPELLINGS = 3_000
 """This many of the commonest spellings are read, and the rarer ones only if they hold a word of a seed."""

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from canon.corpus.encoding import Corpus
 from canon.errors import InputError
-from canon.mentions.corpus import Corpus
 from canon.models.base import Model, Schedule
 from canon.models.constraints import Bundles
 

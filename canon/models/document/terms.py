@@ -6,9 +6,6 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints, Ragged
-from canon.mentions import lexicon
-from canon.mentions.names import join_name
-from canon.mentions.words import number
 from canon.models.document.estimates import Estimates
 from canon.models.document.readings import ADDRESSES, FEMALE, MALE, Readings
 from canon.models.document.records import (
@@ -27,6 +24,9 @@ from canon.models.document.records import (
 )
 from canon.models.document.schema import CORE_ROLES, HIDDEN, Role
 from canon.models.document.variants import Kind
+from canon.names import lexicon
+from canon.names.tokens import join_name
+from canon.names.words import number
 
 CONFLICT = 1e-9
 """The weight of each use of a value that contradicts its cell."""

@@ -11,9 +11,9 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
 from canon.arrays import Flags, Ints, Ragged, best_by, pair_keys, sum_by_pair
-from canon.mentions import lexicon
 from canon.models.document.readings import UNJOINED, Readings
 from canon.models.document.schema import Role
+from canon.names import lexicon
 
 SHORTEST_MISTYPED = 3
 LONGEST_MISTYPED = 32

@@ -2,9 +2,9 @@
 
 import re
 
-from canon.mentions import lexicon
-from canon.mentions.names import is_alias, is_aside, is_han, is_initials
 from canon.models.document.schema import Role
+from canon.names import lexicon
+from canon.names.tokens import is_alias, is_aside, is_han, is_initials
 
 NO_ROLE = len(Role)
 KINDS: dict[str, dict[int, float]] = {

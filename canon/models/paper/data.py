@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from canon.arrays import Flags, Ints, Ragged
-from canon.mentions.corpus import Corpus
+from canon.corpus.encoding import Corpus
 from canon.models.paper import features
 from canon.models.paper.arrays import MOST_WORDS, Contexts
 

@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 
 from canon.arrays import Floats, Ints
-from canon.mentions.words import fold
+from canon.names.words import fold
 
 FEATURES = (
     "first word",

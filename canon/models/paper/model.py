@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged
-from canon.mentions.corpus import Corpus
+from canon.corpus.encoding import Corpus
 from canon.models.base import Aliases, Parts, Sample, Schedule, State
 from canon.models.constraints import Bundles
 from canon.models.paper import explain, features, fitting, kernels, table_kernels

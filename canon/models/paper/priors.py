@@ -8,12 +8,12 @@ import numpy as np
 
 from canon.arrays import Floats, Ints, sum_by_pair
 from canon.errors import InputError
-from canon.mentions.lexicon import column_hint
 from canon.models.paper import features
 from canon.models.paper.data import Vocabulary
 from canon.models.paper.features import CAPITAL, FIRST, LAST
 from canon.models.paper.fitting import fit_beta, log_choice
 from canon.models.paper.settings import PRESET_COLUMNS, PaperSettings
+from canon.names.lexicon import column_hint
 
 SPARE_COLUMNS = 6
 """The most columns that `infer_columns` may add."""

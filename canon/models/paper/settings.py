@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar
 
+from canon.corpus.encoding import Corpus
 from canon.errors import InputError
-from canon.mentions.corpus import Corpus
 from canon.models.base import Model, Schedule
 from canon.models.constraints import Bundles
 

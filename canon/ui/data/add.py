@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from canon.corpus.seeds import are_organisations
 from canon.io import Upload
 from canon.io.tables import WORKBOOK_SUFFIXES
-from canon.mentions.seeds import are_organisations
 from canon.ui import shell, tables
 from canon.ui.text import heading, paragraph, plain, shorten
 from canon.workspace import intake

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from canon.inference.decisions import Decision
-from canon.inference.result import Result
+from canon.results.decisions import Decision
+from canon.results.result import Result
 from canon.ui import shell
 from canon.workspace.explore import Explorer
 from canon.workspace.project import Project

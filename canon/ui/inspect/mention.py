@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from canon.inference import decisions
+from canon.results import decisions
 from canon.ui import charts, shell
 from canon.ui.inspect.focus import Focus
 from canon.ui.inspect.picker import pick_row

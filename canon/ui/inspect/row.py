@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from canon.arrays import Ints
-from canon.inference import decisions
+from canon.results import decisions
 from canon.ui import charts, shell, tables
 from canon.ui.inspect.focus import Focus, look_at
 from canon.ui.inspect.picker import pick_row

@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from canon.io.spans import AnnotatedText, Span
-from canon.nominal.files import read_texts
-from canon.nominal.settings import LABEL_NAMES
-from canon.nominal.tagger import Tagger
+from canon.tagging.nominal.files import read_texts
+from canon.tagging.nominal.settings import LABEL_NAMES
+from canon.tagging.nominal.tagger import Tagger
 from canon.ui import shell
 from canon.ui.nominal import common
 from canon.ui.span_editor import span_editor

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from canon.nominal.settings import CLASSES, LABELS
+from canon.tagging.nominal.settings import CLASSES, LABELS
 from canon.ui.charts import ACCENT, NEUTRAL, WARNING
 from canon.ui.span_editor import COLOURS
 from canon.workspace.wording import percent

@@ -8,10 +8,10 @@ import streamlit as st
 
 from canon.io import Upload
 from canon.io.spans import AnnotatedText, Annotations, Span
-from canon.nominal.files import read_texts
-from canon.nominal.settings import LABEL_NAMES, NO_ENTITY
-from canon.nominal.tagger import Explanation, Tagger
-from canon.nominal.text import pages_of
+from canon.tagging.nominal.files import read_texts
+from canon.tagging.nominal.settings import LABEL_NAMES, NO_ENTITY
+from canon.tagging.nominal.tagger import Explanation, Tagger
+from canon.tagging.nominal.text import pages_of
 from canon.ui import shell
 from canon.ui.nominal import charts, common
 from canon.ui.span_editor import span_view

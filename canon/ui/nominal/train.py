@@ -7,10 +7,10 @@ import streamlit as st
 
 from canon import io
 from canon.io.spans import AnnotatedText
-from canon.nominal.corpus import count_heads
-from canon.nominal.files import read_dictionary
-from canon.nominal.scoring import OVERALL, Pair, Scores
-from canon.nominal.settings import GROUPS, NO_ENTITY, PAPER_CUTOFF, PARSERS, TaggerSettings
+from canon.tagging.nominal.corpus import count_heads
+from canon.tagging.nominal.files import read_dictionary
+from canon.tagging.nominal.scoring import OVERALL, Pair, Scores
+from canon.tagging.nominal.settings import GROUPS, NO_ENTITY, PAPER_CUTOFF, PARSERS, TaggerSettings
 from canon.ui import shell
 from canon.ui.nominal import annotate, charts
 from canon.workspace.taggers import Model, Taggers

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from canon.inference.settings import MODELS, MOST_CHAINS, Settings, model_settings
+from canon.sampling.settings import MODELS, MOST_CHAINS, Settings, model_settings
 from canon.ui import shell
 from canon.ui.text import plain
 from canon.workspace.project import Project

@@ -1,0 +1,1 @@
+"""Mentions, documents, seeds and other columns, checked and encoded as arrays."""

@@ -1,1 +1,0 @@
-"""Finding mentions in text, and encoding mentions, seeds and context as arrays."""

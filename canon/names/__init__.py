@@ -1,0 +1,1 @@
+"""One name at a time: normalising, parsing, comparing and indexing."""

@@ -1,0 +1,56 @@
+"""Parsed names as flat arrays: what the parser gives, and what comparisons and cells are made from."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from canon.arrays import Floats, Ints, Ragged
+
+
+class Kind(IntEnum):
+    """What a name stands for."""
+
+    PER = 0
+    ORG = 1
+    LOC = 2
+    OTHER = 3
+
+
+class Role(IntEnum):
+    """What a word does in a name."""
+
+    # In a person's name
+    GIVEN = 0  # the first given name or its initial
+    MIDDLE = 1  # a further given name, initial or patronymic
+    FAMILY = 2  # each word of the surname, in the order written
+    LONE = 3  # the only name word, when nothing says whether it is a given name or a surname
+    NICKNAME = 4  # in quotes or brackets
+    SUFFIX = 5  # Jr., Sr., III; ordinals share one key, so that 3rd equals III
+    SALUTATION = 6  # Mr., Frau, Sir, 先生
+    OFFICE = 7  # Senator, Conseiller fédéral, 总统
+    # In the name of an organisation or a place
+    WORD = 8  # any word that has none of the roles below
+    GENERIC = 9  # says what sort of thing it is: Bank, University, River, 大学
+    QUALIFIER = 10  # marks off a part or a relative: West, New, Upper
+    LEGAL = 11  # a legal form; the spellings of one form share a key, so that N.V. equals Naamloze Vennootschap
+    # In any name
+    NUMBER = 12  # a number or a year, keyed by its value
+    PARTICLE = 13  # van, al, bin, of, the, and, No.
+    ASIDE = 14  # no part of the name: an epithet, an age, a description or a place after a comma
+
+
+@dataclass(frozen=True)
+class Names:
+    """Parsed names. A person's words come in one order however they were written: titles, given names, surname."""
+
+    kind: Ints  # (names,) a `Kind`, int8
+    sex: Floats  # (names,) float32, from -1 (surely a man) through 0 (unknown) to 1 (surely a woman)
+    place: Ints  # (names,) the ISO 3166 entry that the whole name or abbreviation stands for, or -1; int32
+    tokens: Ragged  # for each name, places in `words`
+    role: Ints  # (tokens,) a `Role`, int8
+    form: Ints  # (tokens,) places in `forms`, int32
+    words: list[str]  # keys: folded, with no full stops; an initial is one letter
+    forms: list[str]  # words as written
+
+    @property
+    def size(self) -> int:
+        return self.tokens.size

@@ -1,0 +1,1 @@
+"""Work on a finished table: questions, look-up and adding mentions."""

@@ -1,0 +1,1 @@
+"""Running chains: checkpoints, executors, blocks, and the consensus of the samples."""

@@ -1,0 +1,102 @@
+"""A run's input, checked, encoded and bound to a model."""
+
+import json
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from canon.arrays import Ints, first_by
+from canon.corpus.encoding import Corpus, encode
+from canon.errors import InputError
+from canon.models.base import Model, Sample, Schedule
+from canon.models.constraints import Bundles, Constraint, bundle_constraints
+from canon.names import lexicon
+from canon.sampling.settings import Settings
+
+
+@dataclass(frozen=True)
+class Problem:
+    mentions: pd.DataFrame
+    corpus: Corpus
+    bundles: Bundles
+    settings: Settings
+    model: Model
+
+    @classmethod
+    def pose(
+        cls,
+        mentions: pd.DataFrame,
+        seeds: pd.DataFrame | None,
+        documents: pd.DataFrame | None,
+        settings: Settings,
+        constraints: Iterable[Constraint],
+    ) -> "Problem":
+        corpus = encode(mentions, seeds, documents)
+        bundles = bundle_constraints(constraints, mentions["mention"].array, corpus.seeds.columns)
+        wordless = (corpus.tokens.lengths == 0)[corpus.spelling]
+        rare = (np.bincount(corpus.spelling) < settings.min_count)[corpus.spelling] & (bundles.bundle < 0)
+        if (unusable := np.flatnonzero(wordless & (bundles.bundle >= 0))).size:
+            raise InputError(f"A decision names mention {m}, which holds no word. Undo it." for m in unusable)
+        bundles = replace(bundles, excluded=bundles.excluded | wordless | rare)
+        if bundles.excluded.all():
+            raise InputError("No mention is left: each holds no word, is too rare, or is marked as not an entity.")
+        return cls(mentions.copy(deep=False), corpus, bundles, settings, settings.model.build(corpus, bundles))
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return self.settings.model.schedule(self.settings.sweeps)
+
+    @cached_property
+    def weight(self) -> Ints:
+        """The number of mentions in each group."""
+        return np.bincount(self.model.group + 1)[1:]
+
+    @cached_property
+    def anchor(self) -> Ints:
+        """How much each group says about which row is which: the letters of its name, without titles."""
+        corpus, titles = self.corpus, lexicon.titles()
+        letters = np.array([len(word) * (word not in titles) for word in corpus.words])[corpus.form_word]
+        by_spelling = np.bincount(corpus.tokens.owners, letters[corpus.tokens.values], corpus.tokens.size)
+        return (
+            1 + by_spelling.astype(np.int64)[corpus.spelling[first_by(self.model.group + 1, len(self.weight) + 1)[1:]]]
+        )
+
+    @cached_property
+    def bundle_group(self) -> Ints:
+        """One group of each bundle."""
+        named = np.flatnonzero(self.bundles.bundle >= 0)
+        return first_by(self.bundles.bundle[named], self.bundles.size, self.model.group[named])
+
+    @cached_property
+    def values(self) -> list[str]:
+        """The text of every cell value: the model's, then those that only users typed."""
+        return [*self.model.values, *(value for *_, value in self.bundles.fixed)]
+
+    def fix_cells(self, row: Ints, cells: Ints) -> None:
+        for place, (bundle, column, value) in enumerate(self.bundles.fixed, len(self.model.values)):
+            cells[row[self.bundle_group[bundle]], column] = place if value else -1
+
+    def with_fixed_cells(self, sample: Sample) -> Sample:
+        if not self.bundles.fixed:
+            return sample
+        cells = sample.cells.copy()
+        self.fix_cells(sample.row, cells)
+        return replace(sample, cells=cells)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A checksum of everything that decides the samples."""
+        corpus, bundles = self.corpus, self.bundles
+        small = [self.settings.to_json(), corpus.seeds.columns, corpus.seeds.rows, bundles.fixed, corpus.types]
+        total = zlib.crc32(json.dumps([*small, corpus.spellings]).encode())
+        for array in corpus.spelling, corpus.document, corpus.position, bundles.bundle, bundles.apart, bundles.excluded:
+            total = zlib.crc32(array.tobytes(), total)
+        for texts in corpus.left, corpus.right, corpus.texts:
+            if texts is not None and (data := texts.buffers()[2]):
+                ends = np.frombuffer(texts.buffers()[1], np.int64)[[texts.offset, texts.offset + len(texts)]]
+                total = zlib.crc32(data[ends[0] : ends[1]], total)
+        return f"{total:08x}"

@@ -1,0 +1,82 @@
+"""A run as it stood after one sweep."""
+
+import time
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from platform import python_version
+
+import numpy as np
+import pandas as pd
+
+from canon.models.base import Sample
+from canon.results.result import Result
+from canon.results.summary import sample_table, summarise
+from canon.sampling.chains import Chain, Step
+from canon.sampling.posterior import Posterior
+from canon.sampling.problem import Problem
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Later sweeps never change a snapshot.
+
+    Attributes:
+        sweep: The sweeps done so far.
+        sweeps: The most that may be done.
+        finished: Whether this is the last snapshot.
+        seconds: The time since this call of `stream` began.
+    """
+
+    sweep: int
+    sweeps: int
+    finished: bool
+    seconds: float
+    resumed_from_sweep: int
+    _problem: Problem = field(repr=False)
+    _previous: Result | None = field(repr=False)
+    _samples: tuple[tuple[Sample, ...], ...] = field(repr=False)
+    _steps: tuple[tuple[Step, ...], ...] = field(repr=False)
+
+    @classmethod
+    def take(
+        cls, problem: Problem, chains: list[Chain], previous: Result | None, finished: bool, resumed: int, began: float
+    ) -> "Snapshot":
+        # During burn-in nothing is kept yet, and the first chain's state stands in for the posterior.
+        kept = tuple(tuple(chain.kept) for chain in chains)
+        samples = kept if kept[0] else ((problem.model.sample(chains[0].state),),)
+        steps = tuple(tuple(chain.steps) for chain in chains)
+        seconds = time.perf_counter() - began
+        return cls(
+            len(steps[0]), problem.schedule.sweeps, finished, seconds, resumed, problem, previous, samples, steps
+        )
+
+    @property
+    def trace(self) -> pd.DataFrame:
+        """`chain`, `sweep`, `log_probability` and `rows`."""
+        lines = [
+            (chain, sweep, step.log_probability, step.rows)
+            for chain, steps in enumerate(self._steps, 1)
+            for sweep, step in enumerate(steps, 1)
+        ]
+        return pd.DataFrame(lines, columns=["chain", "sweep", "log_probability", "rows"])
+
+    def table(self) -> pd.DataFrame:
+        """The latest sample's table. A row's provisional id lasts while it holds its first mention."""
+        return sample_table(self._problem, self._problem.with_fixed_cells(self._samples[0][-1]))
+
+    def result(self) -> Result:
+        """The summary of all the samples so far."""
+        problem, settings = self._problem, self._problem.settings
+        info = {
+            "settings": settings.to_json(),
+            "versions": {"python": python_version()}
+            | {name: version(name) for name in ("canon-entities", "numba", "numpy", "pandas")},
+            "input": problem.fingerprint,
+            "threshold": settings.model.threshold if settings.threshold is None else settings.threshold,
+            "sweeps": self.sweep,
+            "finished": self.finished,
+            "seconds": self.seconds,
+            "seconds_per_sweep": float(np.median([step.seconds for steps in self._steps for step in steps])),
+            "resumed_from_sweep": self.resumed_from_sweep,
+        }
+        return summarise(problem, Posterior(problem, self._samples), self._previous, self.trace, info)

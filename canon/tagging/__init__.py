@@ -1,0 +1,1 @@
+"""Spans in text: the finders of names, and the Chinese nominal tagger."""

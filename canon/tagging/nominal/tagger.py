@@ -1,0 +1,202 @@
+"""A trained tagger: finding nominal mentions in texts, and explaining each decision."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from canon.batches import map_texts
+from canon.io.spans import AnnotatedText, Span
+from canon.tagging.nominal.features import Features
+from canon.tagging.nominal.hashing import KeyTable
+from canon.tagging.nominal.heads import HeadList
+from canon.tagging.nominal.lexicon import Lexicon
+from canon.tagging.nominal.maxent import softmax
+from canon.tagging.nominal.network import Network
+from canon.tagging.nominal.reading import Places, read_candidates
+from canon.tagging.nominal.settings import CLASSES, LABELS, NO_ENTITY, TaggerSettings
+from canon.tagging.nominal.text import sentence_bounds
+
+Scored = tuple[Places, NDArray]
+NETWORK_SHARE = 0.6
+
+
+class Evidence(NamedTuple):
+    """A feature of a candidate, and its weight for each class."""
+
+    group: str
+    observed: dict[str, str]
+    weights: dict[str, float]
+
+    def __str__(self) -> str:
+        return "; ".join(f"{name}: {value}" for name, value in self.observed.items())
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why the span [start, end) got `label`, which is NONE if it was left untagged."""
+
+    start: int
+    end: int
+    label: str
+    probabilities: dict[str, float]
+    evidence: list[Evidence]
+
+    @property
+    def rival(self) -> str:
+        """The likeliest class other than the label."""
+        return max((name for name in CLASSES if name != self.label), key=self.probabilities.__getitem__)
+
+    def drivers(self, count: int = 10) -> list[tuple[Evidence, float]]:
+        """The features that moved the log odds of the label against its rival most, and by how much.
+
+        Features that only note an absence hold for nearly every candidate, so they explain nothing and are left out.
+        """
+        telling = [item for item in self.evidence if set(item.observed.values()) != {"none"}]
+        pulls = [(item, item.weights[self.label] - item.weights[self.rival]) for item in telling]
+        return sorted(pulls, key=lambda pull: -abs(pull[1]))[:count]
+
+
+def choose_spans(scored: Iterable[Scored], threshold: float | None, count: int) -> list[list[Span]]:
+    """For each of `count` texts, the candidates that pass and that no likelier one overlaps.
+
+    A candidate passes if its likeliest entity class reaches the threshold or, without one, beats "no entity".
+    """
+    found: list[list[Span]] = [[] for _ in range(count)]
+    for places, probabilities in scored:
+        labels, best = probabilities[:, :-1].argmax(axis=1), probabilities[:, :-1].max(axis=1)
+        rows = np.flatnonzero(best > probabilities[:, -1] if threshold is None else best >= threshold)
+        rows = rows[np.argsort(-best[rows], kind="stable")]
+        taken: set[tuple[int, int]] = set()
+        columns = (column[rows].tolist() for column in (*places, labels, best))
+        for text, start, end, extent_start, extent_end, label, probability in zip(*columns, strict=True):
+            characters = [(text, offset) for offset in range(start, end)]
+            if taken.isdisjoint(characters):
+                taken.update(characters)
+                extent = extent_start, extent_end
+                found[text].append(Span(start, end, LABELS[label], "NOM", round(probability, 4), extent))
+    for spans in found:
+        spans.sort(key=lambda span: span.start)
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Tagger:
+    """A six-way maximum-entropy classifier of candidate heads. Get one from `load_tagger` or `train_tagger`.
+
+    `weights` has a row for each feature key in `keys`. With a `network`, scores are a weighted mean of the two.
+    `about` records how the model was trained.
+    Tagging changes nothing in a tagger, so threads can share one and executors can map `tag_texts` over batches.
+    """
+
+    settings: TaggerSettings
+    lexicon: Lexicon = field(repr=False)
+    heads: HeadList = field(repr=False)
+    keys: NDArray = field(repr=False)
+    weights: NDArray = field(repr=False)
+    bias: NDArray = field(repr=False)
+    network: Network | None = field(default=None, repr=False)
+    threshold: float | None = None
+    about: dict[str, Any] = field(default_factory=dict)
+
+    def tag(self, text: str) -> list[Span]:
+        """The heads of the nominal mentions in a text, in order, each with its probability and extent."""
+        return self.tag_texts([text])[0]
+
+    def tag_texts(self, texts: Sequence[str]) -> list[list[Span]]:
+        """`tag` for many texts, which is far quicker than one at a time. A text's result depends on it alone."""
+        if isinstance(texts, str):
+            raise TypeError("tag_texts takes a list of texts. Use tag for one text.")
+        return choose_spans(self.score(texts), self.threshold, len(texts))
+
+    def tag_documents(
+        self, documents: Sequence[AnnotatedText], executor: Executor | None = None
+    ) -> list[AnnotatedText]:
+        """Copies of the documents, with the tagger's spans in place of their own. See `connect` for `executor`."""
+        found = map_texts(self.tag_texts, [document.text for document in documents], executor)
+        return [replace(document, spans=spans) for document, spans in zip(documents, found, strict=True)]
+
+    def score(self, texts: Sequence[str]) -> Iterator[Scored]:
+        """Every candidate with its probability for each of CLASSES, in batches."""
+        for places, features in read_candidates(texts, self.settings, self.lexicon, self.heads):
+            yield places, self._probabilities(self._rows(features), self._opinion(features))
+
+    def doubt(self, texts: Sequence[str]) -> NDArray:
+        """For each text, the chance that the tagger's least certain decision in it is wrong."""
+        doubts = np.zeros(len(texts))
+        for places, probabilities in self.score(texts):
+            np.maximum.at(doubts, places.text, 1 - probabilities.max(axis=1))
+        return doubts
+
+    def explain(self, text: str, offset: int) -> Explanation | None:
+        """Explain the head at a character or, where there is none, the candidate that came closest, if any."""
+        base, stop = next((bounds for bounds in sentence_bounds(text) if bounds[0] <= offset < bounds[1]), (0, 0))
+        for places, features in read_candidates([text[base:stop]], self.settings, self.lexicon, self.heads):
+            rows, opinion = self._rows(features), self._opinion(features)
+            probabilities = self._probabilities(rows, opinion)
+            here = (places.start <= offset - base) & (offset - base < places.end)
+            label = NO_ENTITY
+            for span in choose_spans([(places, probabilities)], self.threshold, 1)[0]:
+                if span.start <= offset - base < span.end:
+                    here, label = (places.start == span.start) & (places.end == span.end), span.label
+            if here.any():
+                chosen = int(np.where(here, probabilities[:, -1], 2).argmin())
+                described = zip(features.describe(chosen), rows[:, chosen], strict=True)
+                weights = self._padded_weights
+                evidence = [Evidence(*feature, _by_class(weights[row])) for feature, row in described if row >= 0]
+                if self.network:
+                    reading = {"the network's reading": features.surroundings(chosen)}
+                    evidence.append(Evidence("network", reading, _by_class(opinion[chosen] - opinion[chosen].mean())))
+                start, end = base + int(places.start[chosen]), base + int(places.end[chosen])
+                return Explanation(start, end, label, _by_class(probabilities[chosen]), evidence)
+        return None
+
+    def summary(self) -> str:
+        """One line on how the model was trained."""
+        settings = self.settings
+        parts = [
+            f"{sum(self.about['heads'].values()):,} heads in {self.about['texts']:,} texts",
+            f"{len(self.keys):,} features",
+            f"cut-off {settings.cutoff}" if settings.variance is None else f"variance {settings.variance:g}",
+            "no threshold" if self.threshold is None else f"threshold {self.threshold:g}",
+        ]
+        return ", ".join(parts)
+
+    @cached_property
+    def _table(self) -> KeyTable:
+        return KeyTable(self.keys)
+
+    @cached_property
+    def _padded_weights(self) -> NDArray:
+        """Row -1, which unseen features get, is zero."""
+        padded = np.vstack([self.weights, np.zeros(len(CLASSES))])
+        return np.ascontiguousarray(padded * self._share, np.float32)
+
+    @property
+    def _share(self) -> float:
+        """The classifier's share of each score."""
+        return 1 - NETWORK_SHARE if self.network else 1
+
+    def _opinion(self, features: Features) -> NDArray:
+        """The network's part of each candidate's scores."""
+        if self.network is None:
+            return np.zeros((len(features.start), len(CLASSES)), np.float32)
+        return NETWORK_SHARE * self.network.scores(features)
+
+    def _rows(self, features: Features) -> NDArray:
+        rows = [self._table.find(keys) for keys in features.keys()]  # noqa: SIM118
+        return np.array(rows, np.int32).reshape(-1, len(features.start))
+
+    def _probabilities(self, rows: NDArray, opinion: NDArray) -> NDArray:
+        scores = opinion + self._share * self.bias.astype(np.float32)
+        for template_rows in rows:
+            scores += self._padded_weights.take(template_rows, axis=0)
+        return softmax(scores)[0]
+
+
+def _by_class(values: NDArray) -> dict[str, float]:
+    return dict(zip(CLASSES, values.tolist(), strict=True))
