@@ -7,15 +7,12 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from canon.arrays import Floats, Ints
+from canon.arrays import Floats, Ints, first_by
 from canon.corpus.encoding import Corpus
 from canon.models.constraints import Bundles
 
 State = dict[str, NDArray[Any]]
 """All that a chain changes, as plain arrays, so that a checkpoint resumes it exactly."""
-
-TERMS = ("name", "document", "popularity", "context")
-"""The parts into which `Model.evidence` splits a log weight."""
 
 
 @dataclass(frozen=True)
@@ -49,22 +46,23 @@ class Parts(NamedTuple):
     value: Ints
 
 
-class Aliases(NamedTuple):
-    """All of row `row[i]` belongs in row `host[i]` with this chance, for a reason that no sample shows."""
-
-    row: Ints
-    host: Ints
-    chance: Floats
-
-
 class Model(Protocol):
     """A model bound to its data. It is read-only, so that chains in several threads can share it."""
 
     group: Ints
     """(mentions,) Mentions of one group always share a row. Groups count from 0; -1 leaves a mention out."""
 
+    kind: NDArray[np.str_]
+    """(groups,) The type of each group, such as PER, ORG or LOC; "" if it is not known."""
+
+    columns: Sequence[str]
+    """The columns of the table, the seed table's first. A sample may leave out the last ones if they are empty."""
+
     values: Sequence[str]
     """The text of each cell value, as it is shown."""
+
+    terms: Sequence[str]
+    """The names of the factors into which `evidence` splits a log weight."""
 
     def start(self, rng: np.random.Generator) -> State:
         """A first state that honours the constraints."""
@@ -75,17 +73,17 @@ class Model(Protocol):
     def sample(self, state: State) -> Sample: ...
 
     def evidence(self, table: Sample, groups: Ints, rows: Ints) -> Floats:
-        """(pairs, len(TERMS)) natural-log weights for moving each group to its row, with all else as in `table`.
+        """(pairs, len(terms)) natural-log weights for moving each group to its row, with all else as in `table`.
 
         `table` is the consensus, with the parameters of the last sample. Only differences between the rows
         of one group matter. A row of -1 is a new one.
         """
 
-    def aliases(self, table: Sample) -> Aliases:
-        """For the consensus `table`, in order of row. A row that holds a seed or a decided mention has none."""
-
     def parts(self, table: Sample) -> Parts:
         """The words that each group shows, by column, when it sits in its row of the consensus `table`."""
+
+    def fitted(self, table: Sample) -> Mapping[str, NDArray[Any]]:
+        """What the model learned, as named arrays of numbers or text, which are saved with the run."""
 
 
 class ModelSettings(Protocol):
@@ -98,3 +96,9 @@ class ModelSettings(Protocol):
     def schedule(self, sweeps: int | None) -> Schedule: ...
 
     def build(self, corpus: Corpus, bundles: Bundles) -> Model: ...
+
+
+def given_kinds(corpus: Corpus, group: Ints) -> NDArray[np.str_]:
+    """The type that the input gives each group's first mention."""
+    first_mention = first_by(group + 1, int(group.max()) + 2)[1:]
+    return np.array(corpus.types, np.str_)[corpus.spelling_type[corpus.spelling[first_mention]]]

@@ -1,10 +1,9 @@
 """Users' decisions, as constraints that hold in every sample. Mentions are named by position, from 0."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -44,26 +43,6 @@ class FixedCell:
 
 
 Constraint = Same | Different | NotEntity | FixedCell
-KINDS: dict[str, type[Constraint]] = {
-    "same": Same,
-    "different": Different,
-    "not_entity": NotEntity,
-    "fixed_cell": FixedCell,
-}
-
-
-def constraint_to_json(constraint: Constraint) -> dict[str, Any]:
-    kind = next(name for name, cls in KINDS.items() if isinstance(constraint, cls))
-    fields = {
-        name: value if isinstance(value, str) else np.asarray(value).tolist()
-        for name, value in asdict(constraint).items()
-    }
-    return {"kind": kind, **fields}
-
-
-def constraint_from_json(data: Mapping[str, Any]) -> Constraint:
-    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in data.items() if k != "kind"}
-    return KINDS[data["kind"]](**fields)
 
 
 @dataclass(frozen=True)

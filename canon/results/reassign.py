@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Flags, Ints, lookup
-from canon.models.base import TERMS
 from canon.names.words import fold
 from canon.results.result import Result, fill
 
@@ -171,7 +170,7 @@ def _options(
     probability[pinned], probability[dropped] = 1, np.nan
     homes = pd.DataFrame({"group": made[:, 0], "entity": ids.take(made[:, 1]), "new": size + np.arange(len(made))})
     earlier = options[np.isin(options["group"], made[:, 0])]
-    first = homes.merge(earlier, how="left").fillna(dict.fromkeys(TERMS, 0.0)).assign(probability=1.0)
+    first = homes.merge(earlier, how="left").fillna(dict.fromkeys(result.terms, 0.0)).assign(probability=1.0)
     others = homes[["group", "new"]].merge(earlier).assign(probability=0.0)
     added = pd.concat([first, others]).drop_duplicates(["new", "entity"]).sort_values("new", kind="stable")
     added = added.assign(group=added["new"])[options.columns].astype(options.dtypes)

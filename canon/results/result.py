@@ -24,9 +24,9 @@ class Result:
             What is missing from 1 is the chance that the cell is empty.
         variants: `entity`, `column`, `value`, `mention_count`: the words that a row's mentions show in a column.
         group: For each mention, its group: the mentions that the model moves together. -1 if it got no row.
-        options: `group`, `entity`, `probability` and the evidence `name`, `document`, `popularity`, `context`,
+        options: `group`, `entity`, `probability` and a column of evidence for each of `terms`,
             sorted by group, each group's own row first. The entity "" stands for a row of its own. Evidence is in
-            natural-log odds against a row of its own, and the four terms add up.
+            natural-log odds against a row of its own, and the terms add up.
         near_duplicates: `entity`, `other`, `probability`: rows that may be one entity, likeliest first.
         links: `entity`, `other`, `probability`: each row's distribution over the rows that fill its linked columns.
         trace: `chain`, `sweep`, `log_probability`, `rows`.
@@ -53,6 +53,11 @@ class Result:
     def columns(self) -> list[str]:
         """The seed table's columns."""
         return [column for column in self.table.columns if column not in RESERVED_COLUMNS]
+
+    @property
+    def terms(self) -> list[str]:
+        """The columns of `options` that hold evidence."""
+        return list(self.options.columns[3:])
 
     def cell(self, entity: str, column: str) -> pd.DataFrame:
         """`value` and `probability` for one cell."""

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Floats, Ints, first_by, lookup, pair_keys, sum_by_pair
-from canon.models.base import TERMS, Sample
+from canon.arrays import Floats, Ints, first_by, lookup, sum_by_pair
+from canon.models.base import Sample
 from canon.names.words import number
 from canon.results.naming import display_names, entity_ids
 from canon.results.result import Result, fill
@@ -29,8 +29,7 @@ class Names:
 
 
 def _column_names(problem: Problem, width: int) -> list[str]:
-    given = problem.corpus.seeds.columns
-    return [*given, *(f"column {i + 1}" for i in range(len(given), width))]
+    return list(problem.model.columns[:width])
 
 
 def _table(problem: Problem, ids: Sequence[str], row: Ints, cells: Ints, order: Ints) -> pd.DataFrame:
@@ -81,14 +80,9 @@ def _options(problem: Problem, posterior: Posterior, consensus: Sample, ids: Nam
     asked = np.append(group, groups).astype(np.int32), np.append(row, np.full(len(groups), -1)).astype(np.int32)
     terms = problem.model.evidence(consensus, *asked)
     against_new = terms[: len(group)] - terms[len(group) :][group]
-    # The model rules an alias out by its name, so that term is set to give the odds that the alias has.
-    alias = np.flatnonzero(np.isin(pair_keys(consensus.row[group], row), pair_keys(*posterior.aliases[:2])))
-    own = first_by(group, len(groups))[group[alias]]
-    odds = np.log(np.maximum(share[alias], 1e-4) / np.maximum(share[own], 1e-4))
-    against_new[alias, 0] += np.maximum(odds + (against_new[own] - against_new[alias]).sum(axis=1), 0)
     return pd.DataFrame(
         {"group": group, "entity": ids[row], "probability": share.round(DECIMALS)}
-        | dict(zip(TERMS, against_new.round(DECIMALS).T, strict=True))
+        | dict(zip(problem.model.terms, against_new.round(DECIMALS).T, strict=True))
     )
 
 

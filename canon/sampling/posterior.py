@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged, first_by, lookup, sum_by_pair
-from canon.models.base import Aliases, Sample
+from canon.models.base import Sample
 from canon.sampling.problem import Problem
 from canon.sampling.tally import match_rows, tally
 from canon.threads import meanwhile
@@ -88,14 +88,9 @@ class Posterior:
         parts = np.split(self.votes, self.chains)
         return np.array([(votes == self.row).sum(axis=0, dtype=np.int32) / len(votes) for votes in parts])
 
-    @cached_property
-    def aliases(self) -> Aliases:
-        return self.problem.model.aliases(self.consensus)
-
     @property
     def probability(self) -> Floats:
-        doubt = np.bincount(self.aliases.row, self.aliases.chance, self.size)
-        return self._at_home.mean(axis=0) * (1 - doubt[self.row])
+        return self._at_home.mean(axis=0)
 
     @property
     def agreement(self) -> Floats:
@@ -106,9 +101,6 @@ class Posterior:
         """Each group's own row, then the others that it may be in; -1 stands for all rows outside the consensus."""
         votes = Shares.of(self.votes)
         group, row, share = votes.where(votes.value != self.row[votes.item])
-        hosts = Ragged.from_pairs(self.aliases.row, np.arange(len(self.aliases.row)), self.size).take(self.row)
-        group, row = np.append(group, hosts.owners), np.append(row, self.aliases.host[hosts.values])
-        share = np.append(share, self._at_home.mean(axis=0)[hosts.owners] * self.aliases.chance[hosts.values])
         group, row, share = sum_by_pair(group, np.where(row < self.size, row + 1, 0), share)
         likeliest = np.argsort(-share, kind="stable")
         item = np.append(np.arange(len(self.row)), group[likeliest])
@@ -138,11 +130,9 @@ class Posterior:
         return Shares.of(votes)
 
     def near_duplicates(self) -> Shares:
-        """How often most of one row's mentions sit in another row, and the chance that it is an alias of that row."""
+        """How often most of one row's mentions sit in another row."""
         hosts = Shares.of(np.array([label[holder] for label, holder in zip(self.labels, self.holders, strict=True)]))
-        sampled = hosts.where((hosts.value >= 0) & (hosts.value != hosts.item))
-        row, host = np.append(sampled.item, self.aliases.row), np.append(sampled.value, self.aliases.host)
-        share = np.append(sampled.share, self.aliases.chance)
+        row, host, share = hosts.where((hosts.value >= 0) & (hosts.value != hosts.item))
         row, host, share = sum_by_pair(np.minimum(row, host), np.maximum(row, host), share)
         pairs = Shares(row, host, np.minimum(share, 1))
         return pairs.where(np.argsort(-pairs.share, kind="stable"))

@@ -36,7 +36,7 @@ def counts(values: pd.DataFrame) -> None:
 
 def waterfall(steps: pd.DataFrame) -> None:
     data = steps.assign(
-        term=steps["term"].map(TERM_LABELS),
+        term=steps["term"].map(lambda term: TERM_LABELS.get(term, term)),
         text=steps["weight"].map(lambda weight: f"{weight:+.1f}".replace("-", "−") if abs(weight) >= 0.05 else "0"),
         edge=steps[["before", "after"]].max(axis=1),
         sense=[

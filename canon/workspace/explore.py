@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 from canon.arrays import Flags, Ints
 from canon.corpus.frames import as_arrow, as_text
 from canon.errors import InputError
-from canon.models.base import TERMS
 from canon.results.result import Result
 from canon.review.likeness import mostly_typed
 from canon.workspace.data import Data
@@ -149,8 +148,8 @@ class Explorer:
 
     def alternatives(self, mention: int) -> pd.DataFrame:
         """The rows that a mention may belong to, with their `name`s; the evidence is under `evidence:` + each term."""
-        options = self.result.alternatives(mention).rename(columns={term: f"evidence:{term}" for term in TERMS})
-        return self._named(options)
+        prefixed = {term: f"evidence:{term}" for term in self.result.terms}
+        return self._named(self.result.alternatives(mention).rename(columns=prefixed))
 
     def passages(self, mentions: Sequence[int] | Ints, data: Data, width: int = 70) -> list[Passage]:
         return passages(self.result.mentions, mentions, data, width)
@@ -210,11 +209,12 @@ def _partners(pairs: pd.DataFrame, entity: str) -> pd.DataFrame:
 
 def waterfall(option: pd.Series) -> pd.DataFrame:
     """One of `Explorer.alternatives` as steps: `term`, `weight`, and the running total `before` and `after` it."""
-    weights = np.nan_to_num(option[[f"evidence:{term}" for term in TERMS]].to_numpy(np.float64), neginf=-99, posinf=99)
+    evidence = option.filter(regex="^evidence:")
+    weights = np.nan_to_num(evidence.to_numpy(np.float64), neginf=-99, posinf=99)
     totals = weights.cumsum()
     return pd.DataFrame(
         {
-            "term": [*TERMS, "total"],
+            "term": [*evidence.index.str.removeprefix("evidence:"), "total"],
             "weight": [*weights, totals[-1]],
             "before": [*(totals - weights), 0.0],
             "after": [*totals, totals[-1]],

@@ -65,7 +65,7 @@ def test_blocks_score_as_a_run_in_memory_does(in_blocks):
 
 def parameters(model):
     """The parameters that each mention meets."""
-    terms, group = model.terms, model.terms.groups[model.shown[model.group]]
+    terms, group = model.density, model.density.groups[model.shown[model.group]]
     reading, topic = terms.readings[group["reading_first"]], terms.topics[group["topic"]]
     priors = np.append(0, np.cumsum(terms.values["log_prior"][terms.reading_values], dtype=np.float64))
     # Bearers of a given name on one subject count once in the whole corpus, but once in each block.

@@ -122,7 +122,7 @@ def log_density(model, rows, readings):
             rows[g] in own for g in index.apart[index.apart_starts[unit] : index.apart_starts[unit + 1]]
         ):
             return -inf
-    return sum(log_row(model.terms, {g: readings[g] for g, r in enumerate(rows) if r == row}) for row in set(rows))
+    return sum(log_row(model.density, {g: readings[g] for g, r in enumerate(rows) if r == row}) for row in set(rows))
 
 
 def partitions(size):
@@ -137,11 +137,11 @@ def features(rows, readings, model):
     """Which pairs share a row, the number of rows, and who is read in the first way."""
     together = [a == b for a, b in combinations(rows, 2)]
     counts = [len(set(rows)) == k for k in range(1, len(rows) + 1)]
-    return np.array([*together, *counts, *np.equal(readings, model.terms.groups["reading_first"])], float)
+    return np.array([*together, *counts, *np.equal(readings, model.density.groups["reading_first"])], float)
 
 
 def exact(model):
-    groups = model.terms.groups
+    groups = model.density.groups
     choices = list(product(*map(range, groups["reading_first"], groups["reading_end"])))
     states = [(rows, readings) for rows in partitions(len(groups)) for readings in choices]
     weights = np.array([log_density(model, *state) for state in states])
@@ -151,14 +151,14 @@ def exact(model):
 
 def sampled(model, visit_rate=1.0, anchor_rate=0.5, kin_rate=0.5, tries=1):
     seating = model._seating(model.start(np.random.default_rng(5)))
-    groups = model.terms.groups
+    groups = model.density.groups
     seating.seats["visit_rate"], groups["anchor_rate"] = visit_rate, anchor_rate
     groups["kin_rate"] = kin_rate * ((groups["kin"] >= 0) & (groups["unit"] < 0))
     order, seen = np.tile(np.arange(len(groups), dtype=np.int32), 5), Counter()
     for _ in range(SWEEPS):
         before = seating.totals["log"][0]
         for _ in range(tries):
-            kernels.sweep(model.terms, model.index, seating, order, 1.0, kernels.SAMPLING)
+            kernels.sweep(model.density, model.index, seating, order, 1.0, kernels.SAMPLING)
             if seating.totals["log"][0] > before - 1e-3:
                 break
         seen[tuple(seating.seats["row"].tolist()), tuple(seating.seats["reading"].tolist())] += 1

@@ -7,8 +7,9 @@ import pytest
 
 from canon.corpus.seeds import preset
 from canon.errors import InputError
-from canon.models.base import TERMS, Schedule
+from canon.models.base import Schedule
 from canon.models.constraints import Different, NotEntity, Same
+from canon.models.paper.explain import TERMS
 from canon.models.paper.settings import SWITCHES, PaperSettings
 from canon.sampling.driver import infer
 from canon.sampling.settings import Settings

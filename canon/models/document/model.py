@@ -6,10 +6,9 @@ import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged, best_by, first_by, lookup, sum_by_pair
 from canon.corpus.encoding import Corpus
-from canon.models.base import Aliases, Parts, Sample, Schedule, State
+from canon.models.base import Parts, Sample, Schedule, State, given_kinds
 from canon.models.constraints import Bundles
 from canon.models.document import kernels
-from canon.models.document.aliases import find_aliases
 from canon.models.document.background import Background, read_background, reads_nearby_words
 from canon.models.document.estimates import Estimates
 from canon.models.document.groups import Groups, make_groups
@@ -68,6 +67,8 @@ def _study(corpus: Corpus, bundles: Bundles, settings: DocumentSettings) -> tupl
 
 
 class DocumentModel:
+    terms: Sequence[str] = ("name", "document", "popularity", "context")
+
     def __init__(
         self, corpus: Corpus, bundles: Bundles, settings: DocumentSettings, study: tuple[Estimates, Ints] | None = None
     ) -> None:
@@ -80,7 +81,7 @@ class DocumentModel:
         unit = units_of(groups, bundles, seeds)
         self.seeded = first_by(groups.name, len(readings.best))[seed_names].astype(np.int32)
         index = meanwhile(build_index, readings, variants, groups, unit, estimates.kin, bundles)
-        self.terms, texts = build_terms(estimates, variants, unit, self.seeded, settings.namesakes)
+        self.density, texts = build_terms(estimates, variants, unit, self.seeded, settings.namesakes)
         self.index = index.result()
         self.least_rate = min(1.0, max(LEAST_VISIT_RATE, ALWAYS_VISITED / estimates.total("groups", groups.size)))
         self._set_block_rates()
@@ -88,6 +89,8 @@ class DocumentModel:
         mentioned = np.bincount(groups.of_mention + 1, minlength=groups.size + 1)[1:] > 0
         self.shown = np.flatnonzero(mentioned).astype(np.int32)
         self.group = lookup((np.cumsum(mentioned) - 1).astype(np.int32), groups.of_mention)
+        self.kind = given_kinds(corpus, self.group)
+        self.columns: Sequence[str] = corpus.seeds.columns
         cells = np.array(corpus.seeds.rows, object).reshape(seeds, len(corpus.seeds.columns))
         self.values: Sequence[str] = [*texts, *cells.ravel()]
         self.seed_cells = np.where(cells != "", len(texts) + np.arange(cells.size).reshape(cells.shape), -1)
@@ -100,7 +103,7 @@ class DocumentModel:
 
     def _set_block_rates(self) -> None:
         """A move of many groups costs as much as they are many, so the groups of a common name share their attempts."""
-        sources, groups = Ragged(self.index.source_starts, self.index.sources), self.terms.groups
+        sources, groups = Ragged(self.index.source_starts, self.index.sources), self.density.groups
         reach = np.bincount(sources.owners, np.diff(self.index.list_starts)[sources.values], sources.size)
         groups["anchor_rate"] = self.least_rate / np.maximum(reach[self.groups.name], 2)
         kin = np.append(np.diff(self.index.kin_starts), 0)[groups["kin"]]
@@ -112,15 +115,15 @@ class DocumentModel:
 
     def start(self, rng: np.random.Generator) -> State:
         """Seat the seeds and bundles, then the full names, then the rest: from a random place, either way round."""
-        seating = Seating.empty(self.terms, LEVELS)
+        seating = Seating.empty(self.density, LEVELS)
         seating.totals["random"] = rng.integers(1 << 63)
         order = np.roll(np.arange(self.groups.size, dtype=np.int32), rng.integers(self.groups.size))
         order = order[:: rng.choice([1, -1])]
-        groups = self.terms.groups
+        groups = self.density.groups
         turn = np.where(groups["unit"] >= 0, 1 - groups["seed"], 2 + (groups["fullness"] < 2)).astype(np.int8)
         order = order[np.argsort(turn[order], kind="stable")]
-        kernels.sweep(self.terms, self.index, seating, order, self.least_rate, kernels.SEATING)
-        kernels.sweep(self.terms, self.index, seating, order, self.least_rate, kernels.TIDYING)
+        kernels.sweep(self.density, self.index, seating, order, self.least_rate, kernels.SEATING)
+        kernels.sweep(self.density, self.index, seating, order, self.least_rate, kernels.TIDYING)
         state = seating._asdict()
         if self.linked_columns:
             state["links"] = self._draw_links(seating, rng)
@@ -132,7 +135,7 @@ class DocumentModel:
         order = np.arange(self.groups.size, dtype=np.int32)
         phase = kernels.BURNING_IN if number <= schedule.burn_in else kernels.SAMPLING
         for _ in range(np.clip(FEWEST_VISITS // len(order), 1, MOST_PASSES)):
-            kernels.sweep(self.terms, self.index, seating, order, self.least_rate, phase)
+            kernels.sweep(self.density, self.index, seating, order, self.least_rate, phase)
         if self.linked_columns:
             state["sweep"][0] = since = max(number - schedule.burn_in - 1, 0) % LINK_DRAWS
             if since == 0:
@@ -142,7 +145,7 @@ class DocumentModel:
     def _draw_links(self, seating: Seating, rng: np.random.Generator) -> Ints:
         """(LINK_DRAWS, shown groups) a group of the linked row, which stays valid while rows are renumbered."""
         every = np.arange(self.groups.size, dtype=np.int32)
-        row, cells = kernels.read_cells(self.terms, seating, self.seeded, every, self.seed_cells.shape[1])
+        row, cells = kernels.read_cells(self.density, seating, self.seeded, every, self.seed_cells.shape[1])
         found = self.neighbours.distribution(row, self._seeded_links(cells))
         links = draw_links(*found, len(cells), rng.random((LINK_DRAWS, len(cells))))
         return lookup(first_by(row[self.shown], len(cells)).astype(np.int32), links)[:, row[self.shown]]
@@ -164,7 +167,7 @@ class DocumentModel:
 
     def sample(self, state: State) -> Sample:
         row, cells = kernels.read_cells(
-            self.terms, self._seating(state), self.seeded, self.shown, self.seed_cells.shape[1]
+            self.density, self._seating(state), self.seeded, self.shown, self.seed_cells.shape[1]
         )
         link = None
         if self.linked_columns:
@@ -195,28 +198,24 @@ class DocumentModel:
         return chosen
 
     def evidence(self, table: Sample, groups: Ints, rows: Ints) -> Floats:
-        seating = Seating.empty(self.terms, LEVELS)
+        seating = Seating.empty(self.density, LEVELS)
         seating.seats["reading"][self.shown] = self._readings_in(table)
         row = np.full(self.groups.size, -1, np.int32)
         row[self.shown], row[self.seeded] = table.row, np.arange(len(self.seeded))
         # A witness sits with the first mention in its passage that shares a word with it.
         hidden = np.flatnonzero(row < 0)
         for g in hidden.tolist():
-            first, end = self.terms.groups[["passage_first", "passage_end"]][g].item()
+            first, end = self.density.groups[["passage_first", "passage_end"]][g].item()
             core = self.readings.core[seating.seats["reading"][first:end]]
             fits = ((core == core[g - first]) | (core < 0)).all(axis=1) & (row[first:end] >= 0)
             row[g] = row[first + fits.argmax()] if fits.any() else -1
         starts, order = Ragged.from_pairs(self.shown[groups], np.arange(len(groups)), self.groups.size)
         terms = np.empty((len(groups), 4))
-        terms[order] = kernels.weigh(self.terms, seating, row, starts, rows[order])
+        terms[order] = kernels.weigh(self.density, seating, row, starts, rows[order])
         return np.clip(terms, -STRONGEST_EVIDENCE, STRONGEST_EVIDENCE, out=terms)
 
-    def aliases(self, table: Sample) -> Aliases:
-        groups, shown = self.groups, self.shown
-        decided = np.bincount(table.row[groups.bundle[shown] >= 0], minlength=len(table.cells)) > 0
-        decided[: len(self.seeded)] = True
-        reading = self._readings_in(table)
-        return find_aliases(self.readings, reading, table.row, groups.passage[shown], groups.mentions[shown], decided)
+    def fitted(self, table: Sample) -> State:
+        return {}
 
     def parts(self, table: Sample) -> Parts:
         slots = self.schema.slots

@@ -4,8 +4,10 @@ import numpy as np
 from scipy.special import gammaln
 
 from canon.arrays import Floats, Ints, Ragged, pair_keys
-from canon.models.base import TERMS, Parts, Sample
+from canon.models.base import Parts, Sample
 from canon.models.paper.arrays import Contexts, Names
+
+TERMS = ("name", "document", "popularity", "context")
 
 BATCH = 50_000
 """Pairs weighed at once, which bounds memory."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged
 from canon.corpus.encoding import Corpus
-from canon.models.base import Aliases, Parts, Sample, Schedule, State
+from canon.models.base import Parts, Sample, Schedule, State, given_kinds
 from canon.models.constraints import Bundles
 from canon.models.paper import explain, features, fitting, kernels, table_kernels
 from canon.models.paper.arrays import Names, Table, Weights, new_work, seeded_table
@@ -31,6 +31,8 @@ def table_of(state: State) -> Table:
 class PaperModel:
     """Monte Carlo EM: sweeps sample rows and columns, and now and then τ and β are fitted to the samples."""
 
+    terms: Sequence[str] = explain.TERMS
+
     def __init__(self, corpus: Corpus, bundles: Bundles, settings: PaperSettings) -> None:
         self.settings = settings
         self.seed_columns = len(corpus.seeds.columns)
@@ -48,11 +50,14 @@ class PaperModel:
         _, self.leader, self.mention_group = np.unique(keys, return_index=True, return_inverse=True)
         self.group: Ints = np.full(len(corpus.spelling), -1, np.int32)
         self.group[active] = self.mention_group
+        self.kind = given_kinds(corpus, self.group)
 
         tokens = vocabulary.tokens.take(self.spelling)
         distinct, pattern = np.unique(vocabulary.bits, return_inverse=True)
         self.patterns = features.unpack(distinct)
         columns = len(self.priors.alpha)
+        inferred = (f"column {number + 1}" for number in range(self.seed_columns, columns))
+        self.columns: Sequence[str] = [*corpus.seeds.columns, *inferred]
         noise = np.bincount(tokens.values)[tokens.values] / max(len(tokens.values), 1)
         noise *= settings.epsilon / (1 - settings.epsilon)
         if not settings.noise:  # Noise stays only where there may be no table without it.
@@ -172,9 +177,8 @@ class PaperModel:
     def evidence(self, table: Sample, groups: Ints, rows: Ints) -> Floats:
         return explain.evidence(self.names, self.contexts, self.mention_group, table, groups, rows)
 
-    def aliases(self, table: Sample) -> Aliases:
-        """None: this model can put any mention in any row."""
-        return Aliases(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
+    def fitted(self, table: Sample) -> State:
+        return {}
 
     def parts(self, table: Sample) -> Parts:
         return explain.parts(self.names, self.mention_group, table)
