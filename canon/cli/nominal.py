@@ -58,7 +58,7 @@ def _print_scores(scores: "Scores") -> None:
 def tag(
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="JSON Lines, text files, CoNLL, brat or ACE.")],
     out: Annotated[Path, typer.Option(help="The tagged text. Its ending gives the format: .jsonl, .conll, .bmes.")],
-    model: Annotated[Path | None, typer.Option(help="A folder from `canon train`, in place of the default.")] = None,
+    model: Annotated[Path | None, typer.Option(help="Your own model: its folder, or a zip of that.")] = None,
     format: Annotated[str | None, typer.Option(help="jsonl, conll, bmes, brat or label-studio.")] = None,
     lines: Annotated[bool, typer.Option("--lines", help="Take each line of a text file as a text.")] = False,
     score: Annotated[bool, typer.Option("--score", help="Also score the result against the input's labels.")] = False,
@@ -76,6 +76,7 @@ def tag(
 
     format = span_format_of(out, format)
     check_output(out, [source], overwrite=overwrite, folder=is_written_as_folder(out, format))
+    io.check_not_input([out], [model])
     tagger = canon.load_tagger(model)
     if parser:
         tagger = replace(tagger, settings=replace(tagger.settings, parser=parser))

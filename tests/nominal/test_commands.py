@@ -1,11 +1,13 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
 import canon
 from canon import io
 from canon.cli import main
+from canon.io.archives import zip_bytes
 
 TEXT = "這家醫院的記者說，許多居民已經離開了這個國家，他們在機場等了三天。"
 
@@ -105,3 +107,18 @@ def test_rebuild_trains_on_the_shipped_corpus(run, tmp_path, monkeypatch, small_
 )
 def test_bad_input_exits_with_a_message(run, labelled, line, message):
     assert message in run(line, 2)
+
+
+@pytest.mark.parametrize("inside", ["", "my model/"])
+def test_a_zipped_model_tags_as_its_folder_does(run, tmp_path, inside):
+    folder = Path(__file__).parent.parent / "fixtures" / "tagger-v1"
+    files = {inside + path.name: path.read_bytes() for path in folder.iterdir()}
+    (tmp_path / "model.zip").write_bytes(zip_bytes(files))
+    (tmp_path / "in.txt").write_text(TEXT, encoding="utf-8")
+    run("tag in.txt --out out.jsonl --model model.zip")
+    assert io.read_annotations(tmp_path / "out.jsonl")[0].spans == canon.load_tagger(folder).tag(TEXT) != []
+    assert "would be lost" in run("tag in.txt --out model.zip --model model.zip --overwrite", 2)
+
+    (tmp_path / "two.zip").write_bytes(zip_bytes(files | {f"other/{name}": data for name, data in files.items()}))
+    assert "several taggers" in run("tag in.txt --out x.jsonl --model two.zip", 2)
+    assert "not a zip file" in run("tag in.txt --out x.jsonl --model in.txt", 2)

@@ -5,12 +5,14 @@ import json
 from dataclasses import asdict
 from functools import cache
 from io import BytesIO
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from canon.errors import CanonError, InputError
+from canon.io.archives import open_zip
 from canon.io.atomic import atomic_folder
+from canon.io.sources import Source, Upload, name_of
 from canon.tagging.nominal.heads import HeadList
 from canon.tagging.nominal.lexicon import DATA, Lexicon, Vectors
 from canon.tagging.nominal.network import Network
@@ -54,9 +56,9 @@ def save_tagger(tagger: Tagger, folder: str | Path, *, overwrite: bool = False) 
         (draft / DESCRIPTION).write_text(json.dumps(description, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def load_tagger(folder: str | Path | None = None) -> Tagger:
-    """The tagger saved in a folder or, without one, the default tagger that comes with Canon."""
-    return _default_tagger() if folder is None else _read(Path(folder).expanduser())
+def load_tagger(folder: Source | None = None) -> Tagger:
+    """The tagger saved in a folder or in a zip file of one. Without either, the default that comes with Canon."""
+    return _default_tagger() if folder is None else _read(folder)
 
 
 @cache
@@ -64,17 +66,36 @@ def _default_tagger() -> Tagger:
     return _read(DEFAULT_MODEL)
 
 
-def _read(folder: Path) -> Tagger:
-    if not (folder / DESCRIPTION).is_file():
-        raise InputError(f"There is no tagger in {folder}: it has no {DESCRIPTION}. Name a folder from `canon train`.")
+def model_files(source: Source) -> dict[str, bytes]:
+    """The contents of a model's two files by name, from its folder or a zip file."""
+    if isinstance(source, Upload) or Path(source).expanduser().is_file():
+        with open_zip(source) as archive:
+            # A zip of the model's folder has the folder's name before each file.
+            paths = [path for path in archive.namelist() if PurePosixPath(path).name in (DESCRIPTION, ARRAYS)]
+            files = {PurePosixPath(path).name: archive.read(path) for path in paths}
+        if len(files) < len(paths):
+            raise InputError(f"{name_of(source)} holds several taggers. Put each in a zip file of its own.")
+    else:
+        folder = Path(source).expanduser()
+        files = {name: (folder / name).read_bytes() for name in (DESCRIPTION, ARRAYS) if (folder / name).is_file()}
+    if missing := [name for name in (DESCRIPTION, ARRAYS) if name not in files]:
+        raise InputError(
+            f"There is no tagger in {name_of(source)}: it has no {missing[0]}. "
+            "Give a folder from `canon train`, or a zip file from the Train page."
+        )
+    return files
+
+
+def _read(source: Source) -> Tagger:
+    files, place = model_files(source), name_of(source)
     try:
-        description = json.loads((folder / DESCRIPTION).read_bytes())
+        description = json.loads(files[DESCRIPTION])
         if (version := description["format_version"]) > FORMAT_VERSION:
             raise CanonError(
-                f"The tagger in {folder} was saved by a newer Canon (format {version}; this one reads format "
+                f"The tagger in {place} was saved by a newer Canon (format {version}; this one reads format "
                 f"{FORMAT_VERSION}). Upgrade Canon to use it."
             )
-        data = (folder / ARRAYS).read_bytes()
+        data = files[ARRAYS]
         if hashlib.sha256(data).hexdigest() != description["arrays_sha256"]:
             raise ValueError(f"{ARRAYS} does not match {DESCRIPTION}")
         with np.load(BytesIO(data), allow_pickle=False) as arrays:
@@ -93,5 +114,5 @@ def _read(folder: Path) -> Tagger:
                 None if threshold is None else float(threshold),
                 description["about"],
             )
-    except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
-        raise InputError(f"The tagger in {folder} is damaged ({error}). Copy it again, or train it anew.") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"The tagger in {place} is damaged ({error}). Copy it again, or train it anew.") from error
