@@ -132,7 +132,7 @@ def _read_pairs(files: Mapping[str, Source], format: str, encoding: str | None) 
         except InputError as error:
             problems += error.problems
         else:
-            document.doc_id = unquote(stem)
+            document.doc_id, document.unlabelled = unquote(stem), stem not in marks
             documents.append(document)
             encodings.append(text.encoding)
     if problems:

@@ -36,6 +36,7 @@ def read_label_studio(records: Records) -> Annotations:
                 one for one in task.get("annotations") or task.get("completions") or [] if not one.get("was_cancelled")
             ]
             several.extend([place] * (len(made) > 1))
+            unlabelled = not (made or _bare_regions(task))
             made = [one for one in made if one.get("ground_truth")] or made
             made = made or [one for one in task.get("predictions") or [] if isinstance(one, dict)]
             regions = made[-1].get("result") or [] if made else [{"value": value} for value in _bare_regions(task)]
@@ -47,7 +48,8 @@ def read_label_studio(records: Records) -> Annotations:
         quotes = [claim.quoted for claim in claims[:5] if claim.quoted]
         likeliest = max(strings, key=lambda text: (sum(quote in text for quote in quotes), len(text)), default=None)
         text = checked_text(data.get("text", likeliest), place)
-        return AnnotatedText(text, settle(text, claims), record_id({"id": task.get("id"), **data}, position))
+        doc_id = record_id({"id": task.get("id"), **data}, position)
+        return AnnotatedText(text, settle(text, claims), doc_id, unlabelled=unlabelled)
 
     documents = read_each(records, "label-studio", read)
     if several:

@@ -109,7 +109,8 @@ def read_span_records(records: Records, format: str) -> Annotations:
         if key is None:
             unmarked.append(place)
         claims = [claim_of(item, place) for item in record.get(key or "", [])]
-        if claims and record.get("answer", "accept") != "accept" and format == "prodigy":
+        is_rejected = record.get("answer", "accept") != "accept" and format == "prodigy"
+        if claims and is_rejected:
             refused.append(place)
             claims = []
         if format == "doccano" and ASTRAL.search(text):
@@ -119,7 +120,7 @@ def read_span_records(records: Records, format: str) -> Annotations:
                 claims = [claim._replace(span=units.convert(claim.span) or claim.span) for claim in claims]
                 recounted.extend([place] * (spans != [claim.span for claim in claims]))
         meta = {name: value for name, value in record.items() if name not in (text_key, key)}
-        return AnnotatedText(text, settle(text, claims), record_id(record, position), meta)
+        return AnnotatedText(text, settle(text, claims), record_id(record, position), meta, key is None or is_rejected)
 
     documents = read_each(records, format, read)
     if format == "jsonl" and 0 < len(unmarked) < len(documents):

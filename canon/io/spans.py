@@ -24,6 +24,8 @@ class AnnotatedText:
     spans: list[Span] = field(default_factory=list)
     doc_id: str = ""
     meta: dict[str, Any] = field(default_factory=dict)  # a JSON record's other fields, which are written back
+    # The file shows that nobody has labelled this text, so having no spans does not mean that it has no mentions.
+    unlabelled: bool = field(default=False, compare=False)
 
 
 class Annotations(list[AnnotatedText]):

@@ -206,6 +206,14 @@ class Jobs:
                 raise
         return job
 
+    def add_finished(self, **arguments: Any) -> Job:
+        """A job with no worker, whose folder takes output that was made elsewhere."""
+        with disk.reporting_full_disk():
+            job = self._new_job()
+            job.record("finished")
+            disk.write_json(job.folder / "job.json", {"started": time.time(), "arguments": arguments})
+        return job
+
     def delete(self, job: Job) -> None:
         """Remove a job and its output. Its empty folder stays, so that its number is not used again."""
         job.kill()

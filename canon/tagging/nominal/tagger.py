@@ -160,7 +160,7 @@ class Tagger:
         settings = self.settings
         parts = [
             f"{sum(self.about['heads'].values()):,} heads in {self.about['texts']:,} texts",
-            f"{len(self.keys):,} features",
+            f"{len(self.keys):,} features ({', '.join(settings.groups)})",
             f"cut-off {settings.cutoff}" if settings.variance is None else f"variance {settings.variance:g}",
             "no threshold" if self.threshold is None else f"threshold {self.threshold:g}",
         ]
