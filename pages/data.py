@@ -1,20 +1,18 @@
 import streamlit as st
 
 from canon.ui import shell
-from canon.ui.data import add, documents, overview
+from canon.ui.data import add, documents, finding, overview
 from canon.ui.run.status import offer_to_add
-from canon.workspace.intake import FINDING
 
 actions = shell.header("Data", "The documents and the names that the table is built from.")
 project = shell.project()
 if project.data.size and actions.button("Next: seeds", icon=":material/arrow_forward:", icon_position="right"):
     shell.go_to("seeds")
 with st.container():
-    if finding := project.jobs(FINDING).latest():
-        add.watch(project, finding)
+    is_finding = finding.watch(project)
     offer_to_add(project)
 if not project.data.log:
-    if not (finding and finding.running):
+    if not is_finding:
         add.show(project)
     st.stop()
 figures, texts, more = st.tabs(

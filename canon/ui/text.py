@@ -26,3 +26,8 @@ def paragraph(text: str, *, quiet: bool = False) -> None:
 
 def shorten(text: str, length: int = 60) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def letter_widths(text: str) -> int:
+    """How many Latin letters would be about as wide as this text. A Chinese character counts twice."""
+    return sum(2 if letter >= "\u2e80" else 1 for letter in text)

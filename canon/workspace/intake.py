@@ -166,6 +166,25 @@ def add_documents(
         )
 
 
+def unfinished_findings(project: Project) -> list[Job]:
+    """The jobs that are still finding names, and those that failed or were stopped and so still hold documents."""
+    return [job for job in project.jobs(FINDING).all() if job.running or project.has_frame(job.arguments["documents"])]
+
+
+def find_again(project: Project, job: Job, finder: str, model: str | None) -> None:
+    """Hand the documents of a job that failed or was stopped to a new one."""
+    with project.locked():
+        if job.folder not in (other.folder for other in unfinished_findings(project)):
+            raise InputError("Another tab has dealt with these documents.")
+        project.jobs(FINDING).start(find_and_add, **job.arguments | {"finder": finder, "model": model})
+        project.jobs(FINDING).delete(job)
+
+
+def discard_finding(project: Project, job: Job) -> None:
+    project.jobs(FINDING).delete(job)
+    project.tidy()
+
+
 def find_and_add(job: Job, *, documents: str, finder: str, model: str | None, source: str, replace: bool) -> None:
     from canon.tagging.finders import find_mentions
 
@@ -185,6 +204,5 @@ def find_and_add(job: Job, *, documents: str, finder: str, model: str | None, so
             mentions = find_mentions(texts, finder=finder, model=model, progress=progress, executor=executor)
     except Stopped:
         return
-    finally:
-        project.discard_frame(documents)
     project.add_data(mentions, texts, source=source, replace=replace)
+    project.discard_frame(documents)

@@ -35,13 +35,18 @@ def passages(mentions: pd.DataFrame, positions: Sequence[int] | Ints, data: Data
             left, right = f"{row.get('left', '')} ", f" {row.get('right', '')}"
         probability = None if pd.isna(row.get("probability")) else row["probability"]
         found.append(
-            Passage(int(position), doc_id, _cut(left[::-1], width)[::-1], mention, _cut(right, width), probability)
+            Passage(int(position), doc_id, words_before(left, width), mention, words_after(right, width), probability)
         )
     return found
 
 
-def _cut(text: str, width: int) -> str:
-    """At most `width` characters, ending at a space if there is one nearby."""
+def words_before(text: str, width: int) -> str:
+    """The last `width` characters or fewer, beginning at a space if there is one nearby."""
+    return words_after(text[::-1], width)[::-1]
+
+
+def words_after(text: str, width: int) -> str:
+    """The first `width` characters or fewer, ending at a space if there is one nearby."""
     if len(text) <= width:
         return text
     space = text.rfind(" ", max(width - 20, 0), width)

@@ -166,6 +166,9 @@ class Store:
     def read_frame(self, name: str) -> "pd.DataFrame":
         return _read_parquet(self._frame_path(name)).copy(deep=False)
 
+    def has_frame(self, name: str) -> bool:
+        return self._frame_path(name).is_file()
+
     def discard_frame(self, name: str) -> None:
         """Delete a table that no edit refers to."""
         self._frame_path(name).unlink(missing_ok=True)

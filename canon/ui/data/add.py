@@ -1,7 +1,6 @@
 """Uploading or pasting data, with a preview of what will be added."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import Any
 
 import pandas as pd
@@ -11,10 +10,10 @@ from canon.corpus.seeds import are_organisations
 from canon.io import Upload
 from canon.io.tables import WORKBOOK_SUFFIXES
 from canon.ui import shell, tables
+from canon.ui.data import finding
 from canon.ui.text import heading, paragraph, plain, shorten
 from canon.workspace import intake
 from canon.workspace.intake import Holds, Reading
-from canon.workspace.jobs import Job
 from canon.workspace.project import Project
 from canon.workspace.wording import count
 
@@ -30,12 +29,6 @@ _ROLE_LABELS = {
     "right": "Words after it",
     "start": "Start offset",
     "end": "End offset",
-}
-_FINDERS = {
-    "builtin": ("Built in", "Quick. English and Chinese."),
-    "spacy": ("spaCy", "A trained model for one language."),
-    "transformers": ("Hugging Face", "Any token classifier. Slow."),
-    None: ("Do not look", "The project has their names already."),
 }
 
 
@@ -110,7 +103,10 @@ def _choose_encoding(round_: int) -> str | None:
 
 def _pasted(round_: int) -> Reading | None:
     text = st.text_area(
-        "Paste running text, a list of names, or cells from a spreadsheet", key=f"pasted {round_}", height=150
+        "Paste running text, a list of names, or cells from a spreadsheet",
+        key=f"pasted {round_}",
+        height=150,
+        persist_state="session",
     )
     if not text.strip():
         st.button("Preview")
@@ -175,12 +171,13 @@ def _confirm(project: Project, reading: Reading, round_: int) -> None:
     with line.container(gap="xxsmall"):
         heading(" in ".join(count(len(frame), noun) for noun, frame in frames.items() if frame is not None))
         paragraph(f"From {reading.source}. Check the first rows below.", quiet=True)
-    finder, model = _choose_finder(project) if reading.mentions is None else (None, None)
+    choice = finding.choose("new", may_skip=bool(project.data.size)) if reading.mentions is None else finding.Choice()
+    finder, model = choice
     replace = bool(project.data.log) and line.checkbox(
         "Replace the project's data", help="Decisions about the old data go with it. Undo brings both back."
     )
-    pressed = line.button("Find the names" if finder else "Add to the project", type="primary", icon=":material/add:")
-    if not pressed:
+    label = "Find the names" if finder else "Add to the project"
+    if not line.button(label, type="primary", icon=":material/add:", disabled=choice.is_missing):
         return
     if finder and reading.documents is not None:
         intake.add_documents(
@@ -193,33 +190,3 @@ def _confirm(project: Project, reading: Reading, round_: int) -> None:
     st.session_state[_ROUND] = round_ + 1
     del st.session_state[_READING]
     st.rerun()
-
-
-def _choose_finder(project: Project) -> tuple[str | None, str | None]:
-    offered = [name for name in _FINDERS if name or project.data.size]
-    finder = st.radio(
-        "How should Canon find the names?",
-        offered,
-        format_func=lambda name: _FINDERS[name][0],
-        captions=[_FINDERS[name][1] + " Not installed." * _is_missing(name) for name in offered],
-        horizontal=True,
-    )
-    if finder in ("builtin", None):
-        return finder, None
-    return finder, st.text_input(
-        "Model",
-        placeholder="A name or a folder; blank for the usual one",
-        help="A Hugging Face model that is not on this computer is downloaded. Your text stays here.",
-        width=420,
-    ) or None
-
-
-def _is_missing(finder: str | None) -> bool:
-    return finder in ("spacy", "transformers") and find_spec(finder) is None
-
-
-def watch(project: Project, finding: Job) -> None:
-    """The progress of finding names, or why it failed."""
-    shell.watch(finding)
-    if finding.status.state == "failed":
-        st.button("Dismiss", on_click=shell.attempt, args=(project.jobs(intake.FINDING).delete, finding))

@@ -4,11 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from canon.ui import charts, tables
-from canon.ui.text import paragraph, shorten
+from canon.ui.text import letter_widths, paragraph, shorten
 from canon.workspace.data import Data
+from canon.workspace.passages import words_before
 from canon.workspace.wording import count
 
 CHARTED_SPELLINGS, MENTIONS_ON_A_PAGE = 12, 100
+BEFORE_PIXELS, BEFORE_LETTERS = 180, 24
 _FIGURES = {
     "documents": ("Documents", None),
     "mentions": ("Mentions", "Each time that a name occurs."),
@@ -46,10 +48,12 @@ def show(data: Data) -> None:
         found, key = data.find(query), f"mentions {hash(query)}"
         rows = data.mentions.iloc[found[tables.page_of(len(found), MENTIONS_ON_A_PAGE, key)]]
         first = [column for column in ("left", "mention", "right", "type", "doc_id") if column in rows]
+        if "left" in rows:
+            rows = rows.assign(left=rows["left"].map(_nearest_words))
         st.dataframe(
             rows[[*first, *rows.columns.drop(first)]],
             column_config={
-                "left": st.column_config.TextColumn("Before", width=150, alignment="right"),
+                "left": st.column_config.TextColumn("Before", width=BEFORE_PIXELS, alignment="right"),
                 "mention": st.column_config.TextColumn("Name", width=160),
                 "right": st.column_config.TextColumn("After", width=150),
                 "type": "Type",
@@ -60,3 +64,10 @@ def show(data: Data) -> None:
             row_height=tables.ROW_PIXELS,
         )
         tables.pager(len(found), MENTIONS_ON_A_PAGE, key, "mention")
+
+
+def _nearest_words(before: str) -> str:
+    """As much of the end of the text as fits. The grid would cut off the end, which stands next to the name."""
+    nearest = before[-BEFORE_LETTERS:]
+    letters_that_fit = BEFORE_LETTERS * len(nearest) // max(letter_widths(nearest), 1)
+    return words_before(before, letters_that_fit)

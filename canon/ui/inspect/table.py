@@ -8,6 +8,7 @@ import streamlit as st
 
 from canon.ui import shell, tables
 from canon.ui.inspect.focus import Focus, look_at
+from canon.ui.text import letter_widths
 from canon.workspace.explore import SURE as BY_SURENESS
 from canon.workspace.explore import Page
 from canon.workspace.wording import percent
@@ -104,8 +105,8 @@ def _grid(focus: Focus, page: Page, by: str, descending: bool, key: str) -> list
 
 
 def _width(label: str, cells: pd.Series) -> int:
-    """Pixels for all but the longest few cells. Chinese characters count twice."""
-    letters = [sum(2 if letter >= "\u2e80" else 1 for letter in cell) for cell in cells]
+    """Pixels for all but the longest few cells."""
+    letters = [letter_widths(cell) for cell in cells]
     return 17 + round(min(max(5.8 * len(label), 6.1 * np.quantile(letters, 0.92)), 165))
 
 
