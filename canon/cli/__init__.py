@@ -10,6 +10,7 @@ from io import TextIOWrapper
 import typer
 
 from canon.cli import add, app, evaluate, export, extract, link, nominal, run
+from canon.cli.console import announce_compiling
 from canon.errors import CanonError
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -32,6 +33,7 @@ def main() -> None:
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    announce_compiling()
     try:
         cli()
     except (CanonError, OSError) as error:

@@ -5,7 +5,9 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Event
+from threading import Event, Thread
+
+from canon import compiling
 
 STOPPED = 130
 
@@ -14,6 +16,17 @@ def tell(*notes: str) -> None:
     """Remarks go to standard error, so that a command's output can be piped."""
     for note in notes:
         print(note, file=sys.stderr)
+
+
+def announce_compiling() -> None:
+    """At a terminal, say why a command is silent for so long, if it has to compile."""
+
+    def announce() -> None:
+        compiling.active.wait()
+        tell(f"{compiling.MESSAGE}.")
+
+    if sys.stderr.isatty():
+        Thread(target=announce, daemon=True).start()
 
 
 @contextmanager

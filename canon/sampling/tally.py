@@ -1,9 +1,9 @@
 """Kernels that follow rows across samples, whose row numbers mean nothing, and count votes."""
 
 import numpy as np
-from numba import njit
 
 from canon.arrays import Ints
+from canon.jit import njit
 
 
 @njit(cache=True, nogil=True)

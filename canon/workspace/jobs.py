@@ -1,6 +1,7 @@
 """Long work in a process of its own, which outlives the page and the app that started it.
 
-A job is a folder. The app writes `job.json`, `process.json` and the `stop` flag; the worker writes `status.json`.
+A job is a folder. The app writes `job.json`, `process.json` and the `stop` flag; the worker writes `status.json`
+and the `compiling` flag.
 """
 
 import json
@@ -19,6 +20,7 @@ from typing import Any, Literal
 
 import psutil
 
+from canon import compiling
 from canon.errors import CanonError
 from canon.workspace import disk
 
@@ -26,7 +28,7 @@ State = Literal["running", "finished", "stopped", "failed"]
 WarmUp = tuple[Callable[[str], object], str]
 """A module-level function that loads what some work needs, and its argument."""
 
-PROCESS = "process.json"
+PROCESS, COMPILING = "process.json", "compiling"
 SECONDS_BETWEEN_REPORTS = 0.2
 
 
@@ -74,6 +76,8 @@ class Job:
             return Status("running" if alive else "failed", error=str(error))
         if saved["state"] == "running" and not alive:
             saved |= {"state": "failed", "error": self._cause_of_death()}
+        elif saved["state"] == "running" and (self.folder / COMPILING).exists():
+            saved["message"] = compiling.MESSAGE
         return Status(**saved)
 
     @property
@@ -132,7 +136,8 @@ class Job:
         try:
             disk.write_json(self.folder / PROCESS, {"pid": worker.process.pid, "token": worker.token})
             self.withdraw_stop()
-            (self.folder / "status.json").unlink(missing_ok=True)
+            for name in "status.json", COMPILING:
+                (self.folder / name).unlink(missing_ok=True)
             worker.send({"work": _name(work), "folder": str(self.folder.absolute())})
         finally:
             worker.release()

@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,7 +21,7 @@ from canon.sampling.settings import Settings, model_settings
 from canon.workspace.compare import Comparison, compare
 from canon.workspace.data import Data
 from canon.workspace.decisions import Decisions, fitting
-from canon.workspace.jobs import Job, Jobs, Status, keep_ready
+from canon.workspace.jobs import Job, Jobs, keep_ready
 from canon.workspace.scheduler import cluster_of, scheduler_of, set_scheduler
 from canon.workspace.seeds import SeedTable
 from canon.workspace.store import Store
@@ -34,8 +33,6 @@ SETTINGS = "run settings"
 LIVE_ROWS = 25
 TRACE_POINTS = 120
 SECONDS_BETWEEN_TABLES = 0.3
-SECONDS_OF_A_QUICK_START = 2.5
-COMPILING = "Compiling the sampler. This happens once, and can take a minute"
 
 
 class Run(Job):
@@ -51,17 +48,6 @@ class Run(Job):
     def extends(self) -> int | None:
         """The number of the run to whose table this one only added new mentions, if it did."""
         return int(self.arguments["previous"]) if self.arguments.get("only_new") else None
-
-    @property
-    def status(self) -> Status:
-        status = super().status
-        # A worker that is still warming up cannot report. Asking numba is slow, so a quick start is spared that.
-        if status.state == "running" and not status.detail and time.time() - self.started > SECONDS_OF_A_QUICK_START:
-            from canon.sampling.compile_state import kernels_cached
-
-            if not kernels_cached(self.settings.model.name):
-                return replace(status, message=COMPILING)
-        return status
 
     @property
     def has_result(self) -> bool:

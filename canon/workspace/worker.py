@@ -5,13 +5,19 @@ import json
 import os
 import pkgutil
 import sys
+import threading
+import time
 import traceback
 from contextlib import suppress
 from pathlib import Path
+from queue import SimpleQueue
 
+from canon import compiling
 from canon.errors import CanonError
 from canon.workspace.disk import reporting_full_disk
-from canon.workspace.jobs import Job
+from canon.workspace.jobs import COMPILING, Job
+
+SECONDS_BETWEEN_LOOKS = 0.5
 
 
 def perform(work: str, job: Job) -> None:
@@ -33,9 +39,31 @@ def perform(work: str, job: Job) -> None:
         job.record("stopped" if job.stopping else "finished")
 
 
+def _flag_compiling(folder: Path) -> None:
+    while compiling.active.wait():
+        with suppress(OSError):
+            (folder / COMPILING).touch()
+        while compiling.active.is_set():
+            time.sleep(SECONDS_BETWEEN_LOOKS)
+        with suppress(OSError):
+            (folder / COMPILING).unlink()
+
+
+def _receive(orders: SimpleQueue[dict[str, str] | None]) -> None:
+    """Orders are read in a thread of their own, so that a job can say why it waits while a warm-up compiles."""
+    try:
+        for order in map(json.loads, sys.stdin):
+            if "folder" in order:
+                threading.Thread(target=_flag_compiling, args=(Path(order["folder"]),), daemon=True).start()
+            orders.put(order)
+    finally:
+        orders.put(None)
+
+
 def main() -> None:
-    for line in sys.stdin:
-        order = json.loads(line)
+    orders: SimpleQueue[dict[str, str] | None] = SimpleQueue()
+    threading.Thread(target=_receive, args=(orders,), daemon=True).start()
+    while order := orders.get():
         if "folder" in order:
             perform(order["work"], Job(Path(order["folder"])))
         else:

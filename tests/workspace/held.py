@@ -1,6 +1,7 @@
 """A run for a worker to do, which waits at its first table until it is stopped, however fast the machine is."""
 
 import time
+from pathlib import Path
 
 from canon.workspace.runs import perform_run
 
@@ -22,3 +23,21 @@ def deaf_job(job):
     job.report("Busy")
     while True:
         time.sleep(1)
+
+
+def compile_until_released(flag):
+    """A warm-up that stays inside numba's compiler until the file `flag` exists."""
+    from numba.extending import overload
+
+    from canon.jit import njit
+
+    def slow():
+        pass
+
+    @overload(slow)
+    def compile_slow():
+        while not Path(flag).exists():
+            time.sleep(0.01)
+        return lambda: None
+
+    njit(lambda: slow())()

@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from canon import compiling
 from canon.errors import CanonError, InputError
 from canon.results import decisions
 from canon.review.queue import answer
@@ -197,3 +198,18 @@ def test_an_abandoned_job_stops_without_its_help(project):
         job = project.jobs("tasks").start(import_module("held").deaf_job)
     job.abandon()
     assert job.status.state == "stopped"
+
+
+def test_a_job_says_so_while_its_worker_compiles(project, tmp_path):
+    with holding():
+        held = import_module("held")
+        warm_up = held.compile_until_released, str(tmp_path / "release")
+        jobs.keep_ready(warm_up)
+        job = project.jobs("tasks").start(held.deaf_job, warm_up=warm_up)
+    try:
+        for message in compiling.MESSAGE, "Busy":
+            while job.wait(0.05).message != message:
+                assert job.running and time.time() < job.started + 120
+            (tmp_path / "release").touch()
+    finally:
+        job.kill()

@@ -6,9 +6,8 @@ Kernels that call each other share this file, because numba's cache misses edits
 import math
 from typing import Any
 
-from numba import njit
-
 from canon.arrays import Floats, Ints
+from canon.jit import njit
 from canon.models.paper.arrays import Contexts, Names, Table, Weights, Work
 
 # These kernels allocate nothing. Counting references to their arrays would cost more than their work.

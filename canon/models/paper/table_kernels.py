@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from canon.arrays import Floats, Ints
+from canon.jit import njit
 from canon.models.paper.arrays import Names, Table, Weights
 
 
