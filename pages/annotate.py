@@ -14,8 +14,10 @@ if not len(sentences):
 with actions:
     tagger = common.model_choice(project).load()
     annotate.add_button(sentences)
-    common.download_menu(sentences.accepted, "accepted")
+    common.download_menu(sentences.accepted, "accepted", disabled=not sentences.accepted_ids())
 annotate.editor(sentences, tagger)
+annotate.report()
 with st.expander("What to mark"):
     st.markdown(annotate.GUIDE)
 annotate.accepted_list(sentences)
+annotate.clear_button(sentences)

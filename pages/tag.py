@@ -9,11 +9,11 @@ with actions:
     tagger = common.model_choice(project).load()
 left, right = st.columns([3, 2])
 with left:
-    documents = tag.source()
-    tagged = tag.tagged(documents, tagger, project)
+    files = tag.source()
+    tagged = tag.tagged(files, tagger, project)
     with actions:
-        tag.correct_button(project, documents)
-        common.download_menu(lambda: tagged, "tagged")
-    page, explanation = tag.result(tagged, tagger)
+        tag.correct_button(project, files)
+        common.download_menu(lambda: tagged.documents, "tagged")
+    page, explanation = tag.result(tagged)
 with right.container(border=True, gap="xsmall", key="explanation"):
     tag.explain(page, explanation, tagger)

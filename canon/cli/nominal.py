@@ -46,9 +46,13 @@ def _noted(documents: "Annotations") -> "Annotations":
 
 def _labelled(source: Path, encoding: str | None, purpose: str | None) -> list["canon.AnnotatedText"]:
     from canon.io import read_annotations
+    from canon.tagging.nominal.batch import LONGEST_WORD
     from canon.tagging.nominal.corpus import checked_corpus
 
-    return checked_corpus(_noted(read_annotations(source, encoding=encoding)), purpose)
+    documents = checked_corpus(_noted(read_annotations(source, encoding=encoding)), purpose)
+    if long := sum(span.end - span.start > LONGEST_WORD for document in documents for span in document.spans):
+        tell(f"{source}: the tagger cannot learn {count(long, 'head')} of more than {LONGEST_WORD} characters.")
+    return documents
 
 
 def _print_scores(scores: "Scores") -> None:

@@ -12,6 +12,7 @@ from canon.io.spans import Span
 ASSETS = Path(__file__).with_name("assets")
 COLOURS = ("#2a9187", "#d9822b", "#6f7fd1", "#7da03c", "#c4577f", "#9a7b5a", "#4aa3d1", "#8b8f96")
 _SOURCES = {kind: (ASSETS / f"span_editor.{kind}").read_text(encoding="utf-8") for kind in ("css", "js")}
+_ANSWERED = "span_editor.answered"
 
 # The labels on offer, in order. A mapping gives each a name to show beside it.
 Labels = Sequence[str] | Mapping[str, str]
@@ -31,6 +32,7 @@ def span_editor(
     """Let the user add, remove, resize and relabel spans. Give each text its own key, and show one editor at a time.
 
     `on_change` gets all the spans after each edit, before the page reruns; those not touched are the given objects.
+    An edit that it does not save disappears from the screen.
     With `on_accept` there is an Accept button, which Enter also presses.
     """
 
@@ -71,11 +73,13 @@ def _mount(
         "text": text,
         "spans": [[span.start, span.end, span.label] for span in sorted(spans, key=lambda span: span.start)],
         "labels": [[label, name, COLOURS[i % len(COLOURS)]] for i, (label, name) in enumerate(names.items())],
+        "answered": st.session_state.get(_ANSWERED),
         **options,
     }
 
     def on_event() -> None:
         if event := st.session_state[key].get("event"):
+            st.session_state[_ANSWERED] = event.get("id")
             handle(event)
 
     # The registry belongs to the running server, so the component is declared here and not on import.

@@ -25,7 +25,7 @@ BOX = """([root, start, end]) => {
 # The server's answer to the last edit.
 ANSWER = """(root) => {
   const editor = root.parentNode.spanEditor;
-  editor.update({ ...editor.data, spans: JSON.parse(editor.unconfirmed.at(-1) ?? editor.given) }, editor.send);
+  editor.update({ ...editor.data, spans: JSON.parse(editor.sent), answered: editor.awaited }, editor.send);
 }"""
 
 
@@ -42,12 +42,12 @@ def drag(page, start, end, height, midway=lambda: None):
     page.mouse.up()
 
 
-def test_tag_highlights_explains_and_downloads(visit):
-    page = visit("tag")
+def test_tag_highlights_explains_and_downloads(server, visit):
+    page = visit("tag", server.workspace.create("Paste"))
     expect(page.locator(".spans-text mark").first).to_have_attribute("data-label", "GPE")
     text = "<b>x</b> ![](x) 😀這家醫院的記者買了蘋果。"
     page.get_by_role("textbox", name="Chinese text").fill(text)
-    page.get_by_test_id("stFormSubmitButton").get_by_role("button").click()
+    page.locator(".st-key-tag-submit button").click()
     expect(page.locator(".spans-text mark")).to_have_text(["醫院", "記者"])
     expect(page.locator(".spans-text")).to_have_text(text)
     expect(page.locator(".spans-bar")).to_contain_text("Person (1)")
@@ -113,6 +113,9 @@ def test_train_compares_models_opens_errors_and_makes_the_tables(server, visit, 
     page.get_by_role("button", name="Train a model").click()
     expect(page.get_by_role("heading", name="Learning curve")).to_be_visible()
     expect(page.get_by_test_id("stTable").first).to_contain_text("Model 1")
+    # The default model was trained on these sentences, so the new one scores worse and has to be chosen.
+    page.get_by_role("button", name="Use Model 1").click()
+    expect(page.get_by_text("Your sentences only")).to_be_visible()
 
     taggers = canon.Taggers(project)
     missed = len(taggers.current().scores(taggers.test_set()).cases("PER", "NONE"))

@@ -7,7 +7,7 @@ from canon import AnnotatedText, Span
 from canon.tagging.nominal.corpus import parse_inline, with_default_corpus
 from canon.tagging.nominal.text import pages_of, split_sentences
 from canon.workspace.jobs import Job
-from canon.workspace.taggers import train_job
+from canon.workspace.tagger_jobs import train_job
 
 
 @pytest.fixture
@@ -91,7 +91,7 @@ def test_a_trained_model_is_scored_on_sentences_that_it_has_not_seen(project, sm
     added = canon.Sentences(project).add(small_corpus)
     assert taggers.train(with_default_corpus=False).wait().state == "finished"
     default, model = taggers.all()
-    assert taggers.current() == model
+    assert taggers.current() == default  # It was trained on these sentences, and so scores better.
     assert model.load().about["texts"] == added
 
     test = taggers.test_set()
@@ -101,8 +101,8 @@ def test_a_trained_model_is_scored_on_sentences_that_it_has_not_seen(project, sm
     assert curve["sentences"].tolist()[-1] == added - len(test)
     assert len(curve) == 3 and curve["f1"].tolist()[-1] == unseen
 
-    taggers.choose(default)
-    assert taggers.current() == default
+    taggers.choose(model)
+    assert taggers.current() == model
     taggers.delete(model)
     assert taggers.all() == [default]
 
@@ -114,4 +114,4 @@ def test_a_stop_during_the_learning_curve_keeps_the_model(project, small_corpus,
     taggers = canon.Taggers(project)
     job = taggers.train(canon.TaggerSettings.paper(), with_default_corpus=False)
     train_job(job, **job.arguments)
-    assert job.stopping and taggers.current().name == "Model 1" and taggers.current().curve().empty
+    assert job.stopping and taggers.all()[-1].name == "Model 1" and taggers.all()[-1].curve().empty

@@ -4,6 +4,23 @@ const HELP =
   "Select text and press a label's key. Click a span to relabel it, drag its ends, or remove it. " +
   "← → choose a span, Shift moves its end, and Shift+Alt its start.";
 
+const CONTROLS = "button, a, summary";
+
+// Enter belongs to a button or link only if the user reached it with Tab. One that was clicked gives up the focus, so
+// that Enter cannot press it again while the next sentence is on its way. The page keeps this across editors.
+const focus = (document.spanEditorFocus ??= watchFocus());
+
+function watchFocus() {
+  const state = { tabbedTo: null };
+  document.addEventListener("keyup", (event) => event.key === "Tab" && (state.tabbedTo = document.activeElement), true);
+  document.addEventListener("pointerdown", () => (state.tabbedTo = null), true);
+  document.addEventListener("click", (event) => {
+    const clicked = event.detail > 0 && document.querySelector(".spans-accept") && event.target.closest?.(CONTROLS);
+    if (clicked && !clicked.closest("[role=dialog], [aria-haspopup]")) clicked.blur();
+  }, true);
+  return state;
+}
+
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
   made.append(...children);
@@ -16,24 +33,20 @@ class Editor {
     this.body = element("div", "spans-text");
     this.help = element("div", "spans-help");
     this.root = parent.appendChild(element("div", "spans", this.bar, this.help, this.body));
-    this.unconfirmed = [];
     this.body.onmousedown = (event) => this.press(event);
     this.body.onclick = (event) => this.click(event);
     this.bar.onmousedown = (event) => event.preventDefault(); // Keeps the selection.
   }
 
-  // Edits show at once. While the server is still answering an earlier one, its spans are out of date,
-  // and so they are during a drag.
+  // Edits show at once. The server's spans are out of date until it has answered the last edit, and during a drag.
   update(data, send) {
-    const given = JSON.stringify(data.spans);
     const same = this.data?.text === data.text;
-    const known = same && this.given === given;
-    const place = this.unconfirmed.indexOf(given);
-    const behind = same && this.unconfirmed.length && (known || (place >= 0 && place < this.unconfirmed.length - 1));
+    const behind = this.awaited && this.awaited !== data.answered;
     const unchanged = same && JSON.stringify([this.spans, this.data.focus]) === JSON.stringify([data.spans, data.focus]);
-    Object.assign(this, { data, send, given, characters: same ? this.characters : Array.from(data.text) });
-    if (behind || (same && this.dragging)) return;
-    this.unconfirmed = [];
+    Object.assign(this, { data, send, characters: same ? this.characters : Array.from(data.text) });
+    if (same && (behind || this.dragging)) return;
+    this.awaited = null;
+    this.sent = JSON.stringify(data.spans);
     if (unchanged) return;
     this.spans = data.spans.map((span) => [...span]);
     this.chosen = null;
@@ -211,13 +224,14 @@ class Editor {
     getSelection().removeAllRanges();
     this.draw();
     const spans = JSON.stringify(this.spans);
-    if (!accept && spans === (this.unconfirmed.at(-1) ?? this.given)) return;
-    if (!accept) this.unconfirmed.push(spans);
-    this.send({ spans: JSON.parse(spans), accept });
+    if (!accept && spans === this.sent) return;
+    this.sent = spans;
+    this.awaited = `${Date.now()} ${Math.random()}`;
+    this.send({ id: this.awaited, spans: JSON.parse(spans), accept });
   }
 
   key(event) {
-    const typing = event.target.closest?.("input, textarea, select, [contenteditable], [role=dialog]");
+    const typing = event.target.closest?.("input, textarea, select, [contenteditable]") || document.querySelector("[role=dialog]");
     if (!this.data.editable || !this.root.offsetParent || typing || event.ctrlKey || event.metaKey) return;
     const labels = this.data.labels.map(([label]) => label);
     const label = labels[Number(event.key) - 1] ?? labels.find((name) => name[0].toLowerCase() === event.key.toLowerCase());
@@ -225,9 +239,9 @@ class Editor {
     if (label && (this.chosen || this.selection())) this.label(label);
     else if (event.key === "Delete" || event.key === "Backspace") this.remove();
     else if (event.key === "Escape") this.choose(null);
-    else if (event.key === "Enter" && this.data.accepts && !event.repeat && !event.target.matches?.("button:focus-visible, a, summary"))
-      this.commit(true);
-    else if (step && event.shiftKey && this.chosen && !this.selection()) this.nudge(event.altKey ? 0 : 1, step);
+    else if (event.key === "Enter" && this.data.accepts && !(event.target === focus.tabbedTo && event.target.matches(CONTROLS))) {
+      if (!event.repeat) this.commit(true);
+    } else if (step && event.shiftKey && this.chosen && !this.selection()) this.nudge(event.altKey ? 0 : 1, step);
     else if (step && !event.shiftKey && !event.altKey && this.spans.length) {
       const place = this.chosen ? this.spans.indexOf(this.chosen) + step : Math.min(step, 0);
       this.choose(this.spans.at(place % this.spans.length));

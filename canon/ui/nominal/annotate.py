@@ -1,21 +1,28 @@
 """The Annotate page: one sentence at a time, least sure first."""
 
-from functools import partial
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from canon.io.archives import label_of
 from canon.io.spans import AnnotatedText, Span
-from canon.tagging.nominal.files import read_texts
 from canon.tagging.nominal.settings import LABEL_NAMES
 from canon.tagging.nominal.tagger import Tagger
 from canon.ui import shell
 from canon.ui.nominal import common
 from canon.ui.span_editor import span_editor
-from canon.workspace.annotations import Sentences
+from canon.ui.text import plain
+from canon.workspace.annotations import Sentence, SentenceChangedError, Sentences, too_long, too_long_message
+from canon.workspace.sentence_imports import Added
+from canon.workspace.text_files import read_files
+from canon.workspace.wording import percent
 
 LISTED = 500
-_SKIPPED, _OPENED = "annotate.skipped", "annotate.opened"
+_SKIPPED, _OPENED, _CURRENT, _FINISHED = "annotate.skipped", "annotate.opened", "annotate.current", "annotate.finished"
+_SEEN, _FILES, _REPORT = "annotate.seen", "annotate.files", "annotate.report"
 GUIDE = """
 Mark only the **head word** of a common-noun phrase: 集装箱**港口**, 发展中**国家**, 两**国**, 美国**人**.
 Leave out names (北京大学), pronouns, the plural 们, and nouns inside fixed terms (世界纪录).
@@ -31,22 +38,19 @@ Leave out names (北京大学), pronouns, the plural 们, and nouns inside fixed
 
 
 def add_form(sentences: Sentences) -> None:
-    text = st.text_area("Paste Chinese text", height=120)
-    files = common.uploads("annotate.files")
-    st.caption("Text that already has labels counts as accepted, so this also brings in a corpus to train on.")
+    # A new key empties the box once its text has been added. Until then the text outlasts the dialog and the page.
+    imports = st.session_state.setdefault("annotate.imports", 0)
+    text = st.text_area("Paste Chinese text", height=120, key=f"annotate.text.{imports}", persist_state="session")
+    files = common.uploads(_FILES)
+    st.caption("Labelled text is accepted with its labels, which replace those of sentences that are here already.")
     if st.button("Add sentences", type="primary", icon=":material/add:"):
         with shell.reporting():
-            added = 0
-            if files:
-                documents = read_texts(files)
-                added += sentences.add(documents, documents.source)
-                for note in documents.notes:
-                    shell.notify(note)
-            if text.strip() or not files:
-                added += sentences.add([AnnotatedText(text)], "the box")
-            shell.notify(
-                f"Added {added:,} sentence{'s' * (added != 1)}" if added else "These sentences are here already"
-            )
+            parts = read_files(files) if files else []
+            added = sentences.add_files([*parts, [AnnotatedText(text)]], label_of(files) if files else "the box")
+            added.notes += [note for part in parts for note in part.notes]
+            tell(added)
+            st.session_state["annotate.imports"] += 1
+            common.forget_uploads(_FILES)
             st.rerun()
 
 
@@ -55,45 +59,109 @@ def add_button(sentences: Sentences) -> None:
         st.dialog("Add text", width="medium")(add_form)(sentences)
 
 
+def tell(added: Added) -> None:
+    """Have the Annotate page say what an import did."""
+    st.session_state[_REPORT] = [str(added), *added.notes]
+
+
+def report() -> None:
+    """Shown once. Its place is below the editor, which would move under the mouse when it goes."""
+    with st.container():
+        if lines := st.session_state.pop(_REPORT, None):
+            st.info(plain("\n".join(lines)), icon=":material/info:")
+
+
 def editor(sentences: Sentences, tagger: Tagger) -> None:
-    skipped = st.session_state.setdefault(_SKIPPED, set())
     with st.spinner("Finding the sentences that the model is least sure of…"):
-        queue = sentences.queue(tagger, skipped)
-    total, opened = len(sentences), st.session_state.get(_OPENED)
-    st.progress(1 - len(queue) / total, f"{total - len(queue):,} of {total:,} sentences accepted")
-    opened = opened if opened in sentences.accepted_ids() else None
+        doubts = dict(sentences.queue(tagger, st.session_state.setdefault(_SKIPPED, set())))
+    total = len(sentences)
+    st.progress(1 - len(doubts) / total, f"{total - len(doubts):,} of {total:,} sentences accepted")
     with st.container(border=True):
-        if not (opened or queue):
+        if (id_ := _on_screen(sentences, doubts)) is None:
             st.subheader("Every sentence is accepted", anchor=False)
             shell.link_to("train", "Train a model on them", ":material/arrow_forward:")
             return
-        sentence = sentences.get(opened or queue[0][0], tagger)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if opened:
-                st.caption("An accepted sentence. Changes are saved at once.")
-                st.button("Back to the queue", on_click=_close, type="tertiary", icon=":material/undo:")
-            else:
-                doubt = f"The model's suggestions. It is {1 - queue[0][1]:.0%} sure of its hardest decision here."
-                st.caption(
-                    doubt if sentence.suggested else "Your changes are saved. Accept the sentence to train on it."
-                )
-                st.button(
-                    "Skip", on_click=_skip, args=(sentence.id, len(queue)), type="tertiary", icon=":material/skip_next:"
-                )
-
-        def accept(spans: list[Span]) -> None:
-            if shell.attempt(partial(sentences.save, accept=True), sentence.id, spans):
-                _close()
-
+        sentence = st.session_state.setdefault(_SEEN, {})[id_] = sentences.get(id_, tagger)
+        _toolbar(sentences, sentence, doubts)
         span_editor(
             sentence.text,
             sentence.spans,
             LABEL_NAMES,
-            key=f"annotate.{sentence.id}",
-            on_change=lambda spans: shell.attempt(sentences.save, sentence.id, spans),
-            on_accept=accept,
+            key=f"annotate.{id_}",
+            on_change=lambda spans: shell.attempt(_save, sentences, id_, spans),
+            on_accept=lambda spans: shell.attempt(_accept, sentences, id_, spans),
             large=True,
         )
+        for span in too_long(sentence.spans):
+            st.warning(plain(too_long_message(sentence.text, span)), icon=":material/warning:")
+
+
+def _on_screen(sentences: Sentences, waiting: Mapping[str, float]) -> str | None:
+    """The sentence to show. It stays until the user is done with it, however a new model reorders the queue."""
+    state = st.session_state
+    if (opened := state.get(_OPENED)) and opened in sentences.accepted_ids():
+        return opened
+    _close()
+    finished = state.setdefault(_FINISHED, [])
+    while finished and finished[-1] in waiting:  # Undo has brought it back.
+        state[_CURRENT] = finished.pop()
+    if opened in waiting:
+        state[_CURRENT] = opened
+    elif state.get(_CURRENT) not in waiting:
+        state[_CURRENT] = next(iter(waiting), None)
+    return state[_CURRENT]
+
+
+def _toolbar(sentences: Sentences, sentence: Sentence, doubts: Mapping[str, float]) -> None:
+    def button(label: str, icon: str, *action: Any) -> None:
+        # With the sentence in its key, a second click cannot act on the next sentence.
+        key = f"annotate.{label}.{sentence.id}"
+        st.button(label, key, on_click=shell.attempt, args=action, type="tertiary", icon=f":material/{icon}:")
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if sentence.accepted:
+            st.caption("An accepted sentence. Changes are saved at once.")
+            button("Back to the queue", "undo", _close)
+            button("Un-accept", "remove_done", sentences.unaccept, sentence.id)
+        else:
+            sure = percent(1 - doubts.get(sentence.id, 0))
+            if sentence.suggested:
+                st.caption(f"The model's suggestions. It is {sure} sure of its hardest decision here.")
+            else:
+                st.caption("Your changes are saved. Accept the sentence to train on it.")
+            button("Skip", "skip_next", _skip, sentence.id, len(doubts))
+        button("Remove sentence", "delete", _remove, sentences, sentence.id)
+
+
+@contextmanager
+def _as_seen(id_: str) -> Iterator[Sentence]:
+    """The sentence as this tab last showed or saved it. If another tab has changed it, it is shown as it is now."""
+    try:
+        yield st.session_state[_SEEN][id_]
+    except SentenceChangedError:
+        open_sentence(id_)
+        raise
+
+
+def _save(sentences: Sentences, id_: str, spans: list[Span], *, accept: bool = False) -> None:
+    with _as_seen(id_) as seen:
+        st.session_state[_SEEN][id_] = sentences.save(id_, spans, accept=accept, seen=seen)
+
+
+def _accept(sentences: Sentences, id_: str, spans: list[Span]) -> None:
+    _save(sentences, id_, spans, accept=True)
+    _finish(id_)
+
+
+def _remove(sentences: Sentences, id_: str) -> None:
+    with _as_seen(id_) as seen:
+        sentences.remove(id_, seen=seen)
+    _finish(id_)
+
+
+def _finish(id_: str) -> None:
+    st.session_state.setdefault(_FINISHED, []).append(id_)
+    _close()
 
 
 def _skip(id_: str, waiting: int) -> None:
@@ -101,6 +169,7 @@ def _skip(id_: str, waiting: int) -> None:
     if id_ in skipped or len(skipped) + 1 >= waiting:  # All have been skipped, so the round starts again.
         skipped.clear()
     skipped.add(id_)
+    st.session_state.pop(_CURRENT, None)
 
 
 def _close() -> None:
@@ -121,7 +190,7 @@ def accepted_list(sentences: Sentences) -> None:
         wanted = st.text_input("Find", placeholder="Find", label_visibility="collapsed", width=220).strip()
     shown = [document for document in accepted if wanted in document.text][:LISTED]
     rows = [(d.text, "  ".join(f"{d.text[s.start : s.end]} {s.label}" for s in d.spans)) for d in shown]
-    key = f"annotate.list.{len(accepted)}.{st.session_state.get('annotate.round', 0)}.{wanted}"
+    key = f"annotate.list.{hash(tuple(d.doc_id for d in shown))}.{st.session_state.get('annotate.round', 0)}"
 
     def choose() -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
@@ -129,13 +198,16 @@ def accepted_list(sentences: Sentences) -> None:
 
     frame = pd.DataFrame(rows, columns=["Sentence", "Heads"])
     st.dataframe(frame, hide_index=True, key=key, on_select=choose, selection_mode="single-cell")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"Newest first{f', up to {LISTED}' * (len(accepted) > LISTED)}. Click one to change it.")
-        st.button(
-            "Remove all sentences",
-            on_click=shell.attempt,
-            args=(sentences.clear,),
-            type="tertiary",
-            icon=":material/delete:",
-            help="Undo brings them back.",
-        )
+    more = f", up to {LISTED}" * (len(accepted) > LISTED)
+    st.caption(f"Newest first{more}. Click one to change, un-accept or remove it.")
+
+
+def clear_button(sentences: Sentences) -> None:
+    st.button(
+        "Remove all sentences",
+        on_click=shell.attempt,
+        args=(sentences.clear,),
+        type="tertiary",
+        icon=":material/delete:",
+        help="Undo brings them back.",
+    )

@@ -19,27 +19,53 @@ def model_choice(project: Project | None) -> Model:
     if project is None:
         return DEFAULT
     taggers = Taggers(project)
-    models, current = {model.name: model for model in taggers.all()}, taggers.current()
+    models, current = taggers.all(), taggers.current()
     if len(models) > 1:
-        st.session_state["nominal.model"] = current.name
-        st.selectbox(
-            "Model",
-            models,
-            key="nominal.model",
-            on_change=lambda: shell.attempt(taggers.choose, models[st.session_state["nominal.model"]]),
-            label_visibility="collapsed",
-            width=170,
-        )
+        model_menu(models, current, "nominal.model", lambda model: shell.attempt(taggers.choose, model))
     return current
 
 
-def uploads(key: str) -> list[io.Upload]:
-    files = st.file_uploader("Files", accept_multiple_files=True, key=key, help=FILE_HELP)
-    return [io.Upload(file.name, file.getvalue()) for file in files]
+def model_menu(models: list[Model], shown: Model, key: str, on_change: Callable[[Model], object]) -> None:
+    by_name = {model.name: model for model in models}
+
+    def changed() -> None:
+        if model := by_name.get(st.session_state[key]):
+            on_change(model)
+
+    st.session_state[key] = shown.name
+    st.selectbox("Model", by_name, key=key, on_change=changed, label_visibility="collapsed", width=190)
 
 
-def download_menu(documents: Callable[[], Sequence[AnnotatedText]], name: str) -> None:
-    if st.button("Download", icon=":material/download:"):
+def uploads(key: str, label: str = "Files", help: str = FILE_HELP, *, several: bool = True) -> list[io.Upload]:
+    """Files that stay until the user removes them or `forget_uploads` is called.
+
+    Streamlit empties an uploader when its page or dialog is left, so each file moves at once to a list of its own.
+    """
+    state = st.session_state
+    kept: dict[str, io.Upload] = state.setdefault(key, {})
+    uploader, listing = f"{key}.uploader.{state.setdefault(f'{key}.round', 0)}", f"{key}.names"
+
+    def take() -> None:
+        if files := state[uploader] if several else list(filter(None, [state[uploader]])):
+            state[key] = (state[key] if several else {}) | {f.name: io.Upload(f.name, f.getvalue()) for f in files}
+            state[f"{key}.round"] += 1
+
+    def drop() -> None:
+        state[key] = {name: file for name, file in state[key].items() if name in state[listing]}
+
+    st.file_uploader(label, accept_multiple_files=several, key=uploader, help=help, on_change=take)
+    if kept:
+        state[listing] = list(kept)
+        st.multiselect(f"{label} in use", list(kept), key=listing, on_change=drop, label_visibility="collapsed")
+    return list(kept.values())
+
+
+def forget_uploads(key: str) -> None:
+    st.session_state[key] = {}
+
+
+def download_menu(documents: Callable[[], Sequence[AnnotatedText]], name: str, *, disabled: bool = False) -> None:
+    if st.button("Download", icon=":material/download:", disabled=disabled):
         _download(documents, name)
 
 

@@ -1,24 +1,27 @@
 """The Tag page: text highlighted by class, and the reasons for each decision."""
 
-from collections import Counter
-from dataclasses import replace
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 
 import pandas as pd
 import streamlit as st
 
 from canon.io import Upload
+from canon.io.annotations import PAIRS
+from canon.io.documents import joined_encodings
 from canon.io.spans import AnnotatedText, Annotations, Span
-from canon.tagging.nominal.files import read_texts
 from canon.tagging.nominal.settings import LABEL_NAMES, NO_ENTITY
 from canon.tagging.nominal.tagger import Explanation, Tagger
 from canon.tagging.nominal.text import pages_of
 from canon.ui import shell
-from canon.ui.nominal import charts, common
+from canon.ui.nominal import annotate, charts, common
 from canon.ui.span_editor import span_view
 from canon.ui.text import heading, paragraph, plain
 from canon.workspace.annotations import Sentences
 from canon.workspace.project import Project
 from canon.workspace.scheduler import tag_documents
+from canon.workspace.text_files import read_files
+from canon.workspace.wording import count
 
 EXAMPLE = (
     "上海仍然是中国第一大的集装箱港口。该公司发言人说，新建的码头将于明年启用，届时每年可多接待两百万名旅客。\n"
@@ -29,80 +32,113 @@ NETWORK_HELP = (
     "so it is often the largest. Each other line is one feature of the classifier."
 )
 PAGE_CHARACTERS = 4_000
-_TEXT, _CLICK = "tag.text", "tag.click"
+_CLICK = "tag.click"
 
 
-def source() -> Annotations:
-    """The pasted or uploaded texts. Until there are some, the page ends here."""
+@dataclass(frozen=True)
+class Tagged:
+    """The texts of `files` with a tagger's spans: as documents to download, and as pages to read under each name."""
+
+    tagger: Tagger
+    files: list[Annotations]
+    documents: list[AnnotatedText]
+    pages: dict[str, list[AnnotatedText]]
+
+
+def source() -> list[Annotations]:
+    """The pasted text, or the texts of each uploaded file. Until there are some, the page ends here."""
     how = st.segmented_control(
-        "Source", ["Paste", "Upload"], default="Paste", required=True, label_visibility="collapsed"
+        "Source",
+        ["Paste", "Upload"],
+        default="Paste",
+        required=True,
+        label_visibility="collapsed",
+        key="tag.source",
+        persist_state="session",
     )
     if how == "Upload":
-        if not (files := common.uploads("tag.files")):
+        if not (uploads := common.uploads("tag.files")):
             st.stop()
         with st.spinner("Reading…"):
-            documents = _read(tuple((file.name, file.data) for file in files))
-        for note in [f"Read as {documents.encoding}."] * bool(documents.encoding) + documents.notes:
+            files = _read(tuple((upload.name, upload.data) for upload in uploads))
+        encodings = joined_encodings(file.encoding for file in files)
+        for note in [f"Read as {encodings}."] * bool(encodings) + [note for file in files for note in file.notes]:
             st.caption(plain(note))
-        return documents
-    with st.form("tag.form", border=False):
-        # The text is kept under a key of its own, as a widget's state is dropped when the user leaves the page.
-        st.session_state.setdefault("tag.box", st.session_state.get(_TEXT, EXAMPLE))
-        st.session_state[_TEXT] = st.text_area("Chinese text", key="tag.box", height=110, label_visibility="collapsed")
-        st.form_submit_button("Tag", type="primary", icon=":material/sell:")
-    if not st.session_state[_TEXT].strip():
+        return files
+    # The box sends its text on losing the focus, so a click on Tag, Download or Annotate acts on the text on screen.
+    text = st.text_area(
+        "Chinese text", EXAMPLE, 110, key="tag.text", label_visibility="collapsed", persist_state="session"
+    )
+    st.button("Tag", "tag.submit", type="primary", icon=":material/sell:")
+    if not text.strip():
         st.stop()
-    return Annotations([AnnotatedText(st.session_state[_TEXT], [], "1")], source="pasted text")
+    return [Annotations([AnnotatedText(text, [], "1")], source="pasted text")]
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
-def _read(files: tuple[tuple[str, bytes], ...]) -> Annotations:
-    return read_texts([Upload(*file) for file in files])
+def _read(uploads: tuple[tuple[str, bytes], ...]) -> list[Annotations]:
+    return read_files([Upload(*upload) for upload in uploads])
 
 
-def tagged(documents: Annotations, tagger: Tagger, project: Project | None) -> list[AnnotatedText]:
-    """The documents with the tagger's spans, kept until either changes."""
+def tagged(files: list[Annotations], tagger: Tagger, project: Project | None) -> Tagged:
+    """The texts with the tagger's spans, kept until either changes."""
     kept = st.session_state.get("tag.result")
-    if kept is None or kept[0] is not tagger or (kept[1] is not documents and kept[1] != documents):
-        with st.spinner("Tagging…", show_time=True):
-            result = tag_documents(tagger, documents, project.folder if project else None)
-        kept = st.session_state["tag.result"] = tagger, documents, result, list(pages_of(result, PAGE_CHARACTERS))
-        st.session_state.pop(_CLICK, None)
-        st.session_state.pop("tag.page", None)
-    return kept[2]
+    if kept and kept.tagger is tagger and kept.files == files and _names(kept.files) == _names(files):
+        return kept
+    with st.spinner("Tagging…", show_time=True):
+        documents = tag_documents(tagger, [d for file in files for d in file], project.folder if project else None)
+    by_name = defaultdict(list)
+    for name, document in zip(_names(files), documents, strict=True):
+        by_name[name].append(document)
+    pages = {name: found for name, texts in by_name.items() if (found := list(pages_of(texts, PAGE_CHARACTERS)))}
+    kept = st.session_state["tag.result"] = Tagged(tagger, files, documents, pages)
+    return kept
 
 
-def correct_button(project: Project | None, documents: Annotations) -> None:
+def _names(files: list[Annotations]) -> list[str]:
+    """The file of each document. In brat's and ACE's formats, each document has files of its own."""
+    return [document.doc_id if file.format in PAIRS else file.source for file in files for document in file]
+
+
+def correct_button(project: Project | None, files: list[Annotations]) -> None:
     hint = "Add these sentences to the project, and correct their labels." if project else "Open a project first."
     if st.button("Annotate", icon=":material/edit:", disabled=project is None, help=hint) and project:
-        unlabelled = [replace(document, spans=[]) for document in documents]
-        if shell.attempt(Sentences(project).add, unlabelled, documents.source):
+        texts = [AnnotatedText(document.text) for file in files for document in file]
+        name = files[0].source if len(files) == 1 else count(len(files), "file")
+        if shell.attempt(lambda: annotate.tell(Sentences(project).add_files([texts], name))):
             shell.go_to("annotate")
         st.rerun()
 
 
-def result(documents: list[AnnotatedText], tagger: Tagger) -> tuple[AnnotatedText, Explanation | None]:
-    """Draw one page of the text. Returns it, and the reasons for the word that was clicked."""
-    pages: list[AnnotatedText] = st.session_state["tag.result"][3]
-    if not pages:
+def result(tagged: Tagged) -> tuple[AnnotatedText, Explanation | None]:
+    """Draw one page of one file. Returns it, and the reasons for the word that was clicked."""
+    if not tagged.pages:
         shell.empty_state("There is no text to tag", "The files are empty.")
     with st.container(border=True):
-        number = 1
-        if len(pages) > 1:
-            number = st.pagination(len(pages), key="tag.page", on_change=_click, args=(None,))
-        page, offset = pages[number - 1], st.session_state.get(_CLICK)
-        explanation = None if offset is None else tagger.explain(page.text, offset)
-        counts = Counter(span.label for document in documents for span in document.spans)
+        name, number = next(iter(tagged.pages)), 1
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            if len(tagged.pages) > 1:
+                label = f"One of {len(tagged.pages):,} files"
+                name = st.selectbox(label, tagged.pages)
+            if len(pages := tagged.pages[name]) > 1:
+                number = st.pagination(len(pages), key=f"tag.page.{name}.{len(pages)}")
+        page, (clicked, offset) = pages[number - 1], st.session_state.get(_CLICK) or (None, None)
+        if clicked is not page:
+            offset = st.session_state[_CLICK] = None
+        explanation = None if offset is None else tagged.tagger.explain(page.text, offset)
+        counts = Counter(span.label for part in pages for span in part.spans)
         legend = {label: f"{name} ({counts[label]:,})" for label, name in LABEL_NAMES.items()}
         focus = (explanation.start, explanation.end) if explanation else None
         span_view(
-            page.text, page.spans, legend, key="tag.view", on_click=_click, focus=focus, large=len(page.text) < 600
+            page.text,
+            page.spans,
+            legend,
+            key="tag.view",
+            on_click=lambda offset: st.session_state.update({_CLICK: (page, offset)}),
+            focus=focus,
+            large=len(page.text) < 600,
         )
     return page, explanation
-
-
-def _click(offset: int | None) -> None:
-    st.session_state[_CLICK] = offset
 
 
 def explain(page: AnnotatedText, explanation: Explanation | None, tagger: Tagger) -> None:

@@ -1,19 +1,21 @@
 """The Train page: new models from the project's sentences, how they compare, and the paper's tables."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from canon import io
 from canon.io.spans import AnnotatedText
 from canon.tagging.nominal.corpus import count_heads
 from canon.tagging.nominal.files import read_dictionary
 from canon.tagging.nominal.scoring import OVERALL, Pair, Scores
-from canon.tagging.nominal.settings import GROUPS, NO_ENTITY, PAPER_CUTOFF, PARSERS, TaggerSettings
+from canon.tagging.nominal.settings import GROUPS, LABELS, NO_ENTITY, PAPER_CUTOFF, PARSERS, TaggerSettings
 from canon.ui import shell
-from canon.ui.nominal import annotate, charts
+from canon.ui.nominal import annotate, charts, common, model_bar
+from canon.ui.text import plain
 from canon.workspace.taggers import Model, Taggers
+from canon.workspace.wording import ago
 
 FEW_TEST_HEADS = 100
 SYSTEMS = {"Canon's": TaggerSettings(), "The paper's": TaggerSettings.paper()}
@@ -31,23 +33,30 @@ GROUP_HELP = """
 
 
 def form(taggers: Taggers, accepted: int) -> None:
-    job = taggers.trainings.latest()
+    job = taggers.latest_training()
     with st.container(border=True):
         top = st.container(horizontal=True, vertical_alignment="center")
         top.markdown(f"**{accepted:,}** accepted sentence{'s' * (accepted != 1)}", width="content")
         with_corpus = top.toggle(
-            "Also learn from the default corpus", True, help="Switch it off if your labels follow other guidelines."
+            "Also learn from the default corpus",
+            True,
+            help="Switch it off if your labels follow other guidelines.",
+            **_kept("corpus"),
         )
         top.space("stretch")
         with top.popover("Settings", icon=":material/tune:"):
-            system = st.radio("System", SYSTEMS, horizontal=True)
+            system = st.radio("System", SYSTEMS, horizontal=True, **_kept("system"))
             base = SYSTEMS[system]
             groups = st.pills(
-                "Features", GROUPS, selection_mode="multi", default=base.groups, key=f"train.{system}", help=GROUP_HELP
+                "Features", GROUPS, selection_mode="multi", default=base.groups, help=GROUP_HELP, **_kept(system)
             )
-            smoothing = st.radio("Smoothing", SMOOTHINGS)
-            parser = st.radio("Noun phrases", PARSERS, format_func=PARSER_NAMES.__getitem__, horizontal=True)
-            file = st.file_uploader("Your own dictionary", help="A table with the columns word and category.")
+            smoothing = st.radio("Smoothing", SMOOTHINGS, **_kept("smoothing"))
+            parser = st.radio(
+                "Noun phrases", PARSERS, format_func=PARSER_NAMES.__getitem__, horizontal=True, **_kept("parser")
+            )
+            files = common.uploads(
+                "train.dictionary", "Your own dictionary", "A table with the columns word and category.", several=False
+            )
 
         def start() -> None:
             settings = replace(base, groups=tuple(groups), parser=parser)
@@ -55,7 +64,7 @@ def form(taggers: Taggers, accepted: int) -> None:
                 settings.with_cutoff() if smoothing == SMOOTHINGS[2] else settings,
                 with_default_corpus=with_corpus,
                 choose_variance=smoothing == SMOOTHINGS[1],
-                dictionary=read_dictionary(io.Upload(file.name, file.getvalue())) if file else None,
+                dictionary=read_dictionary(files[0]) if files else None,
             )
 
         busy = bool(job and job.running)
@@ -65,15 +74,23 @@ def form(taggers: Taggers, accepted: int) -> None:
         if not accepted:
             shell.link_to("annotate", "Accept some sentences first, or add a labelled corpus", ":material/edit:")
         if job:
-            models = taggers.all()
-            shell.watch(job, is_slow=True, until=lambda: taggers.all() != models)
+            shown = taggers.all(), taggers.current()
+            shell.watch(job, is_slow=True, until=lambda: (taggers.all(), taggers.current()) != shown)
+            model_bar.verdict(taggers, job.number)
+
+
+def _kept(name: str) -> dict[str, Any]:
+    """The arguments that keep a widget's value while the user is on another page."""
+    return {"key": f"train.{name}", "persist_state": "session"}
 
 
 def comparison(taggers: Taggers) -> None:
     models, test = taggers.all(), taggers.test_set()
     heads = count_heads(test)
-    with st.spinner("Scoring…"):
-        scores = {model.name: model.scores(test) for model in models} if heads else {}
+    scores = {}
+    for model in models if heads else []:
+        with shell.reporting(), st.spinner("Scoring…"):  # One damaged model must not hide the others, or Delete.
+            scores[model.name] = model.scores(test)
     if scores:
         exact = (
             st.segmented_control(
@@ -85,8 +102,9 @@ def comparison(taggers: Taggers) -> None:
             )
             == "Exact span"
         )
-        table = pd.DataFrame({name: result.table()["exact_f1" if exact else "f1"] for name, result in scores.items()}).T
-        order = [label for label in (OVERALL, *scores[models[0].name].overlap) if label in table]
+        measure = "exact_f1" if exact else "f1"
+        table = pd.DataFrame({plain(name): result.table()[measure] for name, result in scores.items()}).T
+        order = [label for label in (OVERALL, *LABELS) if label in table]
         st.table(
             table[list(dict.fromkeys(order))]
             .rename_axis(index="F score", columns=None)
@@ -95,33 +113,16 @@ def comparison(taggers: Taggers) -> None:
         st.caption(
             f"Scored on {len(test):,} of your sentences with {heads:,} heads, about a quarter, which each model is "
             "tested without. The model that you use learns from all of them."
-            + " So few heads give only a rough score."
-            * (heads < FEW_TEST_HEADS)
+            + " So few heads give only a rough score." * (heads < FEW_TEST_HEADS)
+            + " An imported model scores too well if it was trained on these sentences."
+            * any(model.is_imported for model in models)
         )
     else:
         st.caption("A quarter of your accepted sentences is held out to score models. None of those has a mention yet.")
-    model = _model_bar(taggers, models)
-    if scores:
+    model = model_bar.show(taggers, models)
+    if model.name in scores:
         _details(scores[model.name], test, model)
         _curves(models)
-
-
-def _model_bar(taggers: Taggers, models: list[Model]) -> Model:
-    current = taggers.current()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        names = [model.name for model in models]
-        name = st.selectbox("Model", names, names.index(current.name), label_visibility="collapsed", width=170)
-        model = models[names.index(name)]
-        tagger = model.load()
-        st.caption(f"{tagger.summary()}, {'with' if tagger.network else 'without'} the network")
-        label = "In use" if model == current else "Use this model"
-        st.button(label, on_click=shell.attempt, args=(taggers.choose, model), disabled=model == current)
-        st.download_button(
-            "Download", model.archive, f"tagger-{model.number}.zip", on_click="ignore", icon=":material/download:"
-        )
-        with st.popover("Delete", icon=":material/delete:", disabled=not model.number):
-            st.button(f"Delete {model.name} for good", on_click=shell.attempt, args=(taggers.delete, model))
-    return model
 
 
 def _details(scores: Scores, test: list[AnnotatedText], model: Model) -> None:
@@ -185,16 +186,19 @@ def paper_tables(taggers: Taggers, accepted: int) -> None:
     job = taggers.table_jobs.latest()
     with st.container(horizontal=True, vertical_alignment="center"):
         corpora = ["Your sentences"] * bool(accepted) + ["The default corpus"]
-        own = st.radio("Corpus", corpora, horizontal=True, label_visibility="collapsed") == "Your sentences"
+        first = 0 if job is None or job.arguments["own_sentences"] else len(corpora) - 1
+        own = st.radio("Corpus", corpora, first, horizontal=True, label_visibility="collapsed") == "Your sentences"
         if st.button("Make the four tables", icon=":material/table_chart:", disabled=bool(job and job.running)):
             shell.attempt(lambda: taggers.make_tables(own_sentences=own))
             st.rerun()
-    if job is None:
+    if job and (job.running or job.arguments["own_sentences"] == own):
+        shell.watch(job, is_slow=True)
+    if (made := taggers.made_tables(own_sentences=own)) is None:
         return
-    shell.watch(job, is_slow=True)
-    tables = taggers.tables()
-    if tables:
-        st.caption(f"These are for {'your sentences' if job.arguments['own_sentences'] else 'the default corpus'}.")
-    for title, table in tables.items():
+    if made.is_outdated:
+        st.info("Your accepted sentences have changed since their tables were made. Make the tables again.")
+        return
+    st.caption(f"These are for {'your sentences' if own else 'the default corpus'}. Made: {ago(made.made_at)}.")
+    for title, table in made.tables.items():
         st.markdown(f"**{title}**")
         st.table(table.style.format(precision=2))
