@@ -1,39 +1,42 @@
 """The network that gives the tagger its second opinion."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import canon
-from canon.tagging.nominal import descent
-from canon.tagging.nominal.network import forward, read_inputs
+from canon.tagging.engine.descent import Descent
+from canon.tagging.engine.network import forward
+from canon.tagging.nominal import network
 from canon.tagging.nominal.reading import read_candidates
 from canon.tagging.nominal.settings import CLASSES
 
 
-def test_slopes_match_finite_differences(small_tagger, small_corpus, monkeypatch):
-    monkeypatch.setattr(descent, "DROPOUT", 0.0)
-    monkeypatch.setattr(descent, "HIDDEN_DROPOUT", 0.0)
+def test_gradients_match_finite_differences(small_tagger, small_corpus):
     texts, random = [document.text for document in small_corpus[:4]], np.random.default_rng(0)
     ((_, features),) = read_candidates(texts, small_tagger.settings, small_tagger.lexicon, small_tagger.heads)
-    inputs, vectors = read_inputs(features), small_tagger.lexicon.scaled_vectors
+    inputs, vectors = network.read_inputs(features), small_tagger.lexicon.scaled_vectors
     labels, weights = random.integers(len(CLASSES), size=len(inputs.edges)), random.random(len(inputs.edges), "f")
-    state = descent.Descent([inputs], labels, vectors)
+    recipe = replace(network.RECIPE, dropout=0.0, hidden_dropout=0.0, reaches=(1, 2, 3, 1))
+    state = Descent([inputs], vectors, len(CLASSES), network.CrossEntropy(labels), recipe, random)
     state.step(np.arange(len(inputs.in_sentence)), np.arange(len(labels)), inputs.edges, weights, pace=0)
-    embedded = [part.table[part.rows].sum(axis=1) for part in (state.characters, state.spans)]
+    embedded = [part.table[part.rows].sum(axis=1) for part in (state.tokens, state.spans)]
 
     def loss(name, change):
         layers = {n: layer.astype(float) + (change if n == name else 0) for n, layer in state.layers.items()}
         scores = forward(layers, vectors, inputs, embedded, lambda _, states: states)
         return weights @ (np.log(np.exp(scores).sum(axis=1)) - scores[np.arange(len(labels)), labels])
 
-    for name, slope in state.slopes.items():
-        change = 1e-7 * random.standard_normal(slope.shape)
-        assert (loss(name, change) - loss(name, -change)) / 2 == pytest.approx((slope * change).sum(), rel=0.01), name
+    for name, gradient in state.gradients.items():
+        change = 1e-7 * random.standard_normal(gradient.shape)
+        difference = (loss(name, change) - loss(name, -change)) / 2
+        assert difference == pytest.approx((gradient * change).sum(), rel=0.01), name
 
 
 def test_sampled_candidates_stand_in_for_those_left_out():
-    doubt = np.repeat([1, descent.EASY / 2, 0], 20_000)
-    doubtful, middling, easy = descent.sample_by_doubt(doubt, 0.1, np.random.default_rng(0)).reshape(3, -1)
+    doubt = np.repeat([1, network.EASY / 2, 0], 20_000)
+    doubtful, middling, easy = network.sample_by_doubt(doubt, 0.1, np.random.default_rng(0)).reshape(3, -1)
     assert (doubtful == 1).all()
     assert [middling.mean(), easy.mean()] == pytest.approx([1, 1], abs=0.06)
     assert [(middling > 0).mean(), (easy > 0).mean()] == pytest.approx([0.5, 0.1], abs=0.02)

@@ -10,9 +10,9 @@ from scipy import sparse
 
 import canon
 from canon import AnnotatedText, InputError, Span, TaggerSettings
+from canon.tagging.engine.hashing import KeyTable, SpanKeys, keys_of
 from canon.tagging.nominal import maxent
 from canon.tagging.nominal.corpus import parse_inline
-from canon.tagging.nominal.hashing import KeyTable, SpanKeys, keys_of
 from canon.tagging.nominal.scoring import score_spans
 from canon.tagging.nominal.settings import GROUPS
 

@@ -7,12 +7,13 @@ import numpy as np
 import rjieba
 from numpy.typing import NDArray
 
-from canon.tagging.nominal.hashing import SpanKeys, keys_of
+from canon.tagging.engine import network
+from canon.tagging.engine.hashing import SpanKeys, keys_of, mix
 from canon.tagging.nominal.lexicon import Lexicon
 from canon.tagging.nominal.text import fold
 
 # Each line break is a word. Three of them keep every feature's window inside its own sentence.
-GAP = "\n\n\n"
+GAP = "\n" * network.GAP
 LONGEST_WORD = 8
 
 
@@ -103,3 +104,23 @@ class Batch:
         for length in range(1, LONGEST_WORD + 1):
             longest[length:][self.span_category[length, :-length] > 0] = length
         return longest
+
+    def character_atoms(self) -> dict[str, NDArray]:
+        """What a network reads of each character: its word's tag and category, and the dictionary words at it."""
+        at, word = np.arange(len(self.codes)), self.word_at
+        place = ((self.word_start[word] == at) + 2 * (self.word_end[word] == at + 1)).astype(np.uint64)
+        ahead, behind = self.longest_from, np.roll(self.longest_until, -1)
+        categories = keys_of(self.lexicon.category_names)
+        begun, ended = self.span_category[ahead, at], self.span_category[behind, at - behind + (behind > 0)]
+        return {
+            "character": self.codes,
+            "tag": mix(keys_of(self.tag_names)[self.word_tag[word]], place),
+            "category": mix(categories[self.word_category[word]], place),
+            "begins": mix(categories[begun], ahead.clip(max=3).astype(np.uint64)),
+            "ends": mix(categories[ended], behind.clip(max=3).astype(np.uint64)),
+        }
+
+    def character_vectors(self) -> NDArray:
+        """For each character, the rows of its word's vector and of its own."""
+        words = self.lexicon.word_vector(self.word_key)
+        return np.column_stack([words[self.word_at], self.lexicon.character_vector(self.codes)])

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from canon.tagging.engine.hashing import keys_of, mix
 from canon.tagging.nominal.batch import LONGEST_WORD, Batch, last_marked, next_marked
-from canon.tagging.nominal.hashing import keys_of, mix
 from canon.tagging.nominal.heads import RECORDS, HeadList
 from canon.tagging.nominal.phrases import LINKING_VERBS, NAME_TAGS, VERB_TAGS, Phrases
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from canon.io.spans import AnnotatedText
+from canon.tagging.engine.hashing import KeyTable, SpanKeys, keys_of
 from canon.tagging.nominal.batch import LONGEST_WORD
-from canon.tagging.nominal.hashing import KeyTable, SpanKeys, keys_of
 from canon.tagging.nominal.settings import LABELS
 from canon.tagging.nominal.text import fold
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from canon.tagging.nominal.hashing import KeyTable, SpanKeys, keys_of
+from canon.tagging.engine.hashing import KeyTable, SpanKeys, keys_of
 from canon.tagging.nominal.text import fold
 
 DATA = Path(__file__).with_name("data")

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from canon.tagging.engine.network import softmax
+
 if TYPE_CHECKING:
     from scipy import sparse
 
@@ -13,15 +15,6 @@ MOST_ITERATIONS = 100
 TOLERANCE = 5e-4
 # A typical p(1 - p) of a fitted example. It only preconditions the search: the optimum does not depend on it.
 TYPICAL_CURVATURE = 0.02
-
-
-def softmax(scores: NDArray) -> tuple[NDArray, NDArray]:
-    """Each row as probabilities, and the logarithm of its normaliser."""
-    columns = np.ascontiguousarray(scores.T)  # NumPy reduces a few long rows far faster than many short ones.
-    top = columns.max(axis=0)
-    shares = np.exp(columns - top)
-    total = shares.sum(axis=0)
-    return np.ascontiguousarray((shares / total).T), top + np.log(total)
 
 
 def fit(

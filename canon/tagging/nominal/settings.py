@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from canon.errors import InputError
+from canon.tagging.engine.explanation import NO_ENTITY
 
 LABELS = ("PER", "ORG", "GPE", "LOC", "FAC")
-NO_ENTITY = "NONE"
 CLASSES = (*LABELS, NO_ENTITY)
 LABEL_NAMES = {
     "PER": "Person",

@@ -4,61 +4,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from canon.batches import map_texts
 from canon.io.spans import AnnotatedText, Span
+from canon.tagging.engine.explanation import Evidence, Explanation
+from canon.tagging.engine.hashing import KeyTable
+from canon.tagging.engine.network import Network, softmax
 from canon.tagging.nominal.features import Features
-from canon.tagging.nominal.hashing import KeyTable
 from canon.tagging.nominal.heads import HeadList
 from canon.tagging.nominal.lexicon import Lexicon
-from canon.tagging.nominal.maxent import softmax
-from canon.tagging.nominal.network import Network
+from canon.tagging.nominal.network import read_inputs
 from canon.tagging.nominal.reading import Places, read_candidates
 from canon.tagging.nominal.settings import CLASSES, LABELS, NO_ENTITY, TaggerSettings
 from canon.tagging.nominal.text import sentence_bounds
 
 Scored = tuple[Places, NDArray]
 NETWORK_SHARE = 0.6
-
-
-class Evidence(NamedTuple):
-    """A feature of a candidate, and its weight for each class."""
-
-    group: str
-    observed: dict[str, str]
-    weights: dict[str, float]
-
-    def __str__(self) -> str:
-        return "; ".join(f"{name}: {value}" for name, value in self.observed.items())
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """Why the span [start, end) got `label`, which is NONE if it was left untagged."""
-
-    start: int
-    end: int
-    label: str
-    probabilities: dict[str, float]
-    evidence: list[Evidence]
-
-    @property
-    def rival(self) -> str:
-        """The likeliest class other than the label."""
-        return max((name for name in CLASSES if name != self.label), key=self.probabilities.__getitem__)
-
-    def drivers(self, count: int = 10) -> list[tuple[Evidence, float]]:
-        """The features that moved the log odds of the label against its rival most, and by how much.
-
-        Features that only note an absence hold for nearly every candidate, so they explain nothing and are left out.
-        """
-        telling = [item for item in self.evidence if set(item.observed.values()) != {"none"}]
-        pulls = [(item, item.weights[self.label] - item.weights[self.rival]) for item in telling]
-        return sorted(pulls, key=lambda pull: -abs(pull[1]))[:count]
 
 
 def choose_spans(scored: Iterable[Scored], threshold: float | None, count: int) -> list[list[Span]]:
@@ -185,7 +150,7 @@ class Tagger:
         """The network's part of each candidate's scores."""
         if self.network is None:
             return np.zeros((len(features.start), len(CLASSES)), np.float32)
-        return NETWORK_SHARE * self.network.scores(features)
+        return NETWORK_SHARE * self.network.scores(read_inputs(features), self.lexicon.scaled_vectors)
 
     def _rows(self, features: Features) -> NDArray:
         rows = [self._table.find(keys) for keys in features.keys()]  # noqa: SIM118

@@ -11,12 +11,12 @@ from threadpoolctl import threadpool_limits
 
 from canon.errors import InputError
 from canon.io.spans import AnnotatedText
+from canon.tagging.engine.network import Network
 from canon.tagging.nominal import maxent
 from canon.tagging.nominal.corpus import checked_corpus, count_heads, fold_of, split_fold
-from canon.tagging.nominal.descent import Descent, sample_by_doubt
 from canon.tagging.nominal.heads import HeadList, head_lists
 from canon.tagging.nominal.lexicon import Lexicon, lexicon_with
-from canon.tagging.nominal.network import Network, read_inputs
+from canon.tagging.nominal.network import read_inputs, sample_by_doubt, train_network
 from canon.tagging.nominal.reading import read_candidates
 from canon.tagging.nominal.scoring import OVERALL, Scores, score_spans
 from canon.tagging.nominal.settings import CLASSES, LABELS, TaggerSettings
@@ -103,10 +103,10 @@ def collect_examples(documents: Sequence[AnnotatedText], settings: TaggerSetting
 
     network, counts = None, np.ones(len(labels), np.float32)
     if inputs:
-        descent = Descent(inputs, labels, lexicon.scaled_vectors)
-        network = descent.run()
+        random = np.random.default_rng(0)
+        network, doubt = train_network(inputs, labels, lexicon.scaled_vectors, random)
         if len(labels) > MANY_CANDIDATES and not settings.cutoff:
-            counts = sample_by_doubt(descent.doubt, EASY_SHARE, descent.random)
+            counts = sample_by_doubt(doubt, EASY_SHARE, random)
     rows = np.flatnonzero(counts)
 
     rare = sum(len(labels) > size for size in RARE_FEATURE_STEPS) if settings.hidden_candidates else 0
