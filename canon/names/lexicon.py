@@ -2,11 +2,69 @@
 
 import csv
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from canon.names.words import fold
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow.csv import read_csv
+
+from canon.arrays import Flags, Floats
+from canon.names import conventions
+from canon.names.words import fold, key_of
+
+RAREST = 1e-7
+"""The share of all people who are taken to bear a name that no list holds."""
+
+
+class WordFacts(NamedTuple):
+    """What the word lists say of each word."""
+
+    given: Floats  # the natural log of the share of people with this given name, at least log(RAREST)
+    family: Floats  # the same for surnames
+    sex: Floats  # of the given name's bearers, from -1 (all men) to 1 (all women); 0 if unknown
+    ordinary: Flags  # whether it is a dictionary word; it may be a name too
+    iberian: Flags  # whether it is a Spanish surname
+
+
+@cache
+def _word_table() -> tuple[pa.Array, WordFacts]:
+    """The listed words and their facts, followed by the facts of any other word."""
+    table = read_csv(str(files("canon.names") / "data" / "words.csv.gz"))
+    female, male, family, ordinary, iberian = (
+        np.append(table[column].to_numpy(), 0).astype(np.float32)
+        for column in ("female", "male", "family", "ordinary", "iberian")
+    )
+    facts = WordFacts(
+        given=np.log(RAREST * (1 + (female + male) / 2)),
+        family=np.log(RAREST * (1 + family)),
+        sex=(female - male) / (female + male + 10),
+        ordinary=ordinary > 0,
+        iberian=iberian > 0,
+    )
+    return table["word"].combine_chunks().cast(pa.large_string()), facts
+
+
+def word_facts(words: Sequence[str] | pa.Array) -> WordFacts:
+    """Look up keys, such as `Names.words`."""
+    listed, facts = _word_table()
+    keys = words if isinstance(words, pa.Array) else pa.array(words, pa.large_string())
+    place = pc.index_in(keys, listed).fill_null(len(listed)).to_numpy()
+    return WordFacts(*(column[place] for column in facts))
+
+
+@cache
+def nickname_pairs() -> list[tuple[str, str]]:
+    """The keys of each given name and one of its nicknames or contractions, such as ("william", "wm")."""
+    from nicknames import name_triplets
+
+    pairs = {(key_of(name), key_of(short)) for name, relation, short in name_triplets() if relation == "has_nickname"}
+    for name, *short_forms in conventions.groups("person.nicknames") + conventions.groups("person.contractions"):
+        pairs.update((name, short) for short in short_forms)
+    return sorted(pairs)
 
 
 def _words(text: str) -> frozenset[str]:

@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from anyascii import anyascii
+from numpy.typing import NDArray
 
-from canon.arrays import Ints, Ragged
+from canon.arrays import Flags, Ints, Ragged
 from canon.hanzi import simplified
 
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -19,8 +22,18 @@ _PUNCTUATION = str.maketrans("’‘ʼ`´‐‑–", "'''''---")
 _IGNORED = re.compile(r"[.\u0300-\u036f\u200b-\u200d\u00ad\ufeff]")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _PIECES = re.compile(rf"([{HAN}]+)|([^\W{HAN}]+(?:[-'’](?!s\b)[^\W{HAN}]+)*)|['’]s\b|\W+")
-_simplified = cache(simplified)  # of one character
+
+
+@cache
+def _simplified(character: str) -> str:
+    return simplified(character) if ANY_HAN.match(character) else character
+
+
+def simplified_characters(text: str) -> str:
+    """The text in simplified characters, one for one."""
+    return "".join(map(_simplified, text))
 
 
 def fold(word: str) -> str:
@@ -35,6 +48,29 @@ def fold(word: str) -> str:
     plain = ANY_HAN.sub(lambda found: _simplified(found[0]), plain)
     ends_in_vowel_sign = plain and unicodedata.category(plain[-1]).startswith("M")
     return plain if ends_in_vowel_sign else _EDGES.sub("", plain)
+
+
+def key_of(word: str) -> str:
+    """A word's key in a parsed name: folded, with only letters and digits, and in Latin letters unless it is Han."""
+    if word.isascii() and word.isalnum():
+        return word.lower()
+    if not word.isascii() and ANY_HAN.search(word):
+        return _NOT_ALPHANUMERIC.sub("", fold(word))
+    return _NOT_ALPHANUMERIC.sub("", anyascii(word)).lower()
+
+
+def strings(texts: Iterable[str]) -> pa.Array:
+    return pa.array(list(texts), pa.large_string())
+
+
+def flags(array: pa.Array) -> Flags:
+    return array.to_numpy(zero_copy_only=False)
+
+
+def mapped(keys: pa.Array, mapping: Mapping[str, float], dtype: type) -> NDArray[Any]:
+    """Each key's value in `mapping`, or 0."""
+    values = np.array([*mapping.values(), 0], dtype)
+    return values[pc.index_in(keys, strings(mapping)).fill_null(-1).to_numpy()]
 
 
 def number(texts: list[str]) -> tuple[Ints, list[str]]:

@@ -1,0 +1,66 @@
+"""Working out whether a name with no type is a person's, an organisation's or a place's.
+
+Each clue adds its weight, a rough log odds, to one kind. The list's other names add a prior.
+"""
+
+import numpy as np
+
+from canon.arrays import Flags, Floats, Ints, Ragged
+from canon.names.parsed import Kind
+from canon.names.traits import has
+
+KINDS = (Kind.PER, Kind.ORG, Kind.LOC)
+_CLEAR = 2.0  # the lead at which a name counts towards the prior
+_STRONGEST_PRIOR = 3.5
+
+
+def kind_evidence(names: Ragged, traits: Ints, is_place: Flags) -> Floats:
+    """(names, KINDS) from each token's `traits`, and from whether each whole name is a listed place."""
+    owner = names.owners
+    position = np.arange(len(owner)) - names.starts[owner]
+    first, last = position == 0, position == names.lengths[owner] - 1
+    marks = np.cumsum(has(traits, "comma opening"))
+    main = marks == np.append(0, marks)[names.starts[owner]]  # before any comma or bracket
+    after_comma = np.roll(has(traits, "comma"), 1) & ~first
+    known, title = has(traits, "known"), has(traits, "salutation office")
+
+    def anywhere(tokens: Flags) -> Flags:
+        return np.bincount(owner[tokens], minlength=names.size) > 0
+
+    legal = has(traits, "legal") & (main | after_comma) & ~(first & last)
+    # Kell SA may be initials, and Li Na is a person.
+    doubtful = (
+        first
+        | (known & ~has(traits, "dotted"))
+        | (has(traits, "capitals letters") & (position == 1) & ~has(traits, "dotted"))
+    )
+    head = has(traits, "organisation_head") & main
+    ordinary = has(traits, "ordinary") & main & ~title & ~has(traits, "link particle place_head")
+    organisation = (
+        np.maximum(7 * anywhere(legal & ~doubtful), 1.5 * anywhere(legal & ~known))
+        + np.maximum(5 * anywhere(head & ~known), 2 * anywhere(head))
+        + 4 * anywhere(has(traits, "conjunction") & main & ~has(traits, "letter"))
+        + 0.75 * np.minimum(np.bincount(owner[ordinary], minlength=names.size), 3)
+        + 2 * anywhere(first & last & has(traits, "letters capitals") & ~known)
+    )
+    given = has(traits, "given") & known
+    person = (
+        np.maximum(6 * anywhere(first & ~last & has(traits, "salutation")), 2 * anywhere(title & ~last & ~known))
+        + 2 * anywhere(given & (first & ~last | after_comma | np.roll(title, 1) & ~first))
+        + 1.5 * anywhere(has(traits, "letter") & ~(first & last))
+        + 1 * anywhere(has(traits, "family") & (last | first) & ~head)
+        + 2 * anywhere(has(traits, "generation patronymic") & ~first)
+    )
+    place_head = has(traits, "place_head") & (first | last) & main
+    place = np.where(anywhere(first & last & known), 2.5, 5) * is_place + np.maximum(
+        3 * anywhere(place_head & ~known), 1.5 * anywhere(place_head)
+    )
+    return np.column_stack([person, organisation, place]).astype(np.float32)
+
+
+def kind_prior(evidence: Floats, typed: Ints) -> Floats:
+    """(KINDS,) from the names that are clear, and from the kinds of those that have one."""
+    ranked = np.sort(evidence, axis=1)
+    clear = evidence.argmax(axis=1)[ranked[:, -1] - ranked[:, -2] >= _CLEAR]
+    counts = np.bincount(np.append(clear, typed), minlength=len(Kind))[: len(KINDS)] + np.array([0.6, 0.5, 0.4])
+    return np.maximum(np.log(counts / counts.max()), -_STRONGEST_PRIOR)

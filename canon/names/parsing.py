@@ -1,0 +1,219 @@
+"""The parser of people's, organisations' and places' names. docs/names.md says how it reads them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from canon.arrays import Flags, Floats, Ints, Ragged
+from canon.names import conventions, han, learning
+from canon.names.assembling import assemble
+from canon.names.describing import Described, describe, leaning_traits
+from canon.names.kinds import KINDS, kind_evidence, kind_prior
+from canon.names.parsed import Kind, Names, Role, from_words
+from canon.names.places import find_places
+from canon.names.splitting import Split, split_names
+from canon.names.traits import bits, has, trait_names
+from canon.names.words import flags, key_of, mapped, strings
+
+_SEED_VOTES = {Role.GIVEN: -4.0, Role.MIDDLE: -1.0, Role.FAMILY: 4.0}
+_SEED_TRAITS = {
+    Role.SALUTATION: "salutation",
+    Role.OFFICE: "office",
+    Role.SUFFIX: "generation",
+    Role.LEGAL: "legal",
+    Role.GIVEN: "known",
+    Role.FAMILY: "known",
+}
+_WEAKEST_VOTE = 0.6
+_TITLES = (Role.SALUTATION, Role.OFFICE)
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Names, as far as they can be read without knowing their corpus."""
+
+    kinds: Ints  # (names,) as given
+    unspaced: Flags  # (names,) those that han.py reads; they have no tokens in `split`
+    unspaced_texts: list[str]
+    split: Split
+    described: Described
+    place: Ints  # (names,)
+    evidence: Floats  # (names with no kind, KINDS)
+
+
+def _places(split: Split, wanted: Flags) -> Ints:
+    """The place that each wanted name stands for."""
+    tokens = split.tokens.take(np.flatnonzero(wanted))
+    article = np.zeros(len(tokens.values), np.bool_)
+    first = tokens.starts[:-1][tokens.lengths > 1]
+    article[first] = flags(pc.equal(split.keys, "the"))[tokens.values[first]]
+    tokens = tokens.keep(~article)
+    keys = pa.LargeListArray.from_arrays(tokens.starts, split.keys.take(tokens.values))
+    place = np.full(len(wanted), -1, np.int32)
+    place[wanted] = find_places(pc.binary_join(keys, pa.scalar("", pa.large_string())))
+    return place
+
+
+def _read(texts: Sequence[str], kinds: Ints) -> _Batch:
+    array = strings(texts)
+    unspaced = ~flags(pc.string_is_ascii(array))
+    unspaced[unspaced] = flags(pc.match_substring_regex(array.filter(unspaced), han.UNSPACED))
+    unspaced_texts = array.filter(unspaced).to_pylist()
+    split = split_names(pc.if_else(unspaced, "", array) if unspaced_texts else array, kinds > Kind.PER)
+    described = describe(split.forms, split.keys)
+    described.traits[find_places(split.keys) >= 0] |= bits("place")
+    place = _places(split, kinds != Kind.PER)
+    place[unspaced] = find_places(strings(map(key_of, unspaced_texts)))
+
+    untyped = kinds < 0
+    tokens = split.tokens.take(np.flatnonzero(untyped))
+    traits = (described.traits | leaning_traits(described.leaning))[tokens.values]
+    evidence = kind_evidence(tokens, traits, place[untyped] >= 0)
+    own = [han.kind_evidence(text) for text, wanted in zip(unspaced_texts, untyped[unspaced], strict=True) if wanted]
+    evidence[unspaced[untyped]] += np.reshape(own, (-1, len(KINDS)))
+    return _Batch(kinds, unspaced, unspaced_texts, split, described, place, evidence)
+
+
+def _pack(texts: Sequence[str]) -> NDArray[np.uint8]:
+    return np.frombuffer("".join(f"{text}\n" for text in texts).encode(), np.uint8)
+
+
+def _unpack(array: NDArray[np.uint8]) -> list[str]:
+    return array.tobytes().decode().split("\n")[:-1]
+
+
+@dataclass
+class Parser:
+    """Parses names with what it has learnt from one corpus. `Parser()` knows only the word lists."""
+
+    votes: dict[str, float] = field(default_factory=dict)  # added to a key's log odds of being a surname
+    traits: dict[str, int] = field(default_factory=dict)  # added to a key's traits
+    respelt: dict[str, str] = field(default_factory=dict)  # the keys of some lower-case words
+    whole: frozenset[str] = frozenset()  # Chinese words that hold no surname
+    initial_titles: tuple[str, ...] = ()  # letters that are titles at the start of a name
+    surname_first: bool = False
+    kind_prior: tuple[float, ...] = (0.0, -0.2, -0.4)
+    _fitted: tuple[Sequence[str], _Batch] | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def fit(
+        cls, texts: Sequence[str], kinds: Ints, counts: Ints | None = None, known_roles: Mapping[str, Role] = {}
+    ) -> "Parser":
+        """Learn from a corpus's distinct spellings.
+
+        Args:
+            texts: The spellings.
+            kinds: The `Kind` of each, or -1 if it is not known.
+            counts: The mentions of each. A spelling with none is not learnt from; the others count once each, so
+                that one famous name does not decide what its words are.
+            known_roles: The roles of some keys, such as those in the seeds' cells.
+        """
+        batch = _read(texts, np.asarray(kinds, np.int8))
+        split, described = batch.split, batch.described
+        parser = cls(kind_prior=tuple(kind_prior(batch.evidence, batch.kinds[batch.kinds >= 0]).tolist()))
+        is_person = parser._kinds(batch) == Kind.PER
+        if counts is not None:
+            is_person &= np.asarray(counts) > 0
+        parser.respelt = learning.attached_articles(split.keys, split.tokens) | learning.respellings(split.forms)
+        people = [text for text, own in zip(batch.unspaced_texts, is_person[batch.unspaced], strict=True) if own]
+        seeded = {key for key, role in known_roles.items() if role == Role.GIVEN and not key.isascii()}
+        parser.whole = frozenset(han.whole_words(people) | seeded)
+        parser._learn_words(split.tokens.take(np.flatnonzero(is_person)), split.keys, described)
+        for key, role in known_roles.items():
+            parser.votes[key] = parser.votes.get(key, 0.0) + _SEED_VOTES.get(role, 0.0)
+            parser.traits[key] = bits(_SEED_TRAITS.get(role, ""))
+        parser._fitted = texts, batch
+        return parser
+
+    def _learn_words(self, tokens: Ragged, keys: pa.Array, described: Described) -> None:
+        encoded = keys.dictionary_encode()
+        words, form_word = encoded.dictionary, encoded.indices.to_numpy()
+        leaning = np.zeros(len(words))
+        leaning[form_word] = described.leaning
+        traits = (described.traits | leaning_traits(described.leaning))[tokens.values]
+        people = learning.People(Ragged(tokens.starts, form_word[tokens.values]), traits, leaning)
+        self.surname_first = people.surname_first()
+        votes = people.votes(self.surname_first)
+        telling = np.abs(votes) > _WEAKEST_VOTE
+        self.votes = dict(zip(words.filter(telling).to_pylist(), votes[telling].tolist(), strict=True))
+        self.traits = dict.fromkeys(words.filter(people.epithets()).to_pylist(), bits("epithet"))
+        letters = conventions.shared_keys("salutation.initials")
+        self.initial_titles = tuple(letter for letter in letters if people.is_title(words.index(letter).as_py()))
+
+    def _kinds(self, batch: _Batch) -> Ints:
+        kinds = batch.kinds.copy()
+        kinds[kinds < 0] = (batch.evidence + self.kind_prior).argmax(axis=1)
+        return kinds
+
+    def leaning(self, words: Sequence[str]) -> Floats:
+        """For each key, the log odds that it is a surname and not a given name."""
+        keys = strings(words)
+        return describe(keys, keys).leaning + mapped(keys, self.votes, np.float32)
+
+    def parse(self, texts: Sequence[str], kinds: Ints) -> Names:
+        """Parse names. A kind of -1 is worked out from the name's words and from the fitted corpus's other names."""
+        kinds = np.asarray(kinds, np.int8)
+        fitted, self._fitted = self._fitted, None
+        is_fitted = fitted and fitted[0] == texts and np.array_equal(fitted[1].kinds, kinds)
+        batch = fitted[1] if fitted and is_fitted else _read(texts, kinds)
+        kind = self._kinds(batch)
+        place = np.where(kind == Kind.PER, np.int32(-1), batch.place)
+        names = self._parse_spaced(batch, kind, place)
+        if not batch.unspaced_texts:
+            return names
+        chosen = np.flatnonzero(batch.unspaced)
+        read = [han.read_unspaced(*pair, self.whole) for pair in zip(batch.unspaced_texts, kind[chosen], strict=True)]
+        sexes = conventions.title_sexes()
+        sex = np.array([sum(sexes.get(w.key, 0) for w in words if w.role in _TITLES) for words in read]).clip(-1, 1)
+        order = np.arange(names.size)
+        order[chosen] = names.size + np.arange(len(chosen))
+        return names.followed_by(from_words(read, kind[chosen], sex, place[chosen])).take(order)
+
+    def _parse_spaced(self, batch: _Batch, kind: Ints, place: Ints) -> Names:
+        tokens, forms, keys = batch.split
+        traits = batch.described.traits | mapped(keys, self.traits, np.int64)
+        traits |= leaning_traits(batch.described.leaning + mapped(keys, self.votes, np.float32))
+        traits[has(traits, "letter letters")] &= ~bits("given family surely")
+        token_traits = traits[tokens.values]
+        if self.initial_titles:
+            first = tokens.starts[:-1][(tokens.lengths > 1) & (kind == Kind.PER)]
+            titled = first[flags(pc.is_in(keys, strings(self.initial_titles)))[tokens.values[first]]]
+            token_traits[titled] = token_traits[titled] & ~bits("letter") | bits("salutation")
+        if self.respelt:
+            found = pc.index_in(pc.utf8_rtrim(pc.utf8_lower(forms), ".-"), strings(self.respelt))
+            keys = pc.coalesce(strings(self.respelt.values()).take(found), keys)
+        return assemble(
+            Split(tokens, forms, keys), traits, token_traits, batch.described.sex, kind, place, self.surname_first
+        )
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """Plain arrays, from which `from_arrays` makes the same parser."""
+        return {
+            "voted_words": _pack(list(self.votes)),
+            "votes": np.array(list(self.votes.values()), np.float64),
+            "marked_words": _pack(list(self.traits)),
+            "marks": _pack([trait_names(traits) for traits in self.traits.values()]),
+            "respelt_words": _pack(list(self.respelt)),
+            "respelt_keys": _pack(list(self.respelt.values())),
+            "whole_words": _pack(sorted(self.whole)),
+            "initial_titles": _pack(self.initial_titles),
+            "surname_first": np.array(self.surname_first),
+            "kind_prior": np.array(self.kind_prior),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Parser":
+        return cls(
+            votes=dict(zip(_unpack(arrays["voted_words"]), arrays["votes"].tolist(), strict=True)),
+            traits=dict(zip(_unpack(arrays["marked_words"]), map(bits, _unpack(arrays["marks"])), strict=True)),
+            respelt=dict(zip(_unpack(arrays["respelt_words"]), _unpack(arrays["respelt_keys"]), strict=True)),
+            whole=frozenset(_unpack(arrays["whole_words"])),
+            initial_titles=tuple(_unpack(arrays["initial_titles"])),
+            surname_first=bool(arrays["surname_first"]),
+            kind_prior=tuple(arrays["kind_prior"].tolist()),
+        )

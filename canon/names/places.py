@@ -1,0 +1,26 @@
+"""Countries and their first-level subdivisions, under all their usual names."""
+
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from canon.arrays import Ints, lookup
+
+FIRST_SUBDIVISION = 1000
+"""A country's number is its ISO 3166-1 numeric code. Subdivisions are numbered from here."""
+
+
+@cache
+def _table() -> tuple[pa.Array, Ints]:
+    table = csv.read_csv(str(files("canon.names") / "data" / "places.csv.gz"))
+    return table["key"].combine_chunks().cast(pa.large_string()), table["place"].to_numpy().astype(np.int32)
+
+
+def find_places(keys: pa.Array) -> Ints:
+    """The place that each text names, or -1. A text is the keys of a name's words, with nothing between them."""
+    known, places = _table()
+    return lookup(places, pc.index_in(keys, known).fill_null(-1).to_numpy())
