@@ -10,7 +10,7 @@ with st.container(border=True), shell.reporting():
     lookup.one_name(project, result.columns)
 with st.container(border=True), shell.reporting():
     st.subheader("A list", anchor=False)
-    lookup.many_names(project)
+    lookup.many_names(project, is_finished=result.info["finished"])
 with st.container(border=True):
     st.subheader("From OpenRefine", anchor=False)
     lookup.endpoint(project)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import canon
+from canon.cli.folders import taking_turns, warn_if_unfinished
 from canon.cli.options import Encoding, Overwrite, RunFolder
 from canon.cli.outputs import check_table_output
 from canon.cli.run import outcome, read_inputs
@@ -68,12 +69,14 @@ def add(
         check_table_output(changes, [source, documents, *run_files(run_dir)], overwrite=overwrite)
         if changes.resolve() in map(Path.resolve, run_files(out)):
             raise InputError(f"--changes {changes} is one of the result's own files. Choose another name.")
-    earlier = canon.load_result(run_dir)
-    mentions, _, texts = read_inputs(source, None, documents, encoding)
-    _refuse_repeats(earlier.mentions, mentions, source)
-    result = canon.extend(earlier, mentions, documents=texts)
-    found = _changes(earlier, result)
-    if changes:
-        io.write_table(found, changes, overwrite=overwrite)
-    canon.save_result(result, out, overwrite=overwrite)
+    with taking_turns(out):
+        warn_if_unfinished(run_dir)
+        earlier = canon.load_result(run_dir)
+        mentions, _, texts = read_inputs(source, None, documents, encoding)
+        _refuse_repeats(earlier.mentions, mentions, source)
+        result = canon.extend(earlier, mentions, documents=texts)
+        found = _changes(earlier, result)
+        if changes:
+            io.write_table(found, changes, overwrite=overwrite)
+        canon.save_result(result, out, overwrite=overwrite)
     print(f"{outcome(len(result.table), len(result.mentions))}, {len(mentions):,} new, in {out}")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from canon.cli.console import tell
+from canon.cli.folders import warn_if_unfinished
 from canon.cli.options import Encoding, Overwrite, RunFolder
 from canon.cli.outputs import check_output
 
@@ -52,6 +53,7 @@ def export(
     io.check_not_input([out], run_files(run))
     check_output(out, [documents], overwrite=overwrite, folder=is_written_as_folder(out, format))
     result, texts = canon.load_result(run), None
+    warn_if_unfinished(run)
     if documents is not None:
         given = io.read_input(documents, encoding=encoding)
         texts = given.documents

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from canon.cli.console import tell
+from canon.cli.folders import warn_if_unfinished
 from canon.cli.options import Encoding, Overwrite, RunFolder, Sheet
 from canon.cli.outputs import check_table_output
 from canon.workspace.wording import count
@@ -51,6 +52,7 @@ def link(
         choices = ", ".join(table.columns[:30])
         raise InputError(f"{file} has no “mention” column. Choose the column of names with --column, from: {choices}.")
     linker = canon.Linker(canon.load_result(run))
+    warn_if_unfinished(run)
     if table is not None:
         tell(*table.attrs["notes"])
         if narrowing := linker.narrowing(table.columns):

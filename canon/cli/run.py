@@ -10,6 +10,7 @@ import typer
 
 import canon
 from canon.cli.console import STOPPED, stop_request, tell
+from canon.cli.folders import is_finished, taking_turns
 from canon.cli.options import Documents, Encoding, Input, Overwrite, Scheduler, Seeds
 from canon.cli.startup import start_quickly
 from canon.errors import InputError
@@ -181,12 +182,16 @@ def run(
             mentions, seed_table, documents=texts, settings=settings, checkpoint=checkpoint, executor=executor
         )
         result = _watch(snapshots).result()
-    canon.save_result(result, out, overwrite=overwrite or earlier is not None)
+    with taking_turns(out):
+        if not result.info["finished"] and is_finished(out):
+            tell(f"Stopped. The finished table in {out} is kept. Add --resume to go on with the new one.")
+            raise typer.Exit(STOPPED)
+        canon.save_result(result, out, overwrite=overwrite or earlier is not None)
     print(f"{outcome(len(result.table), len(mentions))}, in {out}")
     if seeds:
         print(f"Columns: {', '.join(result.columns)}")
     if left_out := int((result.group < 0).sum()):
         print(f"The entity is blank for {count(left_out, 'mention')} with no word, or under --min-count.")
     if not result.info["finished"]:
-        tell(f"Stopped after {result.info['sweeps']} sweeps. Add --resume to go on.")
+        tell(f"Stopped after {result.info['sweeps']} sweeps, so the table is unfinished. Add --resume to go on.")
         raise typer.Exit(STOPPED)

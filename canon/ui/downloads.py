@@ -6,6 +6,7 @@ from canon import io
 from canon.ui import shell
 from canon.workspace.explore import TYPE_FILTERS, Explorer
 from canon.workspace.project import Project
+from canon.workspace.wording import UNFINISHED
 
 QUICK_ROWS = 100_000
 """A larger file is made only when asked for, so that choosing among the formats stays quick."""
@@ -53,6 +54,9 @@ def _dialog(project: Project) -> None:
     rows = 0 if result is None else len(result.table if what == "table" else result.mentions)
     is_quick = rows <= (QUICK_ROWS // 30 if chosen == "xlsx" or what == "annotations" else QUICK_ROWS)
     place, name = st.empty(), f"{only}-".removeprefix("all-") + io.export_name(what, chosen)
+    if result and not result.info["finished"]:
+        name = f"unfinished-{name}"
+        st.warning(UNFINISHED, icon=":material/warning:")
     st.caption("Your decisions are included.")
     if is_quick or place.button("Prepare the file", type="primary", icon=":material/hourglass:"):
         with place, shell.reporting():

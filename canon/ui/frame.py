@@ -35,6 +35,7 @@ def show(page: st.Page) -> None:
                 _project_menu(project, listings)
                 _history_buttons(project)
         shell.show_notices()
+        st.html(f"<script>{(ASSETS / 'keys.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
     try:
         page.run()
     finally:

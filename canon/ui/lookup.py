@@ -58,22 +58,21 @@ def one_name(project: Project, columns: Sequence[str]) -> None:
                 st.markdown(f"&nbsp;&nbsp;*{NONE_OF_THEM}*")
 
 
-def many_names(project: Project) -> None:
+def many_names(project: Project, *, is_finished: bool) -> None:
     left, right = st.columns(2)
     text = left.text_area("Names, one on each line", height=130)
-    file = right.file_uploader("Or a file", help="Columns that your table has too narrow the choice.")
+    file = right.file_uploader("Names in a file", help="Columns that your table has too narrow the choice.")
     st.button("Look up", type="primary", icon=":material/search:")  # Leaving the text box sends its text.
-    if file is not None:
-        names = _read(io.Upload(file.name, file.getvalue()), _linker(project))
-    else:
-        names = pd.DataFrame({"mention": [line.strip() for line in text.splitlines() if line.strip()]}, dtype="str")
-    if names is None or names.empty:
+    names = pd.DataFrame({"mention": [line.strip() for line in text.splitlines() if line.strip()]}, dtype="str")
+    if file is not None and (filed := _read(io.Upload(file.name, file.getvalue()), _linker(project))) is not None:
+        names = pd.concat([names, filed], ignore_index=True)[filed.columns].fillna("") if len(names) else filed
+    if names.empty:
         return
     linker, kept = _linker(project), st.session_state.get("lookup.answers")
     if kept is None or kept[0] is not linker or not kept[1].equals(names):
         with st.spinner("Looking up…"):
             kept = st.session_state["lookup.answers"] = linker, names, linker.link(names).round({"probability": 4})
-    _show(kept[2])
+    _show(kept[2], "linked-names" if is_finished else "unfinished-linked-names")
 
 
 def _read(upload: io.Upload, linker: "Linker") -> pd.DataFrame | None:
@@ -89,7 +88,7 @@ def _read(upload: io.Upload, linker: "Linker") -> pd.DataFrame | None:
     return names
 
 
-def _show(answers: pd.DataFrame) -> None:
+def _show(answers: pd.DataFrame, file_stem: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = f" The first {MOST_SHOWN:,} are shown." * (len(answers) > MOST_SHOWN)
         st.caption(f"{(answers['entity'] != '').sum():,} of {count(len(answers), 'name')} linked.{shown}")
@@ -97,7 +96,7 @@ def _show(answers: pd.DataFrame) -> None:
             st.download_button(
                 label,
                 lambda format=format: io.table_bytes(answers, format, for_spreadsheet=True),  # type: ignore[misc]
-                f"linked-names.{format}",
+                f"{file_stem}.{format}",
                 on_click="ignore",
                 icon=":material/download:",
             )

@@ -9,6 +9,7 @@ import streamlit as st
 from canon.ui import shell
 from canon.ui.text import heading, paragraph, plain
 from canon.workspace.project import MOST_NAME_CHARACTERS, Project
+from canon.workspace.runs import Run
 from canon.workspace.samples import SAMPLES
 from canon.workspace.wording import ago, count
 from canon.workspace.workspace import Listing
@@ -49,11 +50,7 @@ def overview(project: Project) -> None:
         steps = [
             ("data", "1. Add data", count(data.size, "mention") if data.size else "Documents, or a table of names"),
             ("seeds", "2. Give examples", count(seeds, "seed row") if seeds else "Optional: a few rows you know"),
-            (
-                "run",
-                "3. Build the table",
-                f"Run {current.number}, {ago(current.started)}" if current else "Not run yet",
-            ),
+            ("run", "3. Build the table", _run_note(current)),
             ("review", "4. Check it", count(decisions, "decision") if decisions else "Settle the doubtful cases"),
         ]
         grid = st.grid(4, min_column_width=150, key="steps")
@@ -61,6 +58,12 @@ def overview(project: Project) -> None:
             with grid.container(gap=None):
                 shell.link_to(page, title, ":material/check_circle:" if done else ":material/circle:")
                 st.caption(note)
+
+
+def _run_note(run: Run | None) -> str:
+    if run is None:
+        return "Not run yet"
+    return f"Run {run.number}, {ago(run.started)}" + ", unfinished" * (run.status.state != "finished")
 
 
 def _step_button(label: str, page: str) -> None:

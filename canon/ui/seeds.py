@@ -1,5 +1,6 @@
 """The parts of the Seeds page."""
 
+import threading
 import uuid
 from dataclasses import dataclass, field
 
@@ -20,16 +21,25 @@ MOST_SUGGESTIONS = 8
 
 @dataclass
 class _Editor:
-    """One life of the grid widget. Its input never changes: fed its own output, it would lose every second edit."""
+    """One life of the grid widget.
+
+    Streamlit forgets the widget's edits when any of its arguments changes, so none may: not its data, nor its height.
+    `shown` is what the edits have made of `start`. Quick edits are saved from overlapping threads, hence the lock.
+    """
 
     start: pd.DataFrame
     shown: pd.DataFrame
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
     is_spoilt: bool = False
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def key(self) -> str:
         return f"seeds-{self.token}"
+
+    def agrees_with(self, project: Project) -> bool:
+        with self.lock:
+            return not self.is_spoilt and project.seeds.is_shown_by(self.shown)
 
     def with_edits(self, state: dict) -> pd.DataFrame:
         rows = self.start.to_dict("index")
@@ -44,8 +54,7 @@ class _Editor:
 
 def grid(project: Project) -> None:
     editor: _Editor | None = st.session_state.get(_EDITOR)
-    is_stale = editor is None or editor.is_spoilt or editor.key not in st.session_state
-    if editor is None or is_stale or not project.seeds.is_shown_by(editor.shown):
+    if editor is None or editor.key not in st.session_state or not editor.agrees_with(project):
         saved = project.seeds.grid()
         start = saved.reindex([*saved.index, uuid.uuid4().hex], fill_value="")
         editor = st.session_state[_EDITOR] = _Editor(start, start)
@@ -56,7 +65,7 @@ def grid(project: Project) -> None:
                 column_config={column: st.column_config.TextColumn(column) for column in editor.start},
                 num_rows="dynamic",
                 hide_index=True,
-                height=tables.height_for(len(editor.shown) + 1, 300),
+                height="content",
                 row_height=tables.ROW_PIXELS,
                 placeholder="",
                 key=editor.key,
@@ -77,8 +86,14 @@ def grid(project: Project) -> None:
 
 def _save(project: Project, editor: _Editor) -> None:
     edited = editor.with_edits(st.session_state[editor.key])
-    editor.is_spoilt = not shell.attempt(project.seeds.save_grid, editor.shown, edited)
-    editor.shown = edited
+
+    def save() -> None:
+        with editor.lock:
+            editor.is_spoilt = True
+            project.seeds.save_grid(editor.shown, edited)
+            editor.shown, editor.is_spoilt = edited, False
+
+    shell.attempt(save)
 
 
 def _explained(project: Project, shown: pd.DataFrame, beside: st.delta_generator.DeltaGenerator) -> None:

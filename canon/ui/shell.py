@@ -12,7 +12,7 @@ from canon.results.result import Result
 from canon.ui.text import plain
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
-from canon.workspace.wording import duration
+from canon.workspace.wording import UNFINISHED, duration
 from canon.workspace.workspace import Workspace
 
 _PROJECT, _ERRORS, _NOTICES = "shell.project", "shell.errors", "shell.notices"
@@ -70,7 +70,17 @@ def result() -> Result:
         if (run := opened.runs.latest()) and run.running:
             empty_state("The table is being built", "It will be here as soon as the run ends.", "run", "Watch the run")
         empty_state("There is no table yet", "Start a run, and Canon works out who is who.", "run", "Go to Run")
+    warn_if_unfinished(opened, found)
     return found
+
+
+def warn_if_unfinished(project: Project, result: Result) -> None:
+    with st.container():  # It is there in either case, so that the rest of the page keeps its place and its state.
+        if not result.info["finished"]:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.warning(UNFINISHED, icon=":material/warning:")
+                if project.runs.hides_a_finished_table():
+                    st.button("Use the finished table", on_click=attempt, args=(project.runs.prefer, None))
 
 
 def header(title: str, caption: str) -> Any:

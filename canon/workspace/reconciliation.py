@@ -34,10 +34,11 @@ class TooLargeError(InputError):
 def manifest(project: Project, app_url: str, path: str) -> Json:
     """What the service offers. It needs no table, so a client can add the service before the first run."""
     url = app_url + path
-    types = linker_of(project).types if project.runs.current() else [""]
+    result = project.result()
+    types = linker_of(project).types if result else [""]
     return {
         "versions": ["0.2"],
-        "name": f"Canon: {project.name}",
+        "name": f"Canon: {project.name}" + " (unfinished table)" * bool(result and not result.info["finished"]),
         "serviceVersion": version("canon-entities"),
         "identifierSpace": f"urn:canon:{project.id}:",
         "schemaSpace": "https://schema.org/Thing",

@@ -29,7 +29,7 @@ from canon.workspace.store import Store
 if TYPE_CHECKING:
     from canon.sampling.snapshot import Snapshot
 
-SETTINGS = "run settings"
+SETTINGS, PREFERRED = "run settings", "preferred run"
 LIVE_ROWS = 25
 TRACE_POINTS = 120
 SECONDS_BETWEEN_TABLES = 0.3
@@ -105,14 +105,36 @@ class Runs:
     def latest(self) -> Run | None:
         return next(iter(self.all()), None)
 
-    def current(self) -> Run | None:
-        """The run whose table the project shows: the newest that has a result for its data."""
+    def of_present_data(self) -> list[Run]:
+        """Newest first, without the runs on data that has since been replaced or undone."""
         data = Data.of(self._store)
-        return next((run for run in self.all() if run.has_result and data.extends(run.arguments["data"])), None)
+        return [run for run in self.all() if data.extends(run.arguments["data"])]
+
+    def current(self) -> Run | None:
+        """The run whose table the project shows: the newest finished one for its data.
+
+        A stopped run counts only if it is preferred, or if none has finished.
+        """
+        runs, preferred = [run for run in self.of_present_data() if run.has_result], self._store.get(PREFERRED)
+        counted = (run for run in runs if run.number == preferred or run.status.state == "finished")
+        return next(counted, runs[0] if runs else None)
+
+    def prefer(self, run: Run | None) -> None:
+        """Show a stopped run's table in place of the earlier finished ones. None goes back to those."""
+        description = f"Chose the unfinished table of run {run.number}" if run else "Went back to the finished table"
+        with self._store.edit(description) as edit:
+            edit.set(PREFERRED, run and run.number)
+
+    def hides_a_finished_table(self) -> bool:
+        """Whether `prefer(None)` would bring back a finished table."""
+        current, states = self.current(), {run.number: run.status.state for run in self.of_present_data()}
+        return current is not None and states.get(current.number) != "finished" and "finished" in states.values()
 
     def changes_since(self, run: Run) -> list[str]:
-        """Which of "data", "seeds" and "decisions" are no longer as this run had them."""
-        return [name for name, value in self._input().items() if value != run.arguments[name]]
+        """Which of "data", "seeds", "decisions" and "settings" are no longer as this run had them."""
+        changes = [name for name, value in self._input().items() if value != run.arguments[name]]
+        is_reconfigured = self._store.get(SETTINGS) is not None and self.settings != run.settings
+        return changes + ["settings"] * is_reconfigured
 
     @property
     def settings(self) -> Settings:
@@ -155,9 +177,9 @@ class Runs:
         return Run(job.folder)
 
     def addable(self) -> int:
-        """How many new mentions `extend` would add. 0 if the seeds or earlier mentions have changed as well."""
+        """How many new mentions `extend` would add. 0 if seeds, settings or earlier mentions have changed too."""
         data, current = Data.of(self._store), self.current()
-        if current is None or "seeds" in self.changes_since(current):
+        if current is None or {"seeds", "settings"} & set(self.changes_since(current)):
             return 0
         later = list(data.log.values())[len(current.arguments["data"]) :]
         return 0 if any(entry.get("changed") for entry in later) else sum(entry["size"] for entry in later)

@@ -106,6 +106,7 @@ class SeedTable:
                     del table.rows[id_]
                 verb = "Removed" if not now else "Edited" if was else "Added"
                 notes.append(f"{verb} the seed “{' '.join((now or was).values())}”")
+            table.rows = _in_order(table.rows, list(new))
             edit.description = notes[0] if len(notes) == 1 else f"Edited {count(len(notes), 'seed')}"
 
     def is_shown_by(self, grid: pd.DataFrame) -> bool:
@@ -150,6 +151,11 @@ class SeedTable:
 def _frame(table: _Table, columns: list[str]) -> pd.DataFrame:
     cells = [[row.get(column, "") for column in columns] for row in table.rows.values()]
     return pd.DataFrame(cells, index=list(table.rows), columns=columns, dtype="str")
+
+
+def _in_order(rows: dict[str, Row], order: list[str]) -> dict[str, Row]:
+    """The rows as the grid has them, where a blank line may have been filled above others. Other tabs' rows follow."""
+    return {id_: rows[id_] for id_ in order if id_ in rows} | rows
 
 
 def _rows(frame: pd.DataFrame) -> dict[str, Row]:

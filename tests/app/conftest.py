@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -21,6 +23,10 @@ class Grid:
     def click(self, row, x):
         """Click `x` pixels from the left in this row."""
         self.element.locator(f"[id^=glide-cell-][id$='-{row}']").first.wait_for(state="attached")
+        self.click_line(row, x)
+
+    def click_line(self, row, x):
+        """Also reaches an editor's last line, which adds a row and has no cells."""
         canvas = self.element.locator("canvas").first
         position = {"x": x, "y": (row + 1.5) * ROW_PIXELS}
         canvas.hover(position=position, force=True)
@@ -41,9 +47,25 @@ class Grid:
         self.page.evaluate(REDRAWN)
         field.press("Enter")
         field.wait_for(state="detached")
-        # Enter selects the cell below, and a click on a selected cell would open it.
+        self.let_go()
+
+    def let_go(self):
+        """Select nothing: a click on a selected cell would open it."""
         self.page.evaluate(REDRAWN)
         self.page.keyboard.press("Escape")
+
+
+@pytest.fixture
+def eventually():
+    """`eventually(read, wanted)` waits until `read()` gives that. With nothing wanted, any true value will do."""
+
+    def wait(read, wanted=None):
+        deadline = time.monotonic() + 60
+        while not (read() if wanted is None else read() == wanted):
+            assert time.monotonic() < deadline, f"Found {read()!r}, not {wanted!r}"
+            time.sleep(0.05)
+
+    return wait
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import time
 from pathlib import Path
 
 import pandas as pd
@@ -23,13 +22,6 @@ def menu(page, name):
     expect(page.get_by_role("heading", level=1)).to_have_text(name)
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def downloaded(page):
     button(page, "Download").click()
     with page.expect_download() as download:
@@ -38,7 +30,7 @@ def downloaded(page):
     return list(csv.DictReader(Path(download.value.path()).read_text("utf-8-sig").splitlines()))
 
 
-def test_edit_a_seed_and_see_a_run_finish(server, visit, grid):
+def test_edit_a_seed_and_see_a_run_finish(server, visit, grid, eventually):
     project = server.workspace.create_sample()
     page = visit("seeds", project)
     expect(grid(page, "seed-counts").element).to_contain_text("mentions")
@@ -54,7 +46,7 @@ def test_edit_a_seed_and_see_a_run_finish(server, visit, grid):
     assert project.result().table.query("suffix == 'Esq.'")["last"].tolist() == ["Okonjo"]
 
 
-def test_seeds_typed_during_a_run_survive_a_reload_and_the_run_is_found_again(server, visit, grid):
+def test_seeds_typed_during_a_run_survive_a_reload_and_the_run_is_found_again(server, visit, grid, eventually):
     project = server.workspace.create_sample()
     project.runs.configure(ENDLESS)
     page = visit("", project)
@@ -79,7 +71,7 @@ def test_seeds_typed_during_a_run_survive_a_reload_and_the_run_is_found_again(se
     expect(page.get_by_text("ended before it had finished")).to_be_visible()
 
 
-def test_correct_then_rerun_then_export(finished, visit, grid):
+def test_correct_then_rerun_then_export(finished, visit, grid, eventually):
     table = finished.result().table
     page = visit("inspect", finished)
     expect(grid(page, "entities").cell(table["last"].iat[1])).to_be_attached()
@@ -107,7 +99,7 @@ def test_correct_then_rerun_then_export(finished, visit, grid):
     expect(page.get_by_role("tab", name=re.compile(r"Merged \([1-9]"))).to_be_visible()
 
 
-def test_a_mention_shows_its_evidence_and_can_be_split_off(finished, visit):
+def test_a_mention_shows_its_evidence_and_can_be_split_off(finished, visit, eventually):
     rows = len(finished.result().table)
     page = visit("inspect", finished)
     page.get_by_role("tab", name="Mentions").click()
@@ -118,7 +110,7 @@ def test_a_mention_shows_its_evidence_and_can_be_split_off(finished, visit):
     eventually(lambda: len(finished.result().table) == rows + 1)
 
 
-def test_review_by_keyboard(finished, visit):
+def test_review_by_keyboard(finished, visit, eventually):
     page = visit("review", finished)
     for key, noted in ("k", "Skipped a question"), ("s", re.compile("Merged|Moved|Confirmed")):
         expect(page.locator(".st-key-question").get_by_text("See the row")).to_have_count(2)
@@ -129,7 +121,32 @@ def test_review_by_keyboard(finished, visit):
     eventually(lambda: not finished.decisions.all())
 
 
-def test_two_tabs_keep_each_others_seeds(server, visit, grid):
+def test_review_keys_answer_once_and_never_under_a_dialog(finished, visit):
+    page = visit("review", finished)
+
+    def settle(skipped):
+        expect(button(page, f"Ask the {skipped} skipped again")).to_be_visible()
+        page.wait_for_selector("[data-test-script-state=notRunning]")
+
+    expect(page.locator(".st-key-question").get_by_text("See the row")).to_have_count(2)
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+    page.keyboard.down("k")
+    settle(1)
+    for _ in range(5):
+        page.keyboard.down("k")  # A key that is down already repeats.
+    page.keyboard.up("k")
+    button(page, "Download").click()
+    expect(button(page, "Save table.csv")).to_be_visible()
+    page.keyboard.press("s")
+    page.keyboard.press("d")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    page.keyboard.press("k")
+    settle(2)
+    assert (len(finished.decisions.skipped()), finished.decisions.all()) == (2, {})
+
+
+def test_two_tabs_keep_each_others_seeds(server, visit, grid, eventually):
     project = server.workspace.create_sample()
     tabs = [visit("seeds", project) for _ in range(2)]
     for row, page in enumerate(tabs):
@@ -222,7 +239,7 @@ def test_markup_in_names_stays_text(server, visit, grid):
     check(page, "Marked 1 mention of “<b>x</b>” as junk")
 
 
-def test_mentions_are_added_and_removed_in_the_document_view(server, visit):
+def test_mentions_are_added_and_removed_in_the_document_view(server, visit, eventually):
     project = server.workspace.create("Letters")
     mentions = pd.DataFrame({"doc_id": ["a"], "start": 2, "end": 10, "mention": "Ada Kell"})
     project.add_data(mentions, pd.DataFrame({"doc_id": ["a"], "text": "😀 Ada Kell met Brandt"}))
@@ -242,7 +259,7 @@ def test_mentions_are_added_and_removed_in_the_document_view(server, visit):
     assert project.decisions.junk().tolist() == [0]
 
 
-def test_cells_pasted_from_a_spreadsheet_become_seeds(server, visit, grid):
+def test_cells_pasted_from_a_spreadsheet_become_seeds(server, visit, grid, eventually):
     project = server.workspace.create("Letters")
     page = visit("seeds", project)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
@@ -257,7 +274,7 @@ def test_cells_pasted_from_a_spreadsheet_become_seeds(server, visit, grid):
     ]
 
 
-def test_rename_a_row_and_junk_several(finished, visit, grid):
+def test_rename_a_row_and_junk_several(finished, visit, grid, eventually):
     first, second, third = finished.result().table["entity"][:3]
     page = visit("inspect", finished, entity=first)
     button(page, "Rename").click()
@@ -273,7 +290,7 @@ def test_rename_a_row_and_junk_several(finished, visit, grid):
     assert not finished.result().mentions["entity"].isin([second, third]).any()
 
 
-def test_a_run_with_a_damaged_record_is_named_and_deleted(finished, visit):
+def test_a_run_with_a_damaged_record_is_named_and_deleted(finished, visit, eventually):
     (finished.folder / "runs/1/job.json").write_text("{")
     page = visit("run", finished)
     expect(page.get_by_text("The record of run 1 is damaged")).to_be_visible()
@@ -303,7 +320,7 @@ def test_the_panel_follows_a_tick_after_a_cell_was_clicked(finished, visit, grid
         expect(page.locator(".st-key-row").get_by_text(re.compile(rf"id {entities.iat[row]}\b"))).to_be_visible()
 
 
-def test_a_decision_about_a_mention_can_cover_its_spelling(finished, visit):
+def test_a_decision_about_a_mention_can_cover_its_spelling(finished, visit, eventually):
     mentions = finished.result().mentions
     alike = max(mentions.groupby(["entity", "mention"]).indices.values(), key=len)
     page = visit("inspect", finished, mention=alike[0])

@@ -221,6 +221,7 @@ class Splice:
             agreement=agreement.iloc[places_in(agreement["entity"], table["entity"])].reset_index(drop=True),
             info={
                 **answer.info,
+                "finished": earlier.info["finished"] and answer.info["finished"],
                 **{name: earlier.info[name] for name in ("settings", "threshold")},
                 "input": f"{zlib.crc32(inputs.encode()):08x}",
                 "next_entity": self.next_entity,

@@ -37,7 +37,7 @@ def threshold_control(focus: Focus) -> None:
 
 def show(focus: Focus) -> list[str]:
     """Draw the table. Returns the entities to show beside it: several ticked ones, else the chosen or the first."""
-    with st.container(horizontal=True):
+    with st.container(horizontal=True):  # A new search lets go of the chosen row, which it may not list.
         text = st.text_input(
             "Search",
             type="search",
@@ -46,6 +46,8 @@ def show(focus: Focus) -> list[str]:
             live=True,
             key="inspect.search",
             persist_state="session",
+            on_change=look_at,
+            args=(None,),
         )
         only = st.segmented_control(
             "Show",
@@ -56,6 +58,8 @@ def show(focus: Focus) -> list[str]:
             label_visibility="collapsed",
             size="large",
             key="inspect.only",
+            on_change=look_at,
+            args=(None,),
         )
     by, descending = st.session_state.get(_ORDER, ("mention_count", True))
     if by not in (*focus.explorer.table.columns, BY_SURENESS):

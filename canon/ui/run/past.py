@@ -14,17 +14,21 @@ MOST_LINES = 1_000
 
 
 def show(project: Project) -> None:
-    runs = project.runs.all()
-    if runs and (additions := runs[0].additions()):
-        st.subheader("What the new mentions changed", anchor=False)
-        _changes(additions, only_additions=True)
+    if not (runs := project.runs.all()):
+        return
+    current = project.runs.current()
+    with shell.reporting():
+        if current and (additions := current.additions()):
+            st.subheader("What the new mentions changed", anchor=False)
+            _changes(additions, only_additions=True)
+    uses = {run.number: "" for run in project.runs.of_present_data()} | ({current.number: "in use"} if current else {})
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader("All runs", anchor=False)
         ended = {f"Run {run.number}": run for run in runs if not run.running}
         if ended and (label := st.menu_button("Delete", list(ended), icon=":material/delete:", size="medium")):
             _delete(project, ended[label])
     st.dataframe(
-        pd.DataFrame(map(_line, runs)),
+        pd.DataFrame(_line(run, uses.get(run.number, "other data")) for run in runs),
         column_config={
             name: st.column_config.NumberColumn(format="localized", width=80)
             for name in ("Run", "Rows", "Passes", "Seeds", "Decisions")
@@ -34,12 +38,12 @@ def show(project: Project) -> None:
         height=tables.height_for(len(runs), 6),
         row_height=tables.ROW_PIXELS,
     )
-    finished = {f"Run {run.number}": run for run in runs if run.has_result}
-    if len(finished) > 1:
+    with_tables = {_label(run): run for run in runs if run.has_result}
+    if len(with_tables) > 1:
         section = st.expander("Compare two runs", icon=":material/compare_arrows:", key="compare", on_change="rerun")
         if section.open:
             with section, shell.reporting():
-                _comparison(finished)
+                _comparison(with_tables)
 
 
 def damaged(project: Project) -> None:
@@ -52,12 +56,16 @@ def damaged(project: Project) -> None:
                 _delete(project, run)
 
 
-def _line(run: Run) -> dict[str, object]:
+def _label(run: Run) -> str:
+    return f"Run {run.number}" + " (unfinished)" * (run.status.state != "finished")
+
+
+def _line(run: Run, use: str) -> dict[str, object]:
     status, settings = run.status, run.settings
     return {
         "Run": run.number,
         "Started": ago(run.started),
-        "State": status.state,
+        "State": ", ".join(filter(None, [status.state, use])),
         "Rows": status.detail.get("rows"),
         "Passes": status.detail.get("sweep"),
         "Seeds": len(pd.DataFrame(run.arguments["seeds"])),
@@ -77,8 +85,8 @@ def _delete(project: Project, run: Run) -> None:
 
 def _comparison(runs: dict[str, Run]) -> None:
     with st.container(horizontal=True):
-        earlier = st.selectbox("From", runs, 1, width=160)
-        later = st.selectbox("To", runs, 0, width=160)
+        earlier = st.selectbox("From", runs, 1, width=200)
+        later = st.selectbox("To", runs, 0, width=200)
     found = compare(runs[earlier].result(), runs[later].result())
     st.caption(f"{count(found.moved, 'mention')} changed rows.")
     _changes(found)

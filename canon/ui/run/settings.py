@@ -23,7 +23,7 @@ _MODEL_NOTES = {
 @st.dialog("Advanced settings", width="medium")
 def dialog(project: Project) -> None:
     saved = project.runs.settings
-    st.caption("The defaults suit most text. These apply from the next run.")
+    st.caption("The defaults suit most text. These apply from the next whole run.")
     name = st.radio(
         "Model",
         list(MODELS),

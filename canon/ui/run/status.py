@@ -15,18 +15,30 @@ from canon.workspace.runs import LIVE_ROWS, Run
 from canon.workspace.wording import ago, count, duration
 
 ROWS_IN_VIEW = 12
+Cells = list[tuple[int, str]]
+
+
+def latest_run(project: Project) -> Run | None:
+    """The run that is going, or else the newest on the project's present data."""
+    latest = project.runs.latest()
+    return latest if latest and latest.running else next(iter(project.runs.of_present_data()), None)
 
 
 def start_button(project: Project, run: Run | None) -> None:
     if run and run.running:
         return
     project.runs.get_ready()
-    unfinished = run is not None and run.status.state != "finished"
+    unfinished = run is not None and _can_resume(project, run)
     if unfinished:
         st.button("Resume", icon=":material/resume:", on_click=shell.attempt, args=(project.runs.resume,))
     label = "Start again" if unfinished else "Run again" if run else "Run"
     kind: Literal["primary", "secondary"] = "secondary" if project.runs.current() else "primary"
     st.button(label, type=kind, icon=":material/play_arrow:", on_click=shell.attempt, args=(project.runs.start,))
+
+
+def _can_resume(project: Project, run: Run) -> bool:
+    latest = project.runs.latest()
+    return latest is not None and latest.number == run.number and run.status.state != "finished"
 
 
 def offer_to_add(project: Project) -> bool:
@@ -44,34 +56,52 @@ def offer_to_add(project: Project) -> bool:
 
 
 def staleness(project: Project) -> None:
-    """Say so if the table is older than the data or the seeds."""
-    current, latest = project.runs.current(), project.runs.latest()
-    changes = [name for name in project.runs.changes_since(current) if name != "decisions"] if current else []
+    """Say so if the table is about to be replaced, or is older than the data, the seeds or the settings."""
+    latest = project.runs.latest()
     with st.container():
         if latest and latest.running:
             with st.container(border=True):
                 shell.watch(latest)
-        elif changes and not offer_to_add(project):
+        elif (changes := _changes(project)) and not offer_to_add(project):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.info(f"You have changed the {' and the '.join(changes)} since this table was built.")
+                st.info(changes)
                 if st.button("Run again", icon=":material/play_arrow:") and shell.attempt(project.runs.start):
                     shell.go_to("run")
 
 
+def _changes(project: Project) -> str:
+    current = project.runs.current()
+    changes = [name for name in project.runs.changes_since(current) if name != "decisions"] if current else []
+    return f"You have changed the {' and the '.join(changes)} since this table was built." if changes else ""
+
+
 def show(project: Project, run: Run | None) -> None:
-    if run is None:
-        seeds = len(project.seeds.grid())
-        shell.empty_state(
-            "Ready to build the table",
-            f"Press Run. Canon reads {count(project.data.size, 'mention')}, learns the columns from "
-            f"{count(seeds, 'seed row') if seeds else 'common names'}, and fills the table while you watch.",
-        )
+    with st.container():
+        if run and not run.running and not offer_to_add(project) and (changes := _changes(project)):
+            st.info(changes)
     with st.container(border=True, key="run"):
-        if run.running:
+        if run is None:
+            _ready(project)
+        elif run.running:
             _live(run)
         else:
             _outcome(project, run, run.status)
-            _picture(run.status.detail, live=False)
+            with shell.reporting():
+                _table_in_use(project)
+
+
+def _ready(project: Project) -> None:
+    seeds = len(project.seeds.grid())
+    st.space("medium")
+    st.subheader("Ready to build the table", anchor=False, text_alignment="center")
+    st.caption(
+        "The earlier runs were made from other data. "
+        * bool(project.runs.all())
+        + f"Press Run. Canon reads {count(project.data.size, 'mention')}, learns the columns from "
+        f"{count(seeds, 'seed row') if seeds else 'common names'}, and fills the table while you watch.",
+        text_alignment="center",
+    )
+    st.space("medium")
 
 
 @st.fragment(run_every=0.4)
@@ -88,45 +118,61 @@ def _live(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(min(status.fraction or 0.0, 1.0), plain(" · ".join(notes)))
         st.button("Stop", icon=":material/stop:", disabled=run.stopping, on_click=shell.attempt, args=(run.stop,))
-    _picture(detail, live=True)
-    st.caption("You can leave this page or close the tab: the run carries on. Stop keeps the table so far.")
+    if detail:
+        _picture(pd.DataFrame(detail["table"]), detail["rows"], detail.get("trace"), changed=detail["changed"])
+    else:
+        st.skeleton(height=tables.height_for(ROWS_IN_VIEW, ROWS_IN_VIEW))
+    st.caption("You can leave this page or close the tab: the run carries on. A stopped run can be resumed.")
 
 
 def _outcome(project: Project, run: Run, status: Status) -> None:
-    detail = status.detail
+    detail, current = status.detail, project.runs.current()
+    resuming = " Resume carries on from there." * _can_resume(project, run)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(gap="xxsmall"):
             st.subheader(f"Run {run.number} {status.state}", anchor=False)
             if status.state == "finished":
-                st.caption(f"{count(detail['rows'], 'row')} in {duration(detail['seconds'])}, {ago(run.started)}.")
+                st.caption(f"It took {duration(detail['seconds'])}, {ago(run.started)}.")
             elif status.state == "stopped":
-                st.caption(f"The table so far is kept. Resume carries on from pass {detail['sweep']:,}.")
+                st.caption(f"It got as far as pass {detail.get('sweep', 0):,}.{resuming}")
             else:
-                st.caption("Your data, seeds and earlier tables are safe. Resume carries on from the last checkpoint.")
-        if current := project.runs.current():
+                st.caption(f"Your data, seeds and earlier tables are safe, and so is its last checkpoint.{resuming}")
+        if current:
             downloads.menu(project)
             label = "Open the table" if current.number == run.number else f"Open the table of run {current.number}"
             if st.button(label, icon=":material/arrow_forward:", icon_position="right", type="primary"):
                 shell.go_to("inspect")
     if status.state == "failed":
         shell.show_error(status.error)
+    if current and current.number != run.number and run.has_result:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(f"Run {run.number} is unfinished, so the project keeps the table of run {current.number}.")
+            st.button("Use the unfinished table", on_click=shell.attempt, args=(project.runs.prefer, run))
 
 
-def _picture(detail: Mapping[str, Any], *, live: bool) -> None:
-    if not detail:
-        if live:
-            st.skeleton(height=tables.height_for(ROWS_IN_VIEW, ROWS_IN_VIEW))
+def _table_in_use(project: Project) -> None:
+    """The table that Inspect shows and Download saves."""
+    current, result = project.runs.current(), project.result()
+    if current is None or result is None:
         return
+    shell.warn_if_unfinished(project, result)
+    source = f"The table of run {current.number}" + ", with your decisions" * bool(project.decisions.all())
+    _picture(result.table.head(LIVE_ROWS), len(result.table), current.status.detail.get("trace"), source=source)
+
+
+def _picture(
+    top: pd.DataFrame, rows: int, trace: Mapping[str, Any] | None, *, changed: Cells | None = None, source: str = ""
+) -> None:
+    """The top of a table of this many `rows`, beside the run's trace. Only a live table has `changed` cells."""
     left, right = st.columns([13, 7], gap="medium")
     with left.container(key="live-table"):
-        _table(pd.DataFrame(detail["table"]), detail["changed"] if live else [])
-        rows = count(detail["rows"], "row")
-        tables.legend(
-            {"Just changed": tables.LIKELY_SHADE} if live else {},
-            f"The largest of {rows}" if detail["rows"] > LIVE_ROWS else rows,
-        )
+        _table(top, changed or [])
+        size = "The largest of " * (rows > len(top)) + count(rows, "row")
+        tables.legend({} if changed is None else {"Just changed": tables.LIKELY_SHADE}, *filter(None, [source, size]))
+    if not trace:
+        return
     with right.container(gap="xxsmall"):
-        points = pd.DataFrame(**detail["trace"])
+        points = pd.DataFrame(**trace)
         st.markdown(
             "**How well the table fits**",
             help="The log probability. Each line is one independent attempt; they level off as the table settles.",
@@ -136,7 +182,7 @@ def _picture(detail: Mapping[str, Any], *, live: bool) -> None:
         charts.trace(points, "rows")
 
 
-def _table(table: pd.DataFrame, changed: list[tuple[int, str]]) -> None:
+def _table(table: pd.DataFrame, changed: Cells) -> None:
     first = ["display_name", "mention_count"]
     table = table[[*first, *table.columns.drop(["entity", *first])]]
     styles = np.full(table.shape, "", object)
