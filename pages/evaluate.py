@@ -11,6 +11,7 @@ answers.choose(project, scoring)
 scored = scoring.ready and project.runs.current() is not None
 with st.container(), shell.reporting():
     if scored:
+        shell.result()  # Warns of an unfinished table.
         answers.scores(scoring)
     elif scoring.ready:
         shell.link_to("run", "There is no table to score yet. Go to Run", ":material/play_circle:")

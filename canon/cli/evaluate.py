@@ -8,10 +8,12 @@ import typer
 
 import canon
 from canon.cli.console import STOPPED, stop_request, tell
+from canon.cli.folders import is_finished, warn_if_unfinished
 from canon.cli.options import AsJson, Documents, Encoding, Input, Overwrite, Scheduler, Seeds
 from canon.cli.outputs import check_output
 from canon.cli.run import read_inputs
 from canon.errors import InputError
+from canon.workspace.wording import UNFINISHED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +42,20 @@ def _answers(
     return table, ids
 
 
+def _name_answers(reference: Path | None, gold: Path | None, default_gold: Path | None) -> dict[str, object]:
+    """Only the files' names: a report is passed on, and should not tell of its author's folders."""
+    files = {"Reference": reference, "True ids": gold or default_gold}
+    return {role: path.name for role, path in files.items() if path}
+
+
+def _settings_of(folder: Path) -> str:
+    """Another tool's output has none."""
+    from canon.evaluation.report import describe_settings
+    from canon.io.runs import read_run_info
+
+    return "" if is_finished(folder) is None else describe_settings(read_run_info(folder)["settings"])
+
+
 def _show(frame: "pd.DataFrame") -> None:
     first = frame.columns[0]
     pad = f"{{:<{frame[first].str.len().max()}}}".format
@@ -65,9 +81,16 @@ def evaluate(
         check_output(report, [reference, gold, *run_files(folder)], overwrite=overwrite)
     output = read_output(folder, table=reference is not None, mentions=gold is not None)
     evaluation = canon.evaluate(output, *_answers(reference, gold, output.mentions, encoding), solver=solver)
+    warn_if_unfinished(folder)
     if report:
-        title = f"Evaluation of {folder.resolve().name}"
-        io.write_text(report, canon.report_html(evaluation, title=title), overwrite=overwrite)
+        about = _name_answers(reference, gold, folder / "mentions.csv" if evaluation.overlap else None)
+        html = canon.report_html(
+            evaluation,
+            title=f"Evaluation of {folder.resolve().name}",
+            about=about | {"Settings": _settings_of(folder)},
+            caveats=[UNFINISHED] * (is_finished(folder) is False),
+        )
+        io.write_text(report, html, overwrite=overwrite)
     if as_json:
         print(json.dumps(evaluation.to_json(), indent=2))
         return
@@ -142,9 +165,9 @@ def experiment(
     elif len(found.scores):
         _show(found.summary_text())
     if report:
-        io.write_text(
-            report, canon.report_html(experiment=found, title=f"Experiment on {source.name}"), overwrite=overwrite
-        )
+        about = _name_answers(reference, gold, None if ids is None else source) | {"Seeds": seeds and seeds.name}
+        html = canon.report_html(experiment=found, title=f"Experiment on {source.name}", about=about)
+        io.write_text(report, html, overwrite=overwrite)
     if found.done < 1:
         tell("Stopped. Only the runs that had finished are shown.")
         raise typer.Exit(STOPPED)

@@ -69,6 +69,14 @@ class Plan:
         for trial in self.trials():
             trial.settings()
 
+    def describe(self) -> str:
+        parts = [f"{self.runs:,} run{'s' * (self.runs > 1)} of each model"]
+        parts += [f"{self.sweeps:,} pass{'es' * (self.sweeps > 1)}"] if self.sweeps else []
+        parts += [f"seed numbers from {self.seed}"] if self.seed else []
+        parts += [f"spellings seen {self.min_count} times or more"] if self.min_count > 1 else []
+        parts += [f"the paper's settings for {self.preset}"] if self.preset else []
+        return ", ".join(parts)
+
     def trials(self) -> list[Trial]:
         """Every system's first run comes before any second one, so that a stopped experiment still compares."""
         return [
@@ -93,6 +101,11 @@ class Experiment:
     scores: pd.DataFrame
     notes: tuple[str, ...]
     done: float
+
+    def caveats(self) -> list[str]:
+        """What a reader must know before trusting the scores."""
+        lines = [f"Left out: {note}" for note in self.notes]
+        return lines + ["This experiment ended early. Only the runs that had finished are shown."] * (self.done < 1)
 
     def summary(self) -> pd.DataFrame:
         """Each system's mean scores, with their standard deviations over runs in the columns ending in `_sd`.

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -44,10 +44,25 @@ def pairs_html(tables: TableComparison, pairs: Ints, link: Callable[[str], str] 
     return _template("pairs.html").render(rows=rows)
 
 
+def describe_settings(settings: Mapping[str, Any]) -> str:
+    """A run's settings, as `Settings.to_json` gives them, in one line."""
+    flat = {name: value for name, value in settings.items() if name != "options"} | settings.get("options", {})
+    return ", ".join(f"{name} {'automatic' if value is None else value}" for name, value in flat.items())
+
+
 def report_html(
-    evaluation: Evaluation | None = None, experiment: Experiment | None = None, *, title: str = "Evaluation"
+    evaluation: Evaluation | None = None,
+    experiment: Experiment | None = None,
+    *,
+    title: str = "Evaluation",
+    about: Mapping[str, object] | None = None,
+    caveats: Sequence[str] = (),
 ) -> str:
-    """Scores, errors, matched rows and an experiment's comparisons, with the charts' code built in."""
+    """Scores, errors, matched rows and an experiment's comparisons, with the charts' code built in.
+
+    `about` names what was scored and against what, such as {"Reference": "true.csv"}. It heads the report, with the
+    `caveats`. An entry without a value is left out.
+    """
     import altair as alt
     import vl_convert
 
@@ -78,6 +93,8 @@ def report_html(
     }
     return _template("report.html").render(
         title=title,
+        about={name: value for name, value in (about or {}).items() if value},
+        caveats=caveats,
         date=time.strftime("%Y-%m-%d"),
         evaluation=evaluation,
         experiment=experiment,

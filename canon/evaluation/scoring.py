@@ -158,7 +158,7 @@ def evaluate(
 
     Args:
         result: A `Result` or an `Output`.
-        reference: A row for each true entity. An `entity` column is an id.
+        reference: A row for each true entity. An `entity` or `id` column is not scored.
         gold: Each mention's true id in order, or a table with them in `gold_entity`. A blank means unknown.
         solver: "scipy" or "lapjv". Both reach the same optimum.
     """

@@ -11,7 +11,7 @@ from canon.arrays import Ints, lookup
 from canon.corpus.frames import as_text, place
 from canon.errors import InputError
 from canon.evaluation.matching import Matching, match
-from canon.evaluation.words import Words, table_words, value_columns
+from canon.evaluation.words import Words, id_columns, table_words, value_columns
 
 MARKS = ("right", "misplaced", "wrong", "missing")
 NO_COLUMN = "(nowhere)"
@@ -45,7 +45,8 @@ class Side:
     def of(cls, table: pd.DataFrame, columns: list[str], words: Words) -> "Side":
         table = table.reset_index(drop=True)
         numbers = "row " + as_text(pd.Series(table.index + 1))
-        given = next((as_text(table[name]).str.strip() for name in table if _key(name) == "entity"), numbers)
+        ids = [*(name for name in table if _key(name) == "entity"), *id_columns(table)]
+        given = as_text(table[ids[0]]).str.strip() if ids else numbers
         return cls(given.mask(given == "", numbers), table[columns].apply(as_text), words)
 
     def places(self, ids: pd.Series) -> Ints:

@@ -1,5 +1,6 @@
 """Tables as sets of words."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from canon.corpus.frames import as_arrow
 from canon.corpus.seeds import RESERVED_COLUMNS
 
 APOSTROPHES = str.maketrans("’‘ʼ", "'''")
+_ID_HEADING = re.compile(r"(?i:(.*[ _.-])?(id|uid|uuid|guid|qid|identifier)|gold_entity|#)|.*[a-z]I[dD]")
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,14 @@ class Words:
         return sets
 
 
+def id_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that identify a row, such as `id`, `Person ID` or `personId`. They hold no words of its name."""
+    return [column for column in table.columns if _ID_HEADING.fullmatch(str(column).strip())]
+
+
 def value_columns(table: pd.DataFrame) -> list[str]:
-    return [column for column in table.columns if str(column).strip().casefold() not in RESERVED_COLUMNS]
+    named = table.columns.drop(id_columns(table))
+    return [column for column in named if str(column).strip().casefold() not in RESERVED_COLUMNS]
 
 
 def _key(word: str) -> str:

@@ -58,7 +58,7 @@ def grid(project: Project) -> None:
         saved = project.seeds.grid()
         start = saved.reindex([*saved.index, uuid.uuid4().hex], fill_value="")
         editor = st.session_state[_EDITOR] = _Editor(start, start)
-    with st.container(horizontal=True, gap="xsmall", wrap=False):
+    with st.container(horizontal=True, gap="xsmall", wrap=False, key="seed-tables"):
         with st.container(key="seed-grid"):
             st.data_editor(
                 editor.start.reset_index(drop=True),

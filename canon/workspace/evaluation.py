@@ -11,7 +11,7 @@ from canon.corpus.frames import as_text, place
 from canon.errors import CanonError, InputError
 from canon.evaluation.clusters import GOLD_COLUMN, gold_ids, has_gold
 from canon.evaluation.experiment import Experiment, Plan, run_experiment
-from canon.evaluation.report import report_html
+from canon.evaluation.report import describe_settings, report_html
 from canon.evaluation.scoring import Evaluation, evaluate
 from canon.evaluation.tables import reference_problems
 from canon.paths import APP_FOLDER
@@ -22,6 +22,7 @@ from canon.workspace.jobs import Job
 from canon.workspace.project import Project
 from canon.workspace.scheduler import cluster_of
 from canon.workspace.store import Edit
+from canon.workspace.wording import UNFINISHED, count
 
 REFERENCE, GOLD = "evaluation.reference", "evaluation.gold"
 REVIEWED = "your reviewed table"
@@ -116,10 +117,47 @@ class Scoring:
         return evaluation
 
     def report(self, experiment: Job | None = None, solver: str = "scipy") -> str:
-        """The scores and errors with an experiment, by default the latest, as one HTML file."""
-        evaluation = self.evaluate(solver) if self.ready and self._project.result() is not None else None
+        """The scores and errors as one HTML file, with an experiment, by default the latest, unless it is outdated."""
+        project, caveats = self._project, self.caveats()
+        about: dict[str, object] = {"Reference": self.reference_source, "True ids": self.gold_source}
+        evaluation = None
+        if self.ready and (run := project.runs.current()):
+            evaluation = self.evaluate(solver)
+            about["Table"] = f"Run {run.number}, with {count(len(project.decisions.all()), 'decision')}"
+            about["Settings"] = describe_settings(run.arguments["settings"])
+            about["Cells are filled from"] = f"{self._result().info['threshold']:.0%}"
+            caveats += [UNFINISHED] * (not self._result().info["finished"])
         job = experiment or self._jobs.latest()
-        return report_html(evaluation, self.experiment(job) if job else None, title=self._project.name)
+        if job and (reason := self.why_outdated(job)):
+            job, caveats = None, [*caveats, f"{reason} Its scores are left out."]
+        found = self.experiment(job) if job else None
+        return report_html(evaluation, found, title=project.name, about=about, caveats=caveats)
+
+    def caveats(self) -> list[str]:
+        """Why the project's scores may flatter it, or may not be those of its present data."""
+        runs, sources = self._project.runs, (self.reference_source, self.gold_source)
+        lines = []
+        if self._sample():
+            lines.append(
+                "The sample is invented and model-labelled, so its scores do not measure accuracy on real text."
+            )
+        if REVIEWED in sources:
+            lines.append("The answers were saved from this project's own table, so they share its uncorrected errors.")
+        if (run := runs.current()) and (changes := runs.describe_changes(run)):
+            lines.append(changes)
+        return lines
+
+    def why_outdated(self, experiment: Job) -> str:
+        """Why an experiment's scores cannot be compared with the project's present ones, or "" if they can."""
+        stored, present = experiment.arguments["frames"], self._experiment_frames()
+        changes = ["data"] * (experiment.arguments["data"] != self._project.data.log)
+        for name, words in ("reference", "reference"), ("gold", "true ids"), ("seeds", "seeds"):
+            then = self._project.read_frame(stored[name]) if name in stored else None
+            if not _have_the_same_cells(then, present.get(name)):
+                changes.append(words)
+        if not changes:
+            return ""
+        return f"You have changed the {' and the '.join(changes)} since experiment {experiment.number} was run."
 
     def start_experiment(self, plan: Plan | None = None) -> Job:
         """Run the comparisons in the background, on the data, seeds and answers as they are now, without decisions."""
@@ -132,13 +170,7 @@ class Scoring:
                 problems.append("There is nothing to score against. Add a reference table or true ids.")
             if problems:
                 raise InputError(problems)
-            gold = self.gold()
-            frames = {
-                "seeds": project.seeds.frame(),
-                "reference": self.reference(),
-                "gold": None if gold is None else gold.to_frame(GOLD_COLUMN),
-            }
-            stored = {name: project.write_frame(frame) for name, frame in frames.items() if frame is not None}
+            stored = {name: project.write_frame(frame) for name, frame in self._experiment_frames().items()}
             return self._jobs.start(
                 perform_experiment, plan=asdict(plan or Plan()), data=project.data.log, frames=stored
             )
@@ -154,6 +186,15 @@ class Scoring:
 
     def delete_experiment(self, job: Job) -> None:
         self._jobs.delete(job)
+
+    def _experiment_frames(self) -> dict[str, pd.DataFrame]:
+        gold = self.gold()
+        frames = {
+            "seeds": self._project.seeds.frame(),
+            "reference": self.reference(),
+            "gold": None if gold is None else gold.to_frame(GOLD_COLUMN),
+        }
+        return {name: frame for name, frame in frames.items() if frame is not None}
 
     def _keep(self, edit: Edit, key: str, frame: pd.DataFrame | None, origin: pd.DataFrame | None = None) -> None:
         if frame is None:
@@ -177,6 +218,12 @@ class Scoring:
         if (result := self._project.result()) is None:
             raise CanonError("The project has no table yet. Start a run first.")
         return result
+
+
+def _have_the_same_cells(one: pd.DataFrame | None, other: pd.DataFrame | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return one.reset_index(drop=True).astype("str").equals(other.reset_index(drop=True).astype("str"))
 
 
 def perform_experiment(job: Job, plan: dict[str, Any], data: dict[str, Any], frames: dict[str, str]) -> None:

@@ -136,6 +136,11 @@ class Runs:
         is_reconfigured = self._store.get(SETTINGS) is not None and self.settings != run.settings
         return changes + ["settings"] * is_reconfigured
 
+    def describe_changes(self, run: Run) -> str:
+        """A sentence on what this run's table does not reflect, or "". Decisions show in it at once."""
+        changes = [name for name in self.changes_since(run) if name != "decisions"]
+        return f"You have changed the {' and the '.join(changes)} since this table was built." if changes else ""
+
     @property
     def settings(self) -> Settings:
         """What the next run will use."""

@@ -34,6 +34,7 @@ class Session:
 
     def add(self):
         self.grid.click_line(len(self.rows), 100)
+        expect(self.grid.element.locator(f"#glide-cell-1-{len(self.rows)}")).to_have_attribute("aria-selected", "true")
         self.rows.append(["", ""])
 
     def delete(self):
@@ -66,5 +67,6 @@ def test_a_random_sequence_of_edits(server, visit, grid, eventually):
         page.wait_for_selector("[data-test-script-state=notRunning]")
         eventually(session.shown, session.rows)
         session.grid.let_go()
+        expect(session.grid.element.locator("[role=gridcell][aria-selected=true]")).to_have_count(0)
     page.reload()
     eventually(session.shown, [*filled, ["", ""]])

@@ -101,6 +101,8 @@ def scores(scoring: Scoring) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(plain(f"1 is perfect. {evaluation.coverage()}"))
             shell.link_to("errors", "See the errors", ":material/troubleshoot:")
+        for caveat in scoring.caveats():
+            st.caption(plain(caveat))
     with st.expander("All scores, with their technical names"):
         summary = evaluation.summary()
         height = tables.height_for(len(summary), len(summary))

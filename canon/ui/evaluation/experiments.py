@@ -15,7 +15,7 @@ from canon.ui.text import plain
 from canon.workspace.evaluation import Scoring
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
-from canon.workspace.wording import ago, count
+from canon.workspace.wording import ago
 
 
 def show(project: Project, scoring: Scoring) -> Job | None:
@@ -42,10 +42,13 @@ def show(project: Project, scoring: Scoring) -> Job | None:
     numbered = {job.number: job for job in jobs}
     job = numbered.get(st.session_state.get(f"experiment {jobs[0].number}", 0), jobs[0])
     shell.watch(jobs[0] if running else job)
+    is_shown = _is_up_to_date_or_wanted(scoring, job)
     if job.running:
-        _live(scoring, job)
+        if is_shown:
+            _live(scoring, job)
     else:
-        _outcome(scoring.experiment(job), finished=True)
+        if is_shown:
+            _outcome(scoring.experiment(job), finished=True)
         with st.container(horizontal=True, vertical_alignment="center"):
             labels = {n: f"Experiment {n}, {ago(past.started)}" for n, past in numbered.items()}
             key = f"experiment {jobs[0].number}"
@@ -57,7 +60,7 @@ def show(project: Project, scoring: Scoring) -> Job | None:
                 label_visibility="collapsed",
                 width=280,
             )
-            st.caption(_describe(Plan(**job.arguments["plan"])))
+            st.caption(plain(Plan(**job.arguments["plan"]).describe()))
             with st.popover("Delete", icon=":material/delete:"):
                 st.button(
                     f"Delete experiment {job.number} for good",
@@ -65,6 +68,14 @@ def show(project: Project, scoring: Scoring) -> Job | None:
                     args=(scoring.delete_experiment, job),
                 )
     return job
+
+
+def _is_up_to_date_or_wanted(scoring: Scoring, job: Job) -> bool:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not (reason := scoring.why_outdated(job)):
+            return True
+        st.warning(f"{reason} Its scores cannot be compared with today's. Run the comparisons again.")
+        return st.toggle("Show the old scores", key=f"old scores {job.number}")
 
 
 def _options(project: Project) -> dict[str, Any]:
@@ -92,14 +103,6 @@ def _options(project: Project) -> dict[str, Any]:
     }
 
 
-def _describe(plan: Plan) -> str:
-    parts = [f"{count(plan.runs, 'run')} of each model"]
-    parts += [count(plan.sweeps, "pass", "passes")] if plan.sweeps else []
-    parts += [f"spellings seen {plan.min_count} times or more"] if plan.min_count > 1 else []
-    parts += [f"the paper's settings for {plan.preset}"] if plan.preset else []
-    return plain(", ".join(parts))
-
-
 @st.fragment(run_every=2)
 def _live(scoring: Scoring, job: Job) -> None:
     _outcome(scoring.experiment(job), finished=False)
@@ -108,10 +111,8 @@ def _live(scoring: Scoring, job: Job) -> None:
 def _outcome(experiment: Experiment | None, *, finished: bool) -> None:
     if experiment is None:
         return
-    for note in experiment.notes:
-        st.info(plain(f"Left out: {note}"), icon=":material/info:")
-    if finished and experiment.done < 1:
-        st.info("This experiment ended early. Only the runs that had finished are shown.", icon=":material/info:")
+    for caveat in experiment.caveats() if finished else ():
+        st.info(plain(caveat), icon=":material/info:")
     if experiment.scores.empty:
         return
     if "row_res" in experiment.scores:

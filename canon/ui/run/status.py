@@ -71,8 +71,7 @@ def staleness(project: Project) -> None:
 
 def _changes(project: Project) -> str:
     current = project.runs.current()
-    changes = [name for name in project.runs.changes_since(current) if name != "decisions"] if current else []
-    return f"You have changed the {' and the '.join(changes)} since this table was built." if changes else ""
+    return project.runs.describe_changes(current) if current else ""
 
 
 def show(project: Project, run: Run | None) -> None:

@@ -1,0 +1,76 @@
+"""Commands never lose a run folder's table, and say when it is unfinished."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+
+import pytest
+
+import canon
+from canon.cli.folders import taking_turns
+from canon.workspace.wording import UNFINISHED
+
+RUN = "run", "names.csv", "--out", "run"
+
+
+@pytest.fixture(autouse=True)
+def files(command):
+    for file, name in ("names", "Ida Marsh"), ("second", "Colm Reyes"), ("third", "Bea Tanaka"):
+        Path(f"{file}.csv").write_text(f"mention,gold_entity\n{name},{file}\n")
+
+
+@contextmanager
+def stopping_at_once():
+    @contextmanager
+    def pressed():
+        stop = Event()
+        stop.set()
+        yield stop
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("canon.cli.run.stop_request", pressed)
+        yield
+
+
+def test_a_stopped_run_leaves_a_finished_table_until_it_is_resumed(command):
+    assert command(*RUN, "--sweeps", 10).returncode == 0
+    again = *RUN, "--sweeps", 30, "--overwrite"
+    with stopping_at_once():
+        assert command(*again).returncode == 130
+    assert canon.load_result("run").info["sweeps"] == 10
+    assert command(*again, "--resume").returncode == 0
+    info = canon.load_result("run").info
+    assert (info["sweeps"], info["resumed_from_sweep"]) == (30, 2)
+
+
+def test_every_command_that_reads_an_unfinished_table_says_so(command):
+    with stopping_at_once():
+        assert command(*RUN, "--sweeps", 30).returncode == 130
+    for line in (
+        "export run --out table.xlsx",
+        "link run Marsh",
+        "evaluate run --gold names.csv --report report.html",
+        "add run second.csv --out grown",
+        "export grown --out grown.csv",
+    ):
+        done = command(*line.split())
+        assert (done.returncode, UNFINISHED in done.stderr) == (0, True), line
+    report = Path("report.html").read_text("utf-8")
+    assert UNFINISHED in report
+    assert "<td>names.csv</td>" in report
+
+
+def test_two_additions_at_once_are_both_kept(command):
+    assert command(*RUN, "--sweeps", 10).returncode == 0
+    add = [sys.executable, "-c", "from canon.cli import main; main()", "add", "run", "--out", "run", "--overwrite"]
+    with taking_turns(Path("run")):
+        adding = [
+            subprocess.Popen([*add, file], stderr=subprocess.PIPE, text=True) for file in ("second.csv", "third.csv")
+        ]
+        assert all("Waiting for another command" in process.stderr.readline() for process in adding)
+    for process in adding:
+        process.communicate()
+        assert process.returncode == 0
+    assert set(canon.load_result("run").mentions["mention"]) == {"Ida Marsh", "Colm Reyes", "Bea Tanaka"}

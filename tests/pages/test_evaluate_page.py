@@ -1,0 +1,53 @@
+import pandas as pd
+
+from canon import io
+from canon.evaluation.experiment import Plan
+from canon.workspace.evaluation import Scoring
+
+
+def upload_reference(page, table):
+    page.set("file_uploader", "Reference table", ("roster.csv", io.table_bytes(table, "csv"), "text/csv"))
+
+
+def shows_comparisons(page):
+    return any("System" in shown.value for shown in page.app.dataframe)
+
+
+def test_an_experiment_is_outdated_by_another_reference(finished, open_page):
+    scoring = Scoring(finished)
+    assert scoring.start_experiment(Plan(["fingerprint"])).wait().state == "finished"
+    page = open_page("evaluate", finished)
+    assert shows_comparisons(page)
+    assert "The paper's comparisons" in scoring.report()
+
+    upload_reference(page, pd.DataFrame({"first": ["Walter"], "last": ["Okonjo"]}))
+    assert not shows_comparisons(page)
+    report = scoring.report()
+    assert "The paper's comparisons" not in report
+    for caveat in "changed the reference since experiment 1", "The reference is shorter", "model-labelled":
+        assert caveat in page.text
+        assert caveat in report
+    assert "<td>roster.csv</td>" in report
+    assert "sweeps 20" in report
+
+    finished.undo()
+    page.run()
+    assert shows_comparisons(page)
+
+
+def test_ids_in_a_reference_are_not_scored(finished, open_page):
+    table = finished.result().table[list(finished.result().columns)]
+    ids = {"id": range(len(table)), "Member ID": "m7", "wikidataId": "Q1"}
+    page = open_page("evaluate", finished)
+    upload_reference(page, table.assign(**ids))
+    assert [metric.value for metric in page.app.metric[:4]] == ["1.000"] * 4
+
+
+def test_the_sample_has_whole_surnames_and_offices_in_its_reference(workspace):
+    """A reference that cut "de Souza" to "Souza" would call the right cell wrong."""
+    for sample in "politics", "sports":
+        project = workspace.create_sample(sample)
+        rows = Scoring(project).reference().set_index("entity")
+        for name, entity in project.data.mentions[["mention", "gold_entity"]].to_numpy():
+            particles = {word for word in name.split() if word.islower()}
+            assert particles <= set(" ".join(rows.loc[entity]).split()), name
