@@ -42,6 +42,9 @@ class Grid:
     def type(self, row, column, columns, text):
         self.select(row, column, columns)
         self.page.keyboard.press("Enter")
+        self.fill_open_cell(text)
+
+    def fill_open_cell(self, text):
         field = self.page.locator("#portal textarea")
         field.fill(text)
         self.page.evaluate(REDRAWN)

@@ -33,9 +33,10 @@ class Session:
         self.page.keyboard.press("Control+v")
 
     def add(self):
+        """The new row's first cell opens for typing. It is filled or left blank."""
         self.grid.click_line(len(self.rows), 100)
-        expect(self.grid.element.locator(f"#glide-cell-1-{len(self.rows)}")).to_have_attribute("aria-selected", "true")
-        self.rows.append(["", ""])
+        self.rows.append([self.chance.choice(["", next(self.words)]), ""])
+        self.grid.fill_open_cell(self.rows[-1][0])
 
     def delete(self):
         if len(self.rows) == 1:
@@ -65,8 +66,8 @@ def test_a_random_sequence_of_edits(server, visit, grid, eventually):
         eventually(lambda: project.seeds.frame().to_numpy().tolist(), filled)
         expect(page.get_by_test_id("stSidebarUserContent")).to_contain_text(project.next_undo().description)
         page.wait_for_selector("[data-test-script-state=notRunning]")
-        eventually(session.shown, session.rows)
-        session.grid.let_go()
+        session.grid.let_go()  # This also brings the accessibility tree up to date.
         expect(session.grid.element.locator("[role=gridcell][aria-selected=true]")).to_have_count(0)
+        eventually(session.shown, session.rows)
     page.reload()
     eventually(session.shown, [*filled, ["", ""]])
