@@ -20,8 +20,7 @@ from .models.document.settings import DocumentSettings as DocumentSettings
 from .models.paper.settings import PaperSettings as PaperSettings
 from .results.corrections import apply_decisions as apply_decisions
 from .results.corrections import check_decision as check_decision
-from .results.decisions import Decision as Decision
-from .results.decisions import constraints_of as constraints_of
+from .results.corrections import take_back as take_back
 from .results.decisions import fix_cell as fix_cell
 from .results.decisions import keep_apart as keep_apart
 from .results.decisions import mark_junk as mark_junk
@@ -31,6 +30,8 @@ from .results.decisions import move_mentions as move_mentions
 from .results.decisions import rename_row as rename_row
 from .results.decisions import split_row as split_row
 from .results.result import Result as Result
+from .results.rules import Decision as Decision
+from .results.rules import constraints_of as constraints_of
 from .results.store import load_result as load_result
 from .results.store import save_result as save_result
 from .review.growth.extension import extend as extend

@@ -1,29 +1,33 @@
-"""Run folders: three CSV files for anyone, run.json, and Parquet files under detail/ for Canon itself."""
+"""Run folders: CSV files and run.json for anyone, and the files under detail/ for Canon itself."""
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+import zipfile
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
+from numpy.typing import NDArray
 
 from canon.errors import CanonError
 from canon.io.atomic import atomic_folder, check_free
 from canon.io.delimited import write_delimited
-from canon.io.mention_tables import RESULT_COLUMNS
 from canon.io.tables import arrow_table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RESTORE = "Restore it from a copy, or run again."
 _CSV_NUMBERS = {"table": {"mention_count": "int64"}, "mentions": {"probability": "double"}}
 _CSV_NUMBERS["cells"] = _CSV_NUMBERS["mentions"]
 _NEEDED = {
-    "table": RESULT_COLUMNS,
+    "table": ("entity", "display_name", "mention_count"),
     "mentions": ("mention", "entity", "probability"),
     "cells": ("entity", "column", "value", "probability"),
 }
@@ -41,23 +45,37 @@ def check_no_run(folder: str | Path) -> None:
 
 
 def write_run(
-    folder: str | Path, frames: Mapping[str, pd.DataFrame], info: Mapping[str, Any], *, overwrite: bool = False
+    folder: str | Path,
+    info: Mapping[str, Any],
+    tables: Mapping[str, pd.DataFrame],
+    details: Mapping[str, pd.DataFrame],
+    index: Mapping[str, Any],
+    model_arrays: Mapping[str, NDArray[Any]],
+    *,
+    overwrite: bool = False,
 ) -> None:
+    """Write `tables` as CSV files. Under detail/, write `details` as Parquet files, index.json and model.npz."""
     if not overwrite:
         check_no_run(folder)
+        for name in tables:
+            check_free(Path(folder, f"{name}.csv"))
     with atomic_folder(folder, overwrite=True) as draft, ThreadPoolExecutor() as pool:
         (draft / "detail").mkdir()
 
-        def write(name: str) -> None:
-            if name in _CSV_NUMBERS:
-                with (draft / f"{name}.csv").open("wb") as file:
-                    write_delimited(arrow_table(frames[name]), file, ",", for_spreadsheet=False)
-            else:
-                table = pa.Table.from_pandas(frames[name], preserve_index=False)
-                pa.parquet.write_table(table, draft / "detail" / f"{name}.parquet", use_dictionary=False)
+        def write_table(name: str) -> None:
+            with (draft / f"{name}.csv").open("wb") as file:
+                write_delimited(arrow_table(tables[name]), file, ",", for_spreadsheet=False)
 
-        list(pool.map(write, frames))
-        write_run_info(draft, info, {name: len(frames[name]) for name in _CSV_NUMBERS})
+        def write_detail(name: str) -> None:
+            table = pa.Table.from_pandas(details[name], preserve_index=False)
+            pa.parquet.write_table(table, draft / "detail" / f"{name}.parquet", use_dictionary=False)
+
+        writing = pool.map(write_table, tables), pool.map(write_detail, details)
+        (draft / "detail" / "index.json").write_text(json.dumps(index, ensure_ascii=False), "utf-8")
+        if model_arrays:
+            np.savez(draft / "detail" / "model.npz", allow_pickle=False, **model_arrays)
+        list(chain(*writing))
+        write_run_info(draft, info, {name: len(tables[name]) for name in _CSV_NUMBERS})
 
 
 def write_run_info(folder: Path, info: Mapping[str, Any], sizes: Mapping[str, int]) -> None:
@@ -66,6 +84,10 @@ def write_run_info(folder: Path, info: Mapping[str, Any], sizes: Mapping[str, in
 
 
 def read_run_info(folder: str | Path) -> dict[str, Any]:
+    return _read_run_json(folder)[1]
+
+
+def _read_run_json(folder: str | Path) -> tuple[int, dict[str, Any]]:
     path = Path(folder, "run.json").expanduser()
     if not path.is_file():
         raise CanonError(f"{folder} holds no run: it has no run.json. Name the folder that `canon run --out` wrote.")
@@ -76,8 +98,7 @@ def read_run_info(folder: str | Path) -> dict[str, Any]:
         info["rows"] = dict(info["rows"])
     except (ValueError, KeyError, TypeError) as error:
         raise CanonError(f"{path} is damaged. {RESTORE}") from error
-    del info["format"]
-    return info
+    return info.pop("format"), info
 
 
 def _read_csv(path: Path, numbers: Mapping[str, str]) -> pa.Table:
@@ -92,21 +113,44 @@ def _read_csv(path: Path, numbers: Mapping[str, str]) -> pa.Table:
     return pa.csv.read_csv(path, parse_options=parsing, convert_options=pa.csv.ConvertOptions(column_types=types))
 
 
-def read_run(folder: str | Path, names: Iterable[str]) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
-    info = read_run_info(folder)
-    if "blocks" in info:
-        raise CanonError(f"{folder} was run in blocks, which keeps no full posterior. Read its CSV files or parts/.")
-    sizes = info.pop("rows")
-    frames = {}
-    for name in names:
-        path = Path(folder).expanduser() / (f"{name}.csv" if name in _CSV_NUMBERS else f"detail/{name}.parquet")
-        try:
-            table = _read_csv(path, _CSV_NUMBERS[name]) if name in _CSV_NUMBERS else pa.parquet.read_table(path)
-        except (pa.ArrowException, OSError) as error:
-            raise CanonError(f"{path} is missing or damaged. {RESTORE}") from error
-        if len(table) != sizes.get(name, len(table)):
-            raise CanonError(f"{path} has {len(table):,} rows, but the run wrote {sizes[name]:,}. {RESTORE}")
-        if lacking := [column for column in _NEEDED.get(name, ()) if column not in table.column_names]:
+@contextmanager
+def _reading(path: Path) -> Iterator[Path]:
+    try:
+        yield path
+    except (pa.ArrowException, OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise CanonError(f"{path} is missing or damaged. {RESTORE}") from error
+
+
+class RunReader:
+    """The files of a run folder. A file that is missing or damaged raises a `CanonError` that names it."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.format, self.info = _read_run_json(folder)
+        if "blocks" in self.info:
+            raise CanonError(
+                f"{folder} was run in blocks, which keeps no full posterior. Read its CSV files or parts/."
+            )
+        self._folder, self._sizes = Path(folder).expanduser(), self.info.pop("rows")
+
+    def table(self, name: str) -> pd.DataFrame:
+        with _reading(self._folder / f"{name}.csv") as path:
+            table = _read_csv(path, _CSV_NUMBERS[name])
+        if len(table) != self._sizes.get(name, len(table)):
+            raise CanonError(f"{path} has {len(table):,} rows, but the run wrote {self._sizes[name]:,}. {RESTORE}")
+        if lacking := [column for column in _NEEDED[name] if column not in table.column_names]:
             raise CanonError(f"{path} has lost its column {lacking[0]}. {RESTORE}")
-        frames[name] = table.combine_chunks().to_pandas()
-    return frames, info
+        return table.combine_chunks().to_pandas()
+
+    def detail(self, name: str) -> pd.DataFrame:
+        with _reading(self._folder / "detail" / f"{name}.parquet") as path:
+            return pa.parquet.read_table(path).combine_chunks().to_pandas()
+
+    @contextmanager
+    def index(self) -> Iterator[dict[str, Any]]:
+        """What detail/index.json holds. Inside the block, a missing key is reported as damage to that file."""
+        with _reading(self._folder / "detail" / "index.json") as path:
+            yield json.loads(path.read_bytes())
+
+    def model_arrays(self) -> dict[str, NDArray[Any]]:
+        with _reading(self._folder / "detail" / "model.npz") as path, np.load(path, allow_pickle=False) as arrays:
+            return dict(arrays)

@@ -2,24 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from canon.arrays import Flags, Ints
 from canon.errors import InputError
 
 
 @dataclass(frozen=True)
-class Same:
+class _Sourced:
+    source: tuple[Any, ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    """The list of decisions that the constraint was made from, if it was. No model reads it."""
+
+
+@dataclass(frozen=True)
+class Same(_Sourced):
     """These mentions name one entity."""
 
     mentions: tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Different:
+class Different(_Sourced):
     """These two mentions name different entities."""
 
     mention: int
@@ -27,14 +35,15 @@ class Different:
 
 
 @dataclass(frozen=True)
-class NotEntity:
-    """These mentions name nothing. They get no row."""
+class NotEntity(_Sourced):
+    """These mentions name nothing. They get no row, nor do other uses of `spellings` that no constraint names."""
 
     mentions: tuple[int, ...]
+    spellings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
-class FixedCell:
+class FixedCell(_Sourced):
     """The row that holds this mention has `value` in `column`. An empty value keeps the cell empty."""
 
     mention: int
@@ -97,7 +106,7 @@ def bundle_constraints(constraints: Iterable[Constraint], mentions: Sequence[str
     ] + [
         f"A decision fixes a cell in the column “{c.column}”, which the seeds lack. Add it or undo the decision."
         for c in constraints
-        if isinstance(c, FixedCell) and c.column not in columns
+        if isinstance(c, FixedCell) and c.column not in columns and not c.source
     ]
     if unknown:
         raise InputError(unknown)
@@ -108,7 +117,7 @@ def bundle_constraints(constraints: Iterable[Constraint], mentions: Sequence[str
     bundle = _bundle_numbers(constraints, len(mentions))
     excluded = np.zeros(len(mentions), np.bool_)
     apart: set[tuple[int, int]] = set()
-    fixed: dict[int, dict[int, FixedCell]] = defaultdict(dict)
+    fixed: dict[str, dict[int, FixedCell]] = defaultdict(dict)
     clashes = []
     for c in constraints:
         match c:
@@ -119,7 +128,7 @@ def bundle_constraints(constraints: Iterable[Constraint], mentions: Sequence[str
             case Different(a, b):
                 apart.add((min(bundle[a], bundle[b]), max(bundle[a], bundle[b])))
             case FixedCell(mention, column, value):
-                earlier = fixed[list(columns).index(column)].setdefault(int(bundle[mention]), c)
+                earlier = fixed[column].setdefault(int(bundle[mention]), c)
                 if earlier.value != value:
                     clashes.append(
                         f"The “{column}” cell of one entity is fixed to “{earlier.value}” by {quote(earlier.mention)} "
@@ -131,11 +140,15 @@ def bundle_constraints(constraints: Iterable[Constraint], mentions: Sequence[str
     ]
     if clashes:
         raise InputError(f"{clash} Undo one of these decisions." for clash in clashes)
+    if spellings := [text for c in constraints if isinstance(c, NotEntity) for text in c.spellings]:
+        excluded |= pd.Index(mentions).isin(spellings) & (bundle < 0)
     for cells in fixed.values():
         apart.update((a, b) for a, b in combinations(sorted(cells), 2) if cells[a].value != cells[b].value)
-    return Bundles(
-        bundle,
-        np.array(sorted(apart), np.int32).reshape(-1, 2),
-        excluded,
-        tuple((number, column, c.value) for column, cells in fixed.items() for number, c in cells.items()),
+    # A decision's value is laid over the finished table and never enters a sample, so that it can be taken back.
+    given = tuple(
+        (number, list(columns).index(column), c.value)
+        for column, cells in fixed.items()
+        for number, c in cells.items()
+        if not c.source
     )
+    return Bundles(bundle, np.array(sorted(apart), np.int32).reshape(-1, 2), excluded, given)

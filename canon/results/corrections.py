@@ -1,60 +1,89 @@
-"""Showing a user's decisions in a result at once, without a rerun."""
+"""Carrying out decisions. A result is always its run's table plus exactly the decisions that it lists."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from canon.arrays import Ints, pair_keys
 from canon.errors import InputError
 from canon.models.constraints import bundle_constraints
-from canon.results.decisions import NAME, Decision, Standing, constraints_of, fresh_entity, standing
-from canon.results.reassign import Assignment, reassign
-from canon.results.result import Result
+from canon.results.edits import Assignment, reassign
+from canon.results.naming import decided_names
+from canon.results.result import Baseline, Result
+from canon.results.rules import KINDS, NAME, Decision, Standing, constraints_of, standing
+from canon.results.state import TableState
+from canon.results.withdrawal import withdraw
 
 
 def apply_decisions(result: Result, decisions: Sequence[Decision]) -> Result:
-    """The result as these decisions leave it. Rows keep their ids.
+    """The result with these decisions as well as its own. Rows keep their ids.
 
-    Pass the whole list each time: decisions that the result already honours change nothing. To undo one, apply
-    the list without it to the run's own result.
+    A decision that the result already has changes nothing. To undo one, use `take_back`.
     """
-    if not decisions:
-        return result
     _check_range(result, decisions)
-    rows = Assignment.of(result)
-    for decision in decisions[_honoured(rows, decisions) :]:
-        _carry_out(result, rows, decision)
-    rules = list(standing(decisions))
-    for rule in rules:
+    return with_decisions(result, joined(result.decisions, decisions))
+
+
+def take_back(result: Result, decisions: Iterable[Decision]) -> Result:
+    """The result without these of its decisions, even if its run was bound by them. Rows get their old ids back."""
+    kept = list(result.decisions)
+    for decision in decisions:
+        if decision not in kept:
+            raise InputError(f"The result does not have this decision: {decision.description}.")
+        del kept[len(kept) - 1 - kept[::-1].index(decision)]
+    return with_decisions(result, kept)
+
+
+def with_decisions(result: Result, decisions: Sequence[Decision]) -> Result:
+    """The result's run with exactly these decisions."""
+    if tuple(decisions) == result.decisions:
+        return result
+    state = decided_state(result.baseline, decisions, result.inputs)
+    info = {**result.info, "next_entity": state.next_entity}
+    return replace(result, state=state, decisions=tuple(decisions), info=info)
+
+
+def decided_state(baseline: Baseline, decisions: Sequence[Decision], inputs: pd.DataFrame) -> TableState:
+    state, already_shown = withdraw(baseline, decisions, inputs)
+    if not decisions:
+        return state
+    decisions = _with_later_junk(decisions, inputs)
+    rows, rules = Assignment.of(state), list(standing(decisions))
+    for place, decision in enumerate(decisions):
+        if decision.kind in KINDS:
+            if place not in already_shown:
+                _carry_out(rows, decision, decision.positions)
+            _settle_seeds(rows, decision)
+    # A run cannot honour everything: it keeps each seed in a row of its own, and seats mentions where it sees fit.
+    for rule in reversed(rules):
+        if not (_holds(rows, rule) and _seated(rows, rule)):
+            _carry_out(rows, rule.decision, rule.sides, whole_rows=False)
         rows.certain[rule.placed] = True
-        if rule.decision.kind == "merge":
-            rows.retired.update(rule.decision.entities[1:])
-    fixed = _fixed_cells(rows, rules)
-    result = _rename(_fix_cells(reassign(result, rows), fixed), fixed)
-    apart = [(rows.ids[a], rows.ids[b]) for a, b in rows_apart(rows, rules)]
-    pairs = pd.MultiIndex.from_frame(result.near_duplicates[["entity", "other"]])
-    return replace(result, near_duplicates=result.near_duplicates[~pairs.isin(apart)].reset_index(drop=True))
+    return _labelled(_without_pairs(reassign(rows, inputs), rows_apart(rows, rules)), rows, rules, inputs)
 
 
 def check_decision(result: Result, decisions: Sequence[Decision], decision: Decision) -> None:
     """Raise `InputError` if `decision` contradicts one of `decisions`, which `result` already shows."""
-    decisions = [*decisions, decision]
+    decisions = [*joined(result.decisions, decisions), decision]
     _check_range(result, decisions)
-    rows = Assignment.of(result)
+    if decision.kind not in KINDS:
+        return
+    rows = Assignment.of(result.state)
     broken = [rule.decision for rule in standing(decisions[:-1]) if not _holds(rows, rule)]
-    _carry_out(result, rows, decision)
+    _carry_out(rows, decision, decision.positions)
     rules = list(standing(decisions))
     clashes = [rule.decision for rule in rules if not _holds(rows, rule) and rule.decision not in broken]
     fixed = _fixed_cells(rows, rules)
     for rule in rules:
         cells = [cell for cell in rule.cells if cell[0] != NAME]  # Of merged rows' names, the latest wins.
-        if any(fixed.get((rows.id_of(rule.sides[0]), column), value) != value for column, value in cells):
+        if any(fixed.get((rows.of_side(rule.sides[0]), column), value) != value for column, value in cells):
             clashes.append(rule.decision)
     if clashes:
         raise InputError(f"This contradicts an earlier decision: {c.description}. Undo that first." for c in clashes)
-    bundle_constraints(constraints_of(decisions), result.mentions["mention"].array, result.columns)
+    bundle_constraints(constraints_of(decisions), result.inputs["mention"].array, result.columns)
 
 
 def rows_apart(rows: Assignment, rules: Sequence[Standing]) -> set[tuple[int, int]]:
@@ -65,10 +94,32 @@ def rows_apart(rows: Assignment, rules: Sequence[Standing]) -> set[tuple[int, in
     return {pair for a, b in pairs if min(a, b) >= 0 for pair in ((a, b), (b, a))}
 
 
+def joined(own: Sequence[Decision], given: Sequence[Decision]) -> list[Decision]:
+    """Those of a result's own decisions that are not given, then the given ones."""
+    if tuple(given) == tuple(own[: len(given)]):
+        return list(own)
+    listed = set(given)
+    return [*(decision for decision in own if decision not in listed), *given]
+
+
 def _check_range(result: Result, decisions: Sequence[Decision]) -> None:
-    size = len(result.mentions)
-    if stale := [d for d in decisions if d.reach > size]:
+    if stale := [d for d in decisions if d.reach > len(result.inputs)]:
         raise InputError(f"A decision names mentions that this run lacks: {d.description}. Undo it." for d in stale)
+
+
+def _with_later_junk(decisions: Sequence[Decision], inputs: pd.DataFrame) -> list[Decision]:
+    """The same decisions, with each junk decision that still stands naming all uses of its spellings."""
+    decisions = list(decisions)
+    if not (spellings := [text for decision in decisions for text in decision.spellings]):
+        return decisions
+    uses = inputs["mention"][inputs["mention"].isin(spellings)]
+    rules = list(standing(decisions))
+    placed = np.concatenate([side for rule in rules for side in rule.sides])
+    uses = uses[~np.isin(uses.index, placed)]
+    for rule in rules if len(uses) else ():
+        if later := uses.index[uses.isin(rule.decision.spellings)].tolist():
+            decisions[rule.place] = replace(rule.decision, sides=((*rule.decision.sides[0], *later),))
+    return decisions
 
 
 def _holds(rows: Assignment, rule: Standing) -> bool:
@@ -80,78 +131,73 @@ def _holds(rows: Assignment, rule: Standing) -> bool:
     return len({side[0] for side in found}) == (len(found) if rule.decision.separates else 1)
 
 
-def _honoured(rows: Assignment, decisions: Sequence[Decision]) -> int:
-    """How many of the first decisions the rows already honour, as they do in a run that was bound by them."""
-    count = len(decisions)
-    while broken := next((r for r in standing(decisions[:count]) if not (_holds(rows, r) and _seated(rows, r))), None):
-        count = broken.place  # Fewer later decisions would only leave more of it standing.
-    return count
+def _chosen_seed(rows: Assignment, decision: Decision) -> int:
+    """The seed's row that a decision put mentions in although no mention stood for it, or -1."""
+    seed = rows.find(decision.entities[0]) if decision.kind in ("merge", "move") and decision.cells else -1
+    return seed if rows.is_seed(seed) else -1
 
 
 def _seated(rows: Assignment, rule: Standing) -> bool:
-    """False while the seed that a decision gave its first mentions has none."""
-    decision = rule.decision
-    if decision.kind == "cell" or not rule.cells or (seed := rows.find(decision.entities[0])) < 0:
-        return True
-    return bool((rows.current() == seed).any())
+    seed = _chosen_seed(rows, rule.decision)
+    return seed < 0 or not rule.cells or rows.of_side(rule.sides[0]) == seed
 
 
-def _carry_out(result: Result, rows: Assignment, decision: Decision) -> None:
-    sides = decision.positions
+def _carry_out(rows: Assignment, decision: Decision, sides: Sequence[Ints], *, whole_rows: bool = True) -> None:
+    """Edit the rows as the decision says. Without `whole_rows`, a merge moves only the mentions of its sides."""
     if decision.kind == "junk":
         rows.place(sides[0], -1)
         return
     found = [rows.of_side(side) for side in sides]
-    named = rows.find(decision.entities[0])
-
-    def new_row() -> int:
-        unused = decision.entities[0] not in rows.ids
-        return rows.add(decision.entities[0] if unused else fresh_entity(result, rows.ids))
-
     if decision.separates:
         if found[0] < 0 or found[0] in found[1:]:
-            found[0] = new_row()
+            found[0] = rows.open_row(decision.entities[0])
         for side, row in zip(sides, found, strict=True):
-            rows.place(side, row if row >= 0 else new_row())
+            rows.place(side, row if row >= 0 else rows.open_row())
         return
-    to_seed = decision.kind != "cell" and decision.cells and named >= 0
-    if to_seed or (decision.kind == "merge" and named in found):
+    named = rows.find(decision.entities[0])
+    if _chosen_seed(rows, decision) >= 0 or (decision.kind == "merge" and named in found):
         target = named
     else:
         target = found[-1] if decision.places else found[0]
     if target < 0:
-        target = new_row()
+        target = rows.open_row(decision.entities[0])
     for side, row in zip(sides, found, strict=True):
-        if decision.kind == "merge" and row >= 0:
+        if decision.kind == "merge" and whole_rows and row >= 0:
             rows.merge(row, target)
         rows.place(side, target)
 
 
-def _fixed_cells(rows: Assignment, rules: Sequence[Standing]) -> dict[tuple[str, str], str]:
-    return {(rows.id_of(rule.sides[0]), column): value for rule in reversed(rules) for column, value in rule.cells}
+def _settle_seeds(rows: Assignment, decision: Decision) -> None:
+    """Join the seeds that a decision merged, and drop those that it marked as junk. No constraint can say either."""
+    if decision.kind not in ("merge", "junk"):
+        return
+    seeds = [row for entity in decision.entities if rows.is_seed(row := rows.number(entity))]
+    if decision.kind == "junk":
+        for seed in seeds:
+            if len(strays := np.flatnonzero(rows.current() == seed)):
+                rows.place(strays, rows.open_row())
+            rows.retired.add(seed)
+    elif seeds and (target := rows.find(decision.entities[0])) >= 0:
+        for seed in seeds:
+            rows.merge(seed, target)
 
 
-def _rename(result: Result, fixed: dict[tuple[str, str], str]) -> Result:
-    if not (names := {entity: name for (entity, column), name in fixed.items() if column == NAME}):
-        return result
-    table = result.table
-    return replace(result, table=table.assign(**{NAME: table["entity"].map(names).fillna(table[NAME]).astype("str")}))
+def _fixed_cells(rows: Assignment, rules: Sequence[Standing]) -> dict[tuple[int, str], str]:
+    return {(rows.of_side(rule.sides[0]), column): value for rule in reversed(rules) for column, value in rule.cells}
 
 
-def _fix_cells(result: Result, fixed: dict[tuple[str, str], str]) -> Result:
-    fixed = {cell: value for cell, value in fixed.items() if cell[0] and cell[1] in result.columns}
-    if not fixed:
-        return result
-    cells, table = result.cells, result.table.copy()
-    touched = np.flatnonzero(cells["entity"].isin([entity for entity, _ in fixed]))
-    stale = touched[pd.MultiIndex.from_frame(cells.iloc[touched][["entity", "column"]]).isin(list(fixed))]
-    given = pd.DataFrame([(*cell, value, 1.0) for cell, value in fixed.items() if value], columns=cells.columns)
-    cells = pd.concat([cells.drop(cells.index[stale]), given.astype(cells.dtypes)], ignore_index=True)
-    places = pd.Index(table["entity"]).get_indexer([entity for entity, _ in fixed])
-    for label, ((_, column), value) in zip(table.index[places], fixed.items(), strict=True):
-        if old := table.at[label, column]:
-            name = f" {table.at[label, 'display_name']} ".replace(f" {old} ", f" {value} ", 1)
-            if old != value and name.strip():
-                table.at[label, "display_name"] = " ".join(name.split())
-        table.at[label, column] = value
-    return replace(result, table=table, cells=cells)
+def _without_pairs(state: TableState, apart: set[tuple[int, int]]) -> TableState:
+    near = state.near_duplicates
+    keys = pair_keys(near["row"].to_numpy(), near["other"].to_numpy())
+    known = np.isin(keys, pair_keys(*np.array(sorted(apart), np.int64).reshape(-1, 2).T))
+    return replace(state, near_duplicates=near[~known]) if known.any() else state
+
+
+def _labelled(state: TableState, rows: Assignment, rules: Sequence[Standing], inputs: pd.DataFrame) -> TableState:
+    """The state with the fixed cells and the chosen names laid over it."""
+    fixed = {cell: value for cell, value in _fixed_cells(rows, rules).items() if cell[0] >= 0}
+    cells = {(row, state.columns.index(c)): value for (row, c), value in fixed.items() if c in state.columns}
+    state = replace(state, fixed_cells=cells)
+    merged = {rows.of_side(rule.sides[0]): rule.decision.name for rule in reversed(rules) if rule.decision.name}
+    renamed = {row: name for (row, column), name in fixed.items() if column == NAME}
+    return replace(state, chosen_names=decided_names(state, inputs, merged) | renamed)

@@ -1,63 +1,148 @@
-"""What a run found. A result is plain data: it needs no model to be explored."""
+"""What a run found, as the decisions in force leave it. A result needs no model to be explored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
+from numpy.typing import NDArray
 
-from canon.arrays import Ints
-from canon.corpus.seeds import RESERVED_COLUMNS
+from canon.arrays import Ints, lookup
 from canon.errors import InputError
+from canon.results.frames import Frames
+from canon.results.rules import Decision
+from canon.results.state import TableState, texts_at
+
+ANCHOR_SUFFIX = "_mention"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """A run's own table. A result is always built anew from this and a list of decisions.
+
+    Attributes:
+        state: What the run found.
+        bound: The decisions that bound the run.
+        unbound: The table before those decisions, from which one is taken back. None if it is not known.
+    """
+
+    state: TableState
+    bound: tuple[Decision, ...] = ()
+    unbound: TableState | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """A table of entities and the posterior behind it. `entity` is a text id in every frame.
 
+    Each frame is built from `state` when it is first read.
+
     Attributes:
-        table: `entity`, the seed table's columns, `display_name`, `mention_count`; the most mentioned first.
-            A blank cell is "".
-        mentions: Every input row in order, plus `entity` and `probability`. A mention that got no row has
-            the entity "" and no probability.
-        cells: `entity`, `column`, `value`, `probability`: each cell's distribution, likeliest value first.
-            What is missing from 1 is the chance that the cell is empty.
-        variants: `entity`, `column`, `value`, `mention_count`: the words that a row's mentions show in a column.
-        group: For each mention, its group: the mentions that the model moves together. -1 if it got no row.
-        options: `group`, `entity`, `probability` and a column of evidence for each of `terms`,
-            sorted by group, each group's own row first. The entity "" stands for a row of its own. Evidence is in
-            natural-log odds against a row of its own, and the terms add up.
-        near_duplicates: `entity`, `other`, `probability`: rows that may be one entity, likeliest first.
-        links: `entity`, `other`, `probability`: each row's distribution over the rows that fill its linked columns.
+        state: The table as arrays, with the decisions carried out.
+        baseline: The table as the run left it.
+        inputs: The mentions as they were given.
         trace: `chain`, `sweep`, `log_probability`, `rows`.
-        agreement: `entity`, `agreement`: from 0 to 1, how far the chains agree on the row's mentions.
-        seeds: `entity`, then the seed table's columns: the seed rows as given, with the entities they became.
         info: What run.json holds: `settings`, `versions`, `threshold`, `sweeps`, `finished`, `seconds`,
             `seconds_per_sweep`, `resumed_from_sweep`, `chain_agreement`, `next_entity`.
+        decisions: The decisions in force, oldest first.
+        model_arrays: The fitted model, which only `canon.models` can read. It is empty if the model saves nothing.
+        attached: Further frames that follow their mentions through decisions. See `attachment`.
     """
 
-    table: pd.DataFrame
-    mentions: pd.DataFrame
-    cells: pd.DataFrame
-    variants: pd.DataFrame
-    group: Ints
-    options: pd.DataFrame
-    near_duplicates: pd.DataFrame
-    links: pd.DataFrame
+    state: TableState
+    baseline: Baseline
+    inputs: pd.DataFrame
     trace: pd.DataFrame
-    agreement: pd.DataFrame
-    seeds: pd.DataFrame
     info: Mapping[str, Any]
+    decisions: tuple[Decision, ...] = ()
+    model_arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    attached: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Result: {len(self.table):,} rows, {len(self.inputs):,} mentions, {len(self.decisions):,} decisions>"
+
+    @cached_property
+    def frames(self) -> Frames:
+        return Frames(self.state)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """`entity`, the `columns`, `display_name`, `mention_count`; the most mentioned first. A blank cell is ""."""
+        return self.frames.table(self.info["threshold"])
+
+    @cached_property
+    def mentions(self) -> pd.DataFrame:
+        """Every input row in order, plus `entity` and `probability`. A mention with no row has "" and NaN."""
+        return self.frames.mentions(self.inputs)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """`entity`, `column`, `value`, `probability`: each cell's distribution, the likeliest value first.
+
+        What is missing from 1 is the chance that the cell is empty.
+        """
+        return self.frames.cells()
+
+    @cached_property
+    def variants(self) -> pd.DataFrame:
+        """`entity`, `column`, `value`, `mention_count`: the words that a row's mentions show in a column."""
+        return self.frames.variants()
+
+    @cached_property
+    def options(self) -> pd.DataFrame:
+        """`group`, `entity`, `probability` and the evidence under each of `terms`; each group's own row first.
+
+        The entity "" stands for a row of its own. Evidence is in natural-log odds against that, and the terms add
+        up. It is NaN for a row that a decision chose and the model did not weigh.
+        """
+        return self.frames.options()
+
+    @cached_property
+    def near_duplicates(self) -> pd.DataFrame:
+        """`entity`, `other`, `probability`: rows that may be one entity, the likeliest first."""
+        pairs = self.state.near_duplicates.sort_values("probability", ascending=False, kind="stable")
+        return self.frames.pairs(pairs)
+
+    @cached_property
+    def links(self) -> pd.DataFrame:
+        """`entity`, `other`, `probability`: each row's distribution over the rows that fill its linked columns."""
+        return self.frames.pairs(self.state.links)
+
+    @cached_property
+    def agreement(self) -> pd.DataFrame:
+        """`entity`, `agreement`: from 0 to 1, how far the chains agree on the row's mentions."""
+        return self.frames.agreement()
+
+    @cached_property
+    def seeds(self) -> pd.DataFrame:
+        """`entity`, then the seed table's columns: the seed rows as given, with the entities that they became."""
+        return self.frames.seeds()
+
+    @cached_property
+    def table_row(self) -> Ints:
+        """For each mention, the position of its row in `table`, or -1."""
+        return lookup(self.frames.rank, self.state.row)
+
+    @property
+    def group(self) -> Ints:
+        """For each mention, its group: the mentions that the model moves together. -1 if it has no row."""
+        return self.state.group
 
     @property
     def columns(self) -> list[str]:
-        """The seed table's columns."""
-        return [column for column in self.table.columns if column not in RESERVED_COLUMNS]
+        """The columns of the table that hold cells."""
+        return list(self.state.columns)
 
     @property
     def terms(self) -> list[str]:
         """The columns of `options` that hold evidence."""
-        return list(self.options.columns[3:])
+        return self.frames.terms
+
+    @property
+    def chosen_names(self) -> dict[str, str]:
+        """By entity, the names that come from a decision, which no mention need show."""
+        return {self.state.ids[row]: name for row, name in self.state.chosen_names.items()}
 
     def cell(self, entity: str, column: str) -> pd.DataFrame:
         """`value` and `probability` for one cell."""
@@ -68,21 +153,21 @@ class Result:
 
     def alternatives(self, mention: int) -> pd.DataFrame:
         """The rows that the mention at this position may belong to, with the evidence for each."""
-        first, last = self.options["group"].searchsorted([self.group[mention], self.group[mention] + 1])
-        return self.options.iloc[first:last].drop(columns="group").reset_index(drop=True)
+        first, last = self.state.options["group"].searchsorted([self.group[mention], self.group[mention] + 1])
+        return self.frames.options(slice(first, last)).drop(columns="group")
+
+    def attachment(self, name: str) -> pd.DataFrame:
+        """One of the `attached` frames, with the rows that its mentions are in now.
+
+        A column such as `other_mention` holds positions, or -1. It becomes the column `other`, which holds ids.
+        """
+        frame = self.attached[name]
+        anchors = {column: column.removesuffix(ANCHOR_SUFFIX) for column in frame if column.endswith(ANCHOR_SUFFIX)}
+        ids = {c: texts_at(self.state.ids, lookup(self.state.row, frame[c].to_numpy())) for c in anchors}
+        return frame.assign(**ids).rename(columns=anchors)
 
     def with_threshold(self, threshold: float) -> "Result":
         """The same result, with each cell filled if its likeliest value has at least this probability."""
         if not 0 <= threshold <= 1:
             raise InputError(f"The threshold is {threshold}. Give one from 0 to 1.")
-        return replace(self, table=fill(self.table, self.cells, threshold), info={**self.info, "threshold": threshold})
-
-
-def fill(table: pd.DataFrame, cells: pd.DataFrame, threshold: float) -> pd.DataFrame:
-    """Fill the table's cells anew from their distributions."""
-    best = cells[cells["probability"] >= threshold].drop_duplicates(["entity", "column"])
-    table = table.copy()
-    for column in table.columns.difference(RESERVED_COLUMNS):
-        values = best[best["column"] == column].set_index("entity")["value"]
-        table[column] = values.reindex(table["entity"], fill_value="").array
-    return table
+        return replace(self, info={**self.info, "threshold": threshold})

@@ -1,22 +1,85 @@
 """Saving a result as a run folder, and opening it again."""
 
-from dataclasses import fields
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from canon.io.runs import read_run, write_run
-from canon.results.result import Result
+from canon.io.runs import RunReader, write_run
+from canon.results.corrections import decided_state
+from canon.results.format_1 import DETAIL_FRAMES, state_of_frames
+from canon.results.result import Baseline, Result
+from canon.results.rules import Decision
+from canon.results.state import TableState
 
-_FRAMES = [field.name for field in fields(Result) if field.name not in ("group", "info")]
+_STATE_FRAMES = ("rows", "seeds", "options", "parts", "cells", "links", "near_duplicates")
+_STATE_LABELS = ("columns", "terms", "kinds")
 
 
 def save_result(result: Result, folder: str | Path, *, overwrite: bool = False) -> None:
-    """Write table.csv, mentions.csv, cells.csv and run.json, with the rest of the posterior under detail/."""
-    frames = {name: getattr(result, name) for name in _FRAMES} | {"group": pd.DataFrame({"group": result.group})}
-    write_run(folder, frames, result.info, overwrite=overwrite)
+    """Write table.csv, mentions.csv, cells.csv and run.json. The posterior and the decisions go under detail/."""
+    baseline = result.baseline
+    states = {"run": baseline.state} | ({"unbound": baseline.unbound} if baseline.unbound else {})
+    tables = {name: getattr(result, name) for name in ("table", "mentions", "cells")}
+    tables |= {name: result.attachment(name) for name in result.attached}
+    details = {"trace": result.trace} | {f"attached-{name}": frame for name, frame in result.attached.items()}
+    for label, state in states.items():
+        details |= {f"{label}-{name}": frame for name, frame in _frames_of(state).items()}
+    index = {
+        "states": {
+            label: {name: getattr(state, name) for name in (*_STATE_LABELS, "next_entity")}
+            for label, state in states.items()
+        },
+        "has_model": bool(result.model_arrays),
+        "attached": list(result.attached),
+        "decisions": [decision.to_json() for decision in result.decisions],
+        "bound": [decision.to_json() for decision in baseline.bound],
+    }
+    write_run(folder, result.info, tables, details, index, result.model_arrays, overwrite=overwrite)
 
 
 def load_result(folder: str | Path) -> Result:
-    frames, info = read_run(folder, [*_FRAMES, "group"])
-    return Result(group=frames.pop("group")["group"].to_numpy(), info=info, **frames)
+    """Open a run folder of any format, with the decisions that it was saved with."""
+    run = RunReader(folder)
+    tables = {name: run.table(name) for name in ("table", "mentions", "cells")}
+    inputs, trace = tables["mentions"].drop(columns=["entity", "probability"]), run.detail("trace")
+    if run.format == 1:
+        state = state_of_frames(tables | {name: run.detail(name) for name in DETAIL_FRAMES}, run.info["next_entity"])
+        return Result(state, Baseline(state), inputs, trace, run.info)
+
+    with run.index() as index:
+        states = {label: _read_state(run, label, labels) for label, labels in index["states"].items()}
+        bound, decisions = (tuple(map(Decision.from_json, index[name])) for name in ("bound", "decisions"))
+        attached = {name: run.detail(f"attached-{name}") for name in index["attached"]}
+        arrays = run.model_arrays() if index["has_model"] else {}
+        baseline = Baseline(states["run"], bound, states.get("unbound"))
+    state = decided_state(baseline, decisions, inputs)
+    return Result(state, baseline, inputs, trace, run.info, decisions, arrays, attached)
+
+
+def _frames_of(state: TableState) -> dict[str, pd.DataFrame]:
+    return {name: getattr(state, name) for name in _STATE_FRAMES} | {
+        "values": pd.DataFrame({"value": state.values}),
+        "mentions": pd.DataFrame({"group": state.group}),
+        "groups": pd.DataFrame({"kind": state.kind}),
+        "evidence": pd.DataFrame(state.evidence).rename(columns=str),
+    }
+
+
+def _read_state(run: RunReader, label: str, labels: Mapping[str, Any]) -> TableState:
+    def read(name: str) -> pd.DataFrame:
+        return run.detail(f"{label}-{name}")
+
+    columns, terms, kinds = (tuple(labels[name]) for name in _STATE_LABELS)
+    return TableState(
+        columns=columns,
+        values=pd.Index(read("values")["value"], dtype="str").rename(None),
+        terms=terms,
+        kinds=kinds,
+        group=read("mentions")["group"].to_numpy(),
+        kind=read("groups")["kind"].to_numpy(),
+        evidence=read("evidence").to_numpy(),
+        next_entity=labels["next_entity"],
+        **{name: read(name) for name in _STATE_FRAMES},
+    )

@@ -11,8 +11,9 @@ from scipy import sparse
 
 from canon.arrays import Flags, Floats, Ints, best_by, first_by, lookup, pair_keys
 from canon.corpus.frames import as_text
-from canon.results.reassign import Assignment, places_in, shown_by
+from canon.results.naming import shown_by
 from canon.results.result import Result
+from canon.results.state import places_in
 from canon.review.likeness import circles, compare_words, mostly_typed, unit_length
 
 ROW, SPELLING, GROUP, SUBJECT = range(4)
@@ -55,19 +56,21 @@ class Doubts:
     A part is a whole row, a unit (the uses of one spelling in a row), a group, or a row's mentions on another subject.
     """
 
-    def __init__(self, result: Result, rows: Assignment, apart: set[tuple[int, int]]) -> None:
-        self._result, self._apart, self.row = result, apart, rows.before
+    def __init__(self, result: Result, apart: set[tuple[int, int]]) -> None:
+        self._result, self._apart, self.row = result, apart, result.table_row
         self._placed = placed = np.flatnonzero(self.row >= 0)
         spelling = result.mentions["mention"].factorize()[0]
         self._unit = np.full(len(self.row), -1)
         self._unit[placed], keys = pd.factorize(pair_keys(self.row[placed], spelling[placed]))
         self._unit_row, self._unit_size = keys >> 32, np.bincount(self._unit[placed], minlength=len(keys))
-        self._size = np.bincount(self.row[placed], minlength=len(rows.ids))
-        self._in_row = _table(self._unit_row, np.arange(len(keys)), (len(rows.ids), len(keys)))
+        self._size = np.bincount(self.row[placed], minlength=len(result.table))
+        self._in_row = _table(self._unit_row, np.arange(len(keys)), (len(result.table), len(keys)))
         self._largest = np.argsort(-self._size, kind="stable")[: min(MOST_ROWS, np.count_nonzero(self._size))]
         self._rank = np.full(len(self._size), -1)
         self._rank[self._largest] = np.arange(len(self._largest))
-        self._minor = best_by(self._unit_row, self._unit_size, len(rows.ids))[self._unit_row] != np.arange(len(keys))
+        self._minor = best_by(self._unit_row, self._unit_size, len(result.table))[self._unit_row] != np.arange(
+            len(keys)
+        )
         minor = np.flatnonzero(self._minor & (self._rank[self._unit_row] >= 0))
         self._units = minor[np.argsort(-self._unit_size[minor], kind="stable")[:MOST_UNITS]]
         self._strays = np.zeros(len(self.row), np.bool_)

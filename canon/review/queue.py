@@ -7,10 +7,11 @@ from itertools import islice, permutations
 import numpy as np
 
 from canon.arrays import Ints
-from canon.results.corrections import rows_apart
-from canon.results.decisions import Decision, keep_apart, merge_rows, move_mentions, split_row, standing
-from canon.results.reassign import Assignment
+from canon.results.corrections import joined, rows_apart
+from canon.results.decisions import Decision, keep_apart, merge_rows, move_mentions, split_row
+from canon.results.edits import Assignment
 from canon.results.result import Result
+from canon.results.rules import standing
 from canon.review.questions import REASONS, SUBJECT, Doubts
 
 EXAMPLES = 3
@@ -70,9 +71,10 @@ def questions(
     result: Result, decisions: Sequence[Decision], skipped: Iterable[str], shuffle: np.random.Generator | None = None
 ) -> Iterator[Question]:
     """Every open question, the best first, or in random order."""
-    rows, rules = Assignment.of(result), list(standing(decisions))
-    apart = rows_apart(rows, rules)
-    doubts = Doubts(result, rows, apart)
+    rows, rules = Assignment.of(result.state), list(standing(joined(result.decisions, decisions)))
+    rank = result.frames.rank
+    apart = {(int(rank[one]), int(rank[other])) for one, other in rows_apart(rows, rules)}
+    doubts = Doubts(result, apart)
     for rule in rules:
         rows.certain[rule.placed] = True
         if rule.decision.kind == "merge":
@@ -105,7 +107,7 @@ def answer(result: Result, question: Question, same: bool) -> Decision:
             return merge_rows(result, [right.entity, left.entity])
         return move_mentions(result, left.mentions, right.entity)
     if question.together:
-        return split_row(result, left.mentions)
+        return split_row(result, left.mentions, alone=False)
     return keep_apart(result, left.entity, right.entity, None if whole else left.mentions)
 
 

@@ -15,6 +15,8 @@ from canon.errors import InputError
 from canon.models.base import Model, Sample, Schedule
 from canon.models.constraints import Bundles, Constraint, bundle_constraints
 from canon.names import lexicon
+from canon.results.frames import as_inputs
+from canon.results.rules import Decision, decisions_behind
 from canon.sampling.settings import Settings
 
 
@@ -25,6 +27,7 @@ class Problem:
     bundles: Bundles
     settings: Settings
     model: Model
+    decisions: tuple[Decision, ...] = ()  # those that the constraints were made from
 
     @classmethod
     def pose(
@@ -35,7 +38,7 @@ class Problem:
         settings: Settings,
         constraints: Iterable[Constraint],
     ) -> "Problem":
-        corpus = encode(mentions, seeds, documents)
+        corpus, constraints = encode(mentions, seeds, documents), list(constraints)
         bundles = bundle_constraints(constraints, mentions["mention"].array, corpus.seeds.columns)
         wordless = (corpus.tokens.lengths == 0)[corpus.spelling]
         rare = (np.bincount(corpus.spelling) < settings.min_count)[corpus.spelling] & (bundles.bundle < 0)
@@ -44,7 +47,13 @@ class Problem:
         bundles = replace(bundles, excluded=bundles.excluded | wordless | rare)
         if bundles.excluded.all():
             raise InputError("No mention is left: each holds no word, is too rare, or is marked as not an entity.")
-        return cls(mentions.copy(deep=False), corpus, bundles, settings, settings.model.build(corpus, bundles))
+        model = settings.model.build(corpus, bundles)
+        return cls(mentions.copy(deep=False), corpus, bundles, settings, model, decisions_behind(constraints))
+
+    @cached_property
+    def inputs(self) -> pd.DataFrame:
+        """The mentions as a result keeps them."""
+        return as_inputs(self.mentions)
 
     @cached_property
     def schedule(self) -> Schedule:

@@ -9,11 +9,14 @@ import numpy as np
 import pandas as pd
 
 from canon.models.base import Sample
+from canon.results.corrections import with_decisions
+from canon.results.frames import DECIMALS, Frames
 from canon.results.result import Result
-from canon.results.summary import sample_table, summarise
+from canon.results.sampled import bound_baseline, posterior_state, sample_state
 from canon.sampling.chains import Chain, Step
 from canon.sampling.posterior import Posterior
 from canon.sampling.problem import Problem
+from canon.threads import meanwhile
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,15 @@ class Snapshot:
 
     def table(self) -> pd.DataFrame:
         """The latest sample's table. A row's provisional id lasts while it holds its first mention."""
-        return sample_table(self._problem, self._problem.with_fixed_cells(self._samples[0][-1]))
+        sample = self._problem.with_fixed_cells(self._samples[0][-1])
+        return Frames(sample_state(self._problem, sample)).table(threshold=0)
 
     def result(self) -> Result:
         """The summary of all the samples so far."""
         problem, settings = self._problem, self._problem.settings
+        posterior = Posterior(problem, self._samples)
+        fitted = meanwhile(problem.model.fitted, posterior.consensus)
+        state = posterior_state(problem, posterior, self._previous)
         info = {
             "settings": settings.to_json(),
             "versions": {"python": python_version()}
@@ -78,5 +85,11 @@ class Snapshot:
             "seconds": self.seconds,
             "seconds_per_sweep": float(np.median([step.seconds for steps in self._steps for step in steps])),
             "resumed_from_sweep": self.resumed_from_sweep,
+            "chain_agreement": round(float(np.average(posterior.agreement, weights=problem.weight)), DECIMALS),
+            "next_entity": state.next_entity,
         }
-        return summarise(problem, Posterior(problem, self._samples), self._previous, self.trace, info)
+        if layout := problem.mentions.attrs.get("layout"):
+            info["layout"] = layout
+        baseline = bound_baseline(state, problem.decisions, self._previous)
+        result = Result(state, baseline, problem.inputs, self.trace, info, model_arrays=fitted.result())
+        return with_decisions(result, problem.decisions)

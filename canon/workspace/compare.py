@@ -10,7 +10,6 @@ from canon.arrays import Ints, best_by, lookup, sum_by_pair
 from canon.corpus.frames import as_arrow
 from canon.errors import InputError
 from canon.results.result import Result
-from canon.workspace.explore import rows_of_mentions
 
 LEAST_SHARED_SPELLINGS = 0.5
 
@@ -42,7 +41,7 @@ def compare(earlier: Result, later: Result) -> Comparison:
     same = pc.equal(*(as_arrow(result.mentions["mention"])[:size] for result in (earlier, later)))
     if pc.sum(same).as_py() < LEAST_SHARED_SPELLINGS * size:
         raise InputError("These two runs were made from different data, so their rows cannot be compared.")
-    old, new = rows_of_mentions(earlier)[:size], rows_of_mentions(later)[:size]
+    old, new = earlier.table_row[:size], later.table_row[:size]
     both = (old >= 0) & (new >= 0)
     was, now, shared = sum_by_pair(old[both], new[both])
     main_of_old, main_of_new = best_by(was, shared, len(earlier.table)), best_by(now, shared, len(later.table))

@@ -1,18 +1,19 @@
 """The decisions that a project keeps."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from canon.arrays import Ints
-from canon.results.decisions import NAME, Decision, standing
+from canon.results.rules import Decision, standing
 from canon.workspace.store import Edit, Store
 
 KEY = "decisions"
 SKIPPED = "skipped questions"
+FIRST_NAMES = "first names of columns"
 
 
 class Decisions:
@@ -51,11 +52,26 @@ class Decisions:
         edit.clear(KEY)
         edit.clear(SKIPPED)
 
+    def first_names(self) -> dict[str, str]:
+        """For each name that a renaming has touched, the name that its column began with. Each run records this."""
+        return self._store.get(FIRST_NAMES, {})
+
     def follow_renamed_column(self, edit: Edit, old: str, new: str) -> None:
-        """Fix cells under the new name too. Results from before the renaming still have the old one."""
+        """Let fixed cells follow their column. The two names swap places, so that no two columns share a first name."""
+        first = self.first_names()
+        edit.set(FIRST_NAMES, first | {new: first.get(old, old), old: first.get(new, new)})
         for id_, decision in self.all().items():
-            if old in (cells := dict(decision.cells)):
-                edit.add(KEY, replace(decision, cells=tuple((cells | {new: cells[old]}).items())).to_json(), id_)
+            if (renamed := _with_columns(decision, {old: new, new: old})) is not decision:
+                edit.add(KEY, renamed.to_json(), id_)
+
+    def for_run(self, first_names: Mapping[str, str]) -> list[Decision]:
+        """All decisions, under the names that the columns had in a run that recorded these `first_names`."""
+        names = _translation(self.first_names(), first_names)
+        return [_with_columns(decision, names) for decision in self.all().values()]
+
+    def add(self, edit: Edit, decision: Decision, first_names: Mapping[str, str]) -> None:
+        """Keep a decision about the table of a run that recorded these `first_names`."""
+        edit.add(KEY, _with_columns(decision, _translation(first_names, self.first_names())).to_json())
 
 
 @lru_cache(maxsize=10_000)
@@ -64,15 +80,13 @@ def _parsed(text: str) -> Decision:
     return Decision.from_json(json.loads(text))
 
 
-def fitting(decisions: Iterable[Decision], size: int, columns: Sequence[str]) -> list[Decision]:
-    """The decisions as far as they concern the first `size` mentions and these columns."""
-    kept, columns = [], [*columns, NAME]
-    for decision in decisions:
-        if decision.reach <= size and all(column in columns for column, _ in decision.cells):
-            kept.append(decision)
-            continue
-        sides = tuple(tuple(m for m in side if m < size) for side in decision.sides)
-        cells = tuple(cell for cell in decision.cells if cell[0] in columns)
-        if all(sides) and (cells or decision.kind != "cell"):
-            kept.append(replace(decision, sides=sides, cells=cells))
-    return kept
+def _translation(source: Mapping[str, str], target: Mapping[str, str]) -> dict[str, str]:
+    """From the columns' names at one time to those at another, given the `first_names` of both times."""
+    in_target = {first: name for name, first in target.items()}
+    firsts = {name: source.get(name, name) for name in (*source, *target)}
+    return {name: in_target.get(first, first) for name, first in firsts.items()}
+
+
+def _with_columns(decision: Decision, names: Mapping[str, str]) -> Decision:
+    cells = tuple((names.get(column, column), value) for column, value in decision.cells)
+    return decision if cells == decision.cells else replace(decision, cells=cells)

@@ -93,16 +93,14 @@ class Project(Store):
             result = self._required_result()
             if about is not None and about.info["input"] != result.info["input"]:
                 raise CanonError("The table has just been rebuilt, so this was not saved. Look at it again.")
-            earlier = decisions.fitting(self.decisions.all().values(), len(result.mentions), result.columns)
-            check_decision(result, earlier, decision)
-            edit.add(decisions.KEY, decision.to_json())
+            check_decision(result, result.decisions, decision)
+            self.decisions.add(edit, decision, self._required_run().first_names)
 
     def questions(self) -> list[Question]:
         """The doubtful cases, those that settle the most mentions first. `review.answer` makes a decision of one."""
-        run, made = self._required_run(), list(self.decisions.all().values())
-        result = run.result(made)
-        made = decisions.fitting(made, len(result.mentions), result.columns)
-        return open_questions(run.result_folders()[-1], result, made, self.decisions.skipped())
+        run = self._required_run()
+        result = run.result(self.decisions.for_run(run.first_names))
+        return open_questions(run.result_folders()[-1], result, list(result.decisions), self.decisions.skipped())
 
     def promote(self, entity: str) -> None:
         """Make a row of the result a seed. It keeps its id."""
@@ -140,4 +138,5 @@ class Project(Store):
         return run
 
     def _required_result(self) -> Result:
-        return self._required_run().result(self.decisions.all().values(), self.get(_THRESHOLD))
+        run = self._required_run()
+        return run.result(self.decisions.for_run(run.first_names), self.get(_THRESHOLD))

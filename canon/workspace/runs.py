@@ -5,7 +5,7 @@ import shutil
 import threading
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,14 +13,15 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from canon.errors import CanonError, InputError
-from canon.results.corrections import apply_decisions
-from canon.results.decisions import Decision, constraints_of
+from canon.results.corrections import with_decisions
+from canon.results.format_1 import bound_by
 from canon.results.result import Result
+from canon.results.rules import Decision, constraints_of, fitting
 from canon.results.store import load_result, save_result
 from canon.sampling.settings import Settings, model_settings
 from canon.workspace.compare import Comparison, compare
 from canon.workspace.data import Data
-from canon.workspace.decisions import Decisions, fitting
+from canon.workspace.decisions import Decisions
 from canon.workspace.jobs import Job, Jobs, keep_ready
 from canon.workspace.scheduler import cluster_of, scheduler_of, set_scheduler
 from canon.workspace.seeds import SeedTable
@@ -57,12 +58,17 @@ class Run(Job):
         """Each is named for its sweep, the latest last. A resumed run removes the old one once the new is whole."""
         return sorted(path.parent for path in self.folder.glob("result-*/run.json"))
 
-    def result(self, decisions: Iterable[Decision] = (), threshold: float | None = None) -> Result:
-        """What the run found, with those of these decisions that concern it."""
+    @property
+    def first_names(self) -> dict[str, str]:
+        """What `Decisions.first_names` was when the run started."""
+        return self.arguments.get("first_names", {})
+
+    def result(self, decisions: Iterable[Decision] | None = None, threshold: float | None = None) -> Result:
+        """What the run found, with exactly those of these decisions that concern it, or else with its own."""
         if not (folders := self.result_folders()):
             raise CanonError(f"Run {self.number} has no result.")
         with _loading.setdefault(self.folder, threading.Lock()):  # Two tabs that ask at once share the work.
-            return _corrected(folders[-1], tuple(decisions), threshold)
+            return _corrected(folders[-1], None if decisions is None else tuple(decisions), threshold)
 
     def additions(self) -> Comparison | None:
         """What a run that `extends` another changed, while both have their results."""
@@ -73,15 +79,28 @@ class Run(Job):
 
 
 _loading: dict[Path, threading.Lock] = {}
-_loaded = lru_cache(maxsize=3)(load_result)
+
+
+@lru_cache(maxsize=3)
+def _loaded(folder: Path) -> Result:
+    result, arguments = load_result(folder), Run(folder.parent).arguments
+    if result.decisions or not arguments["decisions"]:
+        return result
+    # A result of format 1 does not carry the decisions that bound it, but the run's record has them.
+    previous = None
+    if arguments["previous"] is not None:
+        with suppress(CanonError):
+            previous = Run(folder.parent.with_name(str(int(arguments["previous"])))).result()
+    decisions = fitting(map(Decision.from_json, arguments["decisions"]), len(result.inputs))
+    return bound_by(result, decisions, previous)
 
 
 @lru_cache(maxsize=4)
-def _corrected(folder: Path, decisions: tuple[Decision, ...], threshold: float | None) -> Result:
+def _corrected(folder: Path, decisions: tuple[Decision, ...] | None, threshold: float | None) -> Result:
     if threshold is not None:
         return _corrected(folder, decisions, None).with_threshold(threshold)
     result = _loaded(folder)
-    return apply_decisions(result, fitting(decisions, len(result.mentions), result.columns))
+    return result if decisions is None else with_decisions(result, fitting(decisions, len(result.inputs)))
 
 
 @lru_cache(maxsize=2)
@@ -132,7 +151,8 @@ class Runs:
 
     def changes_since(self, run: Run) -> list[str]:
         """Which of "data", "seeds", "decisions" and "settings" are no longer as this run had them."""
-        changes = [name for name, value in self._input().items() if value != run.arguments[name]]
+        then = run.arguments | {"decisions": [Decision.from_json(d).to_json() for d in run.arguments["decisions"]]}
+        changes = [name for name, value in self._input().items() if name != "first_names" and value != then[name]]
         is_reconfigured = self._store.get(SETTINGS) is not None and self.settings != run.settings
         return changes + ["settings"] * is_reconfigured
 
@@ -233,6 +253,7 @@ class Runs:
             "data": Data.of(self._store).log,
             "seeds": SeedTable(self._store).frame().to_dict("list"),
             "decisions": [decision.to_json() for decision in Decisions(self._store).all().values()],
+            "first_names": Decisions(self._store).first_names(),
         }
 
     def _refuse_if_busy(self) -> None:
@@ -256,6 +277,7 @@ def perform_run(
     settings: Mapping[str, Any],
     previous: int | None,
     only_new: bool = False,
+    first_names: Mapping[str, str] | None = None,  # only kept in the run's record
 ) -> None:
     """The worker's side of a run."""
     from canon.review.growth.extension import Extension
@@ -271,7 +293,7 @@ def perform_run(
         if only_new:
             raise
         before = None  # A whole run takes only its ids from the last table, and is the remedy for a damaged one.
-    decided, checkpoint = fitting(decided, corpus.size, list(seeds)), job.folder / "checkpoint.npz"
+    decided, checkpoint = fitting(decided, corpus.size), job.folder / "checkpoint.npz"
     if only_new and before:
         new = corpus.mentions.iloc[len(before.mentions) :]
         extension = Extension(before, new, documents=corpus.documents, decisions=decided)

@@ -122,7 +122,7 @@ def test_decisions_last(earlier, later):
         assert_frame_equal(result.mentions[: len(earlier.mentions)], corrected.mentions)
         assert result.cell(entity_of(result, "Voss"), "first").to_numpy().tolist() == [["Greta", 1]]
         assert result.mentions["entity"].iloc[-4] == entity_of(corrected, "Voss")
-        assert result.cell(entity_of(result, "Aron Kell"), "title").empty == bool(given)
+        assert result.cell(entity_of(result, "Aron Kell"), "title").empty
         check_whole(result)
 
 

@@ -1,8 +1,8 @@
-import numpy as np
 import pandas as pd
 import pytest
 
-from canon.results.result import Result
+from canon.results.format_1 import state_of_frames
+from canon.results.result import Baseline, Result
 
 COLUMNS = ["title", "first", "last"]
 # document, mention, entity, probability, and the row that has the rest of the probability
@@ -45,17 +45,18 @@ def result():
         sum(e == entity and value in m.split() for _, m, e, *_ in MENTIONS) for entity, _, value, _ in cells.values
     ]
     pairs = ["entity", "other", "probability"]
-    return Result(
+    frames = dict(  # noqa: C408
         table=table,
         mentions=mentions.drop(columns=["other", "group"]),
         cells=cells,
         variants=cells.drop(columns="probability").assign(mention_count=shown).query("mention_count > 0"),
-        group=np.array(mentions["group"]),
+        group=mentions[["group"]],
         options=options.assign(name=2.0, document=1.0, popularity=0.0, context=0.0).reset_index(drop=True),
         near_duplicates=pd.DataFrame([("e3", "e4", 0.4)], columns=pairs),
         links=pd.DataFrame([("e3", "e5", 0.7)], columns=pairs),
-        trace=pd.DataFrame({"chain": [0], "sweep": [1], "log_probability": [0.0], "rows": [6]}),
         agreement=table[["entity"]].assign(agreement=1.0),
         seeds=table.loc[[5], ["entity", *COLUMNS]],
-        info={"threshold": 0.5, "next_entity": 7},
     )
+    state = state_of_frames(frames, next_entity=7)
+    trace = pd.DataFrame({"chain": [0], "sweep": [1], "log_probability": [0.0], "rows": [6]})
+    return Result(state, Baseline(state), mentions[["doc_id", "mention"]], trace, {"threshold": 0.5, "next_entity": 7})

@@ -1,5 +1,5 @@
 import json
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from canon.results.decisions import (
     move_mentions,
     split_row,
 )
+from canon.results.result import Baseline
 
 
 class Desk:
@@ -44,9 +45,8 @@ class Desk:
 
 
 def assert_equal(a, b):
-    for field in fields(a):
-        if isinstance(frame := getattr(a, field.name), pd.DataFrame):
-            pd.testing.assert_frame_equal(frame, getattr(b, field.name))
+    for name in "table", "mentions", "cells", "variants", "options", "near_duplicates", "links", "agreement", "seeds":
+        pd.testing.assert_frame_equal(getattr(a, name), getattr(b, name))
     assert np.array_equal(a.group, b.group)
     assert a.info == b.info
 
@@ -115,7 +115,8 @@ def test_a_seed_with_no_mentions_can_take_some(desk):
 
 
 def test_a_seed_may_lack_a_column_that_the_model_added(result):
-    desk = Desk(replace(result, seeds=result.seeds.drop(columns="title")))
+    state = replace(result.state, seeds=result.seeds.drop(columns="title"))
+    desk = Desk(replace(result, state=state, baseline=Baseline(state)))
     desk.decide(move_mentions, [4], "e6")
     assert desk.row("e6")[:3] == ["Mr.", "Ivo", "Brandt"]
 
@@ -173,7 +174,7 @@ def test_nonsense_is_refused(desk, step, message):
 
 def test_a_decision_from_a_newer_version_is_refused(result):
     with pytest.raises(InputError, match="newer version"):
-        Decision.from_json(mark_junk(result, [0]).to_json() | {"format": 2})
+        Decision.from_json(mark_junk(result, [0]).to_json() | {"format": 3})
 
 
 def random_step(rng, shown):

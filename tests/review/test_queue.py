@@ -56,14 +56,15 @@ def test_any_answers_exhaust_the_queue_with_no_repeat_or_contradiction(result, s
 
 
 def test_a_result_with_no_documents_or_no_rows_has_a_queue(result):
-    assert review_queue(replace(result, mentions=result.mentions.drop(columns="doc_id")))
+    assert review_queue(replace(result, inputs=result.inputs.drop(columns="doc_id")))
     junk = [mark_junk(result, range(len(result.mentions)))]
     assert review_queue(apply_decisions(result, junk), junk) == []
 
 
 def test_a_seed_with_no_mentions_is_never_a_side(result):
-    options = result.options.assign(entity=result.options["entity"].mask(result.options["probability"] < 0.5, "e6"))
-    queue = review_queue(replace(result, options=options))
+    options = result.state.options
+    options = options.assign(row=options["row"].mask(options["probability"] < 0.5, result.state.ids.get_loc("e6")))
+    queue = review_queue(replace(result, state=replace(result.state, options=options)))
     assert queue
     assert all(question.right.entity != "e6" for question in queue)
 

@@ -10,8 +10,8 @@ from canon.arrays import Flags, Ints, Ragged, lookup, pair_keys
 from canon.corpus.frames import as_text
 from canon.models.constraints import Constraint, Different, Same
 from canon.models.document.groups import PASSAGE_MENTIONS
-from canon.results.reassign import places_in
 from canon.results.result import Result
+from canon.results.state import places_in
 from canon.review.growth.rivals import MOST_RIVALS, find_rivals
 
 LEAST_SAMPLED = 5_000
@@ -28,7 +28,7 @@ class Excerpt:
     """
     Attributes:
         positions: The chosen mentions of the earlier result, in order.
-        row: For each, its place in the earlier table.
+        row: For each, its row in the earlier state.
         rivals: For each new name, the rows that it may mean.
         seeds: The seeds that take part.
         twin: For each new mention, an earlier one that nothing tells it from, or -1.
@@ -108,7 +108,7 @@ def _chosen(row: Ints, document: Ints, spelling: Ints, rate: float) -> Flags:
 
 def take_excerpt(result: Result, new: pd.DataFrame) -> Excerpt:
     mentions, ids = result.mentions, result.table["entity"]
-    row = places_in(ids, mentions["entity"])
+    row = result.table_row
     placed = np.flatnonzero(row >= 0)
     document, new_document = _document_numbers(mentions, new)
     spelling = text_of(mentions, "mention").factorize()[0]
@@ -139,4 +139,5 @@ def take_excerpt(result: Result, new: pd.DataFrame) -> Excerpt:
         )
     unmentioned = result.table["mention_count"].to_numpy() == 0
     seeds = result.seeds[(wanted | unmentioned)[seed_rows]]
-    return Excerpt(placed, row[placed], Ragged.from_pairs(name, rival, int(name.max(initial=-1)) + 1), seeds, twin)
+    rivals = Ragged.from_pairs(name, result.frames.order[rival], int(name.max(initial=-1)) + 1)
+    return Excerpt(placed, result.state.row[placed], rivals, seeds, twin)

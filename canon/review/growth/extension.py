@@ -1,5 +1,6 @@
 """Placing new mentions: a small run on them and an excerpt of the earlier ones, which are held in their rows."""
 
+import zlib
 from collections import deque
 from collections.abc import Generator, Sequence
 from concurrent.futures import Executor
@@ -12,17 +13,30 @@ import pandas as pd
 from canon.corpus.frames import as_text, document_problems, mention_problems
 from canon.errors import InputError
 from canon.models.constraints import NotEntity
-from canon.results.corrections import apply_decisions
-from canon.results.decisions import Decision, constraints_of
-from canon.results.reassign import places_in
+from canon.results.corrections import joined, with_decisions
+from canon.results.frames import as_inputs
 from canon.results.result import Result
+from canon.results.rules import Decision, constraints_of, fitting
+from canon.results.sampled import bound_baseline
+from canon.results.state import places_in
+from canon.review.growth.addition import add_answer
 from canon.review.growth.excerpt import take_excerpt, text_of
-from canon.review.growth.splice import Splice, stacked
 from canon.sampling.driver import stream
 from canon.sampling.settings import Settings
 from canon.sampling.snapshot import Snapshot
 
 _READ_BY_MODELS = ["mention", "doc_id", "type", "left", "right", "start"]
+
+
+def stacked(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
+    """One frame after the other. A column that one lacks, or that has two types, becomes text."""
+    columns = [*earlier.columns, *later.columns.difference(earlier.columns, sort=False)]
+    mixed = [c for c in columns if c not in earlier or c not in later or earlier[c].dtype != later[c].dtype]
+    frames = [frame.reindex(columns=columns) for frame in (earlier, later)]
+    for frame in frames:
+        for column in mixed:
+            frame[column] = as_text(frame[column])
+    return pd.concat(frames, ignore_index=True)
 
 
 class Extension:
@@ -42,7 +56,9 @@ class Extension:
             problems = document_problems(documents, ids.to_frame("doc_id") if "doc_id" in mentions else mentions)
         if problems:
             raise InputError(problems)
-        self._earlier, self._new, self._decisions = result, mentions.copy(deep=False), decisions
+        self._decisions = joined(result.decisions, decisions)
+        result = with_decisions(result, fitting(self._decisions, len(result.inputs)))
+        self._earlier, self._new = result, as_inputs(mentions)
         self._excerpt = excerpt = take_excerpt(result, mentions)
         old = result.mentions.filter(_READ_BY_MODELS).iloc[excerpt.positions]
         self._mentions = stacked(old, mentions.filter(_READ_BY_MODELS))
@@ -59,6 +75,7 @@ class Extension:
         for constraint in constraints_of(self._decisions):
             if isinstance(constraint, NotEntity):
                 left_out[[m - size for m in constraint.mentions if 0 <= m - size < len(left_out)]] = True
+                left_out |= self._new["mention"].isin(constraint.spellings).to_numpy()
         if self._settings.min_count > 1:
             both = pd.concat([text_of(frame, "mention") for frame in (self._earlier.mentions, self._new)])
             spelling = both.factorize()[0]
@@ -84,8 +101,25 @@ class Extension:
 
     def result(self, snapshot: Snapshot) -> Result:
         """The result for all the mentions."""
-        spliced = Splice(self._earlier, self._excerpt, self._new, snapshot.result()).result()
-        return apply_decisions(spliced, self._decisions)
+        earlier, answer = self._earlier, snapshot.result()
+        inputs = stacked(earlier.inputs, self._new)
+        undecided = replace(earlier.state, fixed_cells={}, chosen_names={})
+        state = add_answer(undecided, self._excerpt, answer.state, inputs)
+        both_inputs = f"{earlier.info['input']} {answer.info['input']}"
+        info = {
+            **earlier.info,
+            **{name: value for name, value in answer.info.items() if name not in ("settings", "threshold", "layout")},
+            "finished": earlier.info["finished"] and answer.info["finished"],
+            "input": f"{zlib.crc32(both_inputs.encode()):08x}",
+            "next_entity": state.next_entity,
+            "extended_from": len(earlier.inputs),
+            "earlier_mentions_read": len(self._excerpt.row),
+        }
+        baseline = bound_baseline(state, earlier.decisions, earlier)
+        grown = replace(
+            earlier, state=state, baseline=baseline, inputs=inputs, trace=answer.trace, info=info, decisions=()
+        )
+        return with_decisions(grown, self._decisions)
 
 
 def extend(
@@ -95,7 +129,7 @@ def extend(
     documents: pd.DataFrame | None = None,
     decisions: Sequence[Decision] = (),
 ) -> Result:
-    """Add mentions to a result, with its seeds and settings. Each joins a row or starts one.
+    """Add mentions to a result, with its seeds, settings and decisions. Each joins a row or starts one.
 
     The earlier mentions keep their positions, rows and probabilities, and every row keeps its id.
 
@@ -103,7 +137,7 @@ def extend(
         result: A run's result, corrected or not. It is not changed.
         mentions: The new mentions only. A `doc_id` that the result has already continues that document.
         documents: `doc_id` and `text`, for the new documents and as many of the earlier ones as are at hand.
-        decisions: All decisions so far, so that a fixed cell holds even against what the new mentions show.
+        decisions: Decisions to apply as well as those that the result has.
     """
     extension = Extension(result, mentions, documents=documents, decisions=decisions)
     return extension.result(deque(extension.stream(), maxlen=1)[0])

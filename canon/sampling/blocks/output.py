@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints, lookup, sum_by_pair
-from canon.corpus.seeds import read_seed_table
+from canon.corpus.seeds import RESERVED_COLUMNS, read_seed_table
 from canon.io.mention_tables import as_mentions
 from canon.io.partitions import Partition
 from canon.models.document.links import Neighbours
-from canon.results.naming import entity_ids
-from canon.results.result import fill
-from canon.results.summary import DECIMALS, with_entities
+from canon.results.frames import DECIMALS, with_entities
+from canon.results.state import next_number
 from canon.sampling.blocks.job import Job
 from canon.sampling.blocks.sampling import Sampled, Whole
 
@@ -40,8 +39,7 @@ class Numbering:
             for first, b in zip(firsts, blocks, strict=False)
             for r, id_ in b.given_ids.items()
         }
-        nothing = np.empty(0, np.int32)
-        return cls(firsts, rank, given, entity_ids(nothing, nothing, list(given.values()), None)[1], per_part)
+        return cls(firsts, rank, given, next_number(list(given.values()), 1), per_part)
 
     @property
     def parts(self) -> int:
@@ -109,6 +107,16 @@ def _linked_cells(job: Job, links: pd.DataFrame, cells: pd.DataFrame) -> pd.Data
         pd.MultiIndex.from_frame(cells[["entity", "column"]])
     )
     return taken[~filled & (taken["probability"] >= LEAST_LINK_PROBABILITY)]
+
+
+def fill(table: pd.DataFrame, cells: pd.DataFrame, threshold: float) -> pd.DataFrame:
+    """Fill the table's cells anew from their distributions."""
+    best = cells[cells["probability"] >= threshold].drop_duplicates(["entity", "column"])
+    table = table.copy()
+    for column in table.columns.difference([*RESERVED_COLUMNS, "type"]):
+        values = best[best["column"] == column].set_index("entity")["value"]
+        table[column] = values.reindex(table["entity"], fill_value="").array
+    return table
 
 
 def write_rows(job: Job, numbering: Numbering, threshold: float, part: int) -> None:
