@@ -60,7 +60,7 @@ def one_name(project: Project, columns: Sequence[str]) -> None:
 
 def many_names(project: Project, *, is_finished: bool) -> None:
     left, right = st.columns(2)
-    text = left.text_area("Names, one on each line", height=130)
+    text = left.text_area("Names, one on each line", height=130, key="lookup.names", persist_state="session")
     file = right.file_uploader("Names in a file", help="Columns that your table has too narrow the choice.")
     st.button("Look up", type="primary", icon=":material/search:")  # Leaving the text box sends its text.
     names = pd.DataFrame({"mention": [line.strip() for line in text.splitlines() if line.strip()]}, dtype="str")

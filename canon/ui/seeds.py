@@ -174,6 +174,9 @@ def _bring_in(project: Project) -> None:
         if add or replace:
             shell.show_error("Paste some cells or choose a file first.")
         return
+    if file and text.strip():
+        shell.show_error("There are both pasted cells and a file. Remove one, and bring it in afterwards.")
+        return
     with shell.reporting():
         seeds = io.read_seeds(io.Upload(file.name, file.getvalue()) if file else io.Upload.pasted(text))
         for note in seeds.attrs["notes"]:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import asdict
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -119,7 +120,8 @@ class Scoring:
     def report(self, experiment: Job | None = None, solver: str = "scipy") -> str:
         """The scores and errors as one HTML file, with an experiment, by default the latest, unless it is outdated."""
         project, caveats = self._project, self.caveats()
-        about: dict[str, object] = {"Reference": self.reference_source, "True ids": self.gold_source}
+        sources = {"Reference": self.reference_source, "True ids": self.gold_source}
+        about: dict[str, object] = {role: PurePath(source).name for role, source in sources.items() if source}
         evaluation = None
         if self.ready and (run := project.runs.current()):
             evaluation = self.evaluate(solver)

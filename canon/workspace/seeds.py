@@ -70,7 +70,8 @@ class SeedTable:
     def add_rows(self, seeds: pd.DataFrame) -> None:
         """Append rows, and any columns that are new. A row with a known `entity` id replaces that seed."""
         columns, rows = _parse(seeds)
-        with self._editing(f"Added {count(len(rows), 'seed')}") as (table, _):
+        with self._editing("") as (table, edit):
+            before = dict(table.rows)
             known = {column.casefold(): column for column in table.columns}
             table.columns += [column for column in columns if column.casefold() not in known]
             by_entity = {row["entity"]: id_ for id_, row in table.rows.items() if "entity" in row}
@@ -78,6 +79,8 @@ class SeedTable:
                 row = {known.get(column.casefold(), column): cell for column, cell in given.items()}
                 if row not in table.rows.values():
                     table.rows[by_entity.get(row.get("entity", ""), uuid.uuid4().hex)] = row
+            added = sum(before.get(id_) != row for id_, row in table.rows.items())
+            edit.description = f"Added {count(added, 'seed')}"
 
     def put(self, entity: str, cells: Mapping[str, str], earlier: Mapping[str, str]) -> None:
         """Make this the entity's seed, in place of the one with its id or with the `earlier` cells, if there is one."""

@@ -1,4 +1,5 @@
 import pandas as pd
+from playwright.sync_api import expect
 
 from canon import io
 from canon.evaluation.experiment import Plan
@@ -51,3 +52,16 @@ def test_the_sample_has_whole_surnames_and_offices_in_its_reference(workspace):
         for name, entity in project.data.mentions[["mention", "gold_entity"]].to_numpy():
             particles = {word for word in name.split() if word.islower()}
             assert particles <= set(" ".join(rows.loc[entity]).split()), name
+
+
+def test_deleting_an_experiment_never_offers_the_next_one(server, visit):
+    project = server.workspace.create_sample()
+    scoring = Scoring(project)
+    for _ in range(2):
+        assert scoring.start_experiment(Plan(["fingerprint"])).wait().state == "finished"
+    page = visit("evaluate", project)
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete for good").click()
+    expect(page.get_by_text("Deleted experiment 2")).to_be_visible()
+    expect(page.get_by_role("button", name="for good")).to_be_hidden()
+    assert [job.number for job in scoring.experiments()] == [1]

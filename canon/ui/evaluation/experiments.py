@@ -61,13 +61,18 @@ def show(project: Project, scoring: Scoring) -> Job | None:
                 width=280,
             )
             st.caption(plain(Plan(**job.arguments["plan"]).describe()))
-            with st.popover("Delete", icon=":material/delete:"):
-                st.button(
-                    f"Delete experiment {job.number} for good",
-                    on_click=shell.attempt,
-                    args=(scoring.delete_experiment, job),
-                )
+            if st.button("Delete", icon=":material/delete:"):
+                _delete(scoring, job)
     return job
+
+
+@st.dialog("Delete the experiment?")
+def _delete(scoring: Scoring, job: Job) -> None:
+    """A dialog, which closes. A popover would stay open, and its button would then delete the next experiment."""
+    st.write(f"Experiment {job.number} and its scores will be removed for good.")
+    if st.button("Delete for good", type="primary"):
+        shell.attempt(scoring.delete_experiment, job, notice=f"Deleted experiment {job.number}")
+        st.rerun()
 
 
 def _is_up_to_date_or_wanted(scoring: Scoring, job: Job) -> bool:
