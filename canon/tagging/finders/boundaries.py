@@ -19,11 +19,11 @@ _ABBREVIATED_END = re.compile(r"\b(?:[JS]n?r|Inc|Corp|Co|Ltd|\.[A-Z])\Z")
 
 
 def tidy(text: str, spans: Iterable[Span]) -> list[Span]:
-    """Keep people and organisations. Add titles and suffixes, and drop possessives, articles and punctuation."""
+    """Keep people, organisations and places. Add titles and suffixes; drop possessives, articles and punctuation."""
     kept: list[Span] = []
     for span in in_order(spans):
         label = mention_type(span.label)
-        if label not in ("PER", "ORG") or span.end - span.start > LONGEST_NAME:
+        if label not in ("PER", "ORG", "LOC") or span.end - span.start > LONGEST_NAME:
             continue
         inner = _INNER.fullmatch(text, span.start, span.end)
         assert inner is not None
