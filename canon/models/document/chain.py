@@ -1,0 +1,61 @@
+"""A graph of links, bound to the sampler and to the table's cells: what every form of the document model shares."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from canon.arrays import Floats, Ints, lookup
+from canon.models.base import Parts, Sample, Schedule, State
+from canon.models.constraints import Bundles
+from canon.models.document import sampler
+from canon.models.document.cells import Reading
+from canon.models.document.evidence import link_evidence
+from canon.models.document.graph import Graph
+from canon.models.document.grouping import Groups
+from canon.models.document.sampler import Cells, Forest
+
+
+class LinkModel:
+    """Implements the sampling side of `Model`. Seeds are groups to the sampler, but not to callers."""
+
+    def __init__(self, reading: Reading, groups: Groups, graph: Graph, cells: Cells, bundles: Bundles) -> None:
+        self.reading, self.groups, self.graph, self.cells = reading, groups, graph, cells
+        self.links = graph.links(groups, bundles)
+        self.shown = np.flatnonzero(~groups.is_seed)
+        seeded = np.flatnonzero(groups.is_seed)
+        self.seeded = seeded[np.argsort(groups.spelling[seeded])]
+        self.group = lookup((np.cumsum(~groups.is_seed) - 1).astype(np.int32), groups.of_mention)
+        self.columns: Sequence[str] = reading.columns
+        self.values: Sequence[str] = reading.values
+        self._spelling, self._mentions = groups.spelling[self.shown], groups.mentions[self.shown]
+        self.kind = reading.types[self._spelling]
+
+    def start(self, rng: np.random.Generator) -> State:
+        forest = Forest.empty(self.cells, int(rng.integers(1 << 63)))
+        sampler.sweep(self.links, self.cells, forest, 1.0)
+        return forest._asdict()
+
+    def sweep(self, state: State, rng: np.random.Generator, number: int, schedule: Schedule) -> tuple[float, int]:
+        return sampler.sweep(self.links, self.cells, Forest(**state), 0.0)
+
+    def sample(self, state: State) -> Sample:
+        first = state["groups"]["row"]
+        starts_row = first == np.arange(len(first))
+        starts_row[first[self.seeded]] = False
+        number = np.cumsum(starts_row, dtype=np.int32) + (len(self.seeded) - 1)
+        size = int(number[-1]) + 1
+        number[first[self.seeded]] = np.arange(len(self.seeded))
+        row = number[first[self.shown]]
+        return Sample(row, self.reading.cells(row, self._spelling, self._mentions, size))
+
+    def rows_with_seeds(self, table: Sample) -> Ints:
+        """The row of every group of the graph."""
+        row = np.empty(self.groups.size, np.int32)
+        row[self.shown], row[self.seeded] = table.row, np.arange(len(self.seeded))
+        return row
+
+    def evidence(self, table: Sample, groups: Ints, rows: Ints) -> Floats:
+        return link_evidence(self.graph, self.rows_with_seeds(table), self.shown[groups], rows)
+
+    def parts(self, table: Sample) -> Parts:
+        return self.reading.parts(table.row, self._spelling, len(table.cells))

@@ -1,0 +1,39 @@
+"""Parts of a name that one entity has only one of. Links compare two names at a time; these cells bind a whole row."""
+
+import numpy as np
+import pandas as pd
+
+from canon.arrays import Ints, Ragged, first_by
+from canon.models.document.sampler import NEAR, VALUE, Cells
+from canon.names.parsed import Role
+from canon.names.profiles import Profiles
+
+LOG_CONFLICT = -5.0
+"""The log weight of each group that disagrees with the rest of its row."""
+
+
+def conflict_cells(names: Profiles, name: Ints) -> Cells:
+    """Cells for the sex that a salutation gives, the first middle initial, the suffix and the first number."""
+    owner, word = Ragged(names.starts, names.word).owners, names.words[names.word]
+    keys = {
+        Role.SALUTATION: np.where(np.abs(names.sex) > 0.95, np.sign(names.sex), 0).astype(np.int64)[owner],
+        Role.MIDDLE: names.letters[word["first"]],
+        Role.SUFFIX: word["hash"],
+        Role.NUMBER: word["hash"],
+    }
+    holders: list[Ints] = []
+    shown: list[Ints] = []
+    columns: list[int] = []
+    for column, (role, key) in enumerate(keys.items()):
+        tokens = np.flatnonzero((names.role == role) & (key != 0))
+        token = first_by(owner[tokens], names.size, tokens)
+        value, distinct = pd.factorize(key[token[token >= 0]])
+        if len(distinct) > 1:
+            holders.append(np.flatnonzero(token >= 0))
+            shown.append(len(columns) + value)
+            columns += [column] * len(distinct)
+    values = np.zeros(len(columns), VALUE)
+    values["column"], values["log_miss"] = columns, LOG_CONFLICT
+    none = np.empty(0, np.int64)
+    by_name = Ragged.from_pairs(np.concatenate([none, *holders]), np.concatenate([none, *shown]), names.size)
+    return Cells(*by_name.take(name), values, np.empty(0, NEAR))

@@ -1,0 +1,86 @@
+"""The weighted links between groups that the sampler draws from, and the evidence behind each."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from canon.arrays import Flags, Floats, Ints, Ragged, first_by
+from canon.models.constraints import Bundles
+from canon.models.document.grouping import Groups
+from canon.models.document.network import FACTORS, IN_FACTOR, Network
+from canon.models.document.options import list_options, split_names
+from canon.models.document.sampler import Links
+from canon.models.document.study import Study
+
+FULL_GRAPH = 50_000
+"""Up to this many groups, the graph is as fine as the bounds below allow. Past it, it coarsens to save time."""
+MOST_TARGETS = (2, 8)
+"""An option of many groups is spread over this many of them."""
+LEAST_SHARE = (1e-3, 1e-6)
+"""Options that hold less of a group's probability are dropped."""
+LOG_SEED_ODDS = 2.0
+"""A user types a seed because the corpus names it, so links with a seed are likelier than their names say."""
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Group `group[i]` may link to the earlier group `target[i]`. Links are in order of group."""
+
+    group: Ints
+    target: Ints
+    log_odds: Floats  # against starting a row
+    option: Ints  # places in `terms`
+    terms: Floats  # (options, factors) the parts of the log odds of each option as a whole
+    shared_factor: int = FACTORS.index("popularity")  # takes what comes of how many groups of an option a row holds
+
+    def links(self, groups: Groups, bundles: Bundles) -> Links:
+        """Add the link that starts a row, and normalise. The groups of a bundle link only to its first."""
+        bundled = np.flatnonzero(groups.bundle >= 0)
+        head = first_by(groups.bundle[bundled], bundles.size, bundled)
+        only = np.full(groups.size, -1, np.int32)
+        only[bundled] = head[groups.bundle[bundled]]
+        only[head] = -1
+        free = np.flatnonzero(only[self.group] < 0)
+        lengths = np.bincount(self.group[free], minlength=groups.size) + 1
+        starts = np.append(0, np.cumsum(lengths))
+        target, odds = np.repeat(only, lengths), np.ones(starts[-1], np.float32)
+        places = np.arange(len(free)) + self.group[free]  # a group's own links come before the one that starts a row
+        target[places], odds[places] = self.target[free], np.exp(np.minimum(self.log_odds[free], 60))
+        odds /= np.repeat(np.add.reduceat(odds, starts[:-1]), lengths)
+        barred = head[np.concatenate([bundles.apart, bundles.apart[:, ::-1]])]
+        return Links(starts, target, odds, groups.is_seed, *Ragged.from_pairs(*barred.T, groups.size))
+
+
+def _weigh(study: Study, network: Network, shift: Floats, names: tuple[int, int]) -> tuple[np.ndarray, Floats]:
+    """The options of a run of names that are likely enough to keep, and their terms."""
+    features, options, situation = list_options(study.scopes, study.pairs, *names)
+    situation *= network(features)[options["pair"]]
+    terms = situation @ IN_FACTOR
+    terms[:, FACTORS.index("popularity")] += np.where(options["first"] < len(study.scopes.member_topic), *shift)
+    odds = np.exp(np.minimum(terms @ np.ones(len(FACTORS), np.float32), 60))
+    group = options["group"] - study.scopes.name_starts[names[0]]
+    least = max(LEAST_SHARE[1], LEAST_SHARE[0] * (1 - FULL_GRAPH / study.groups.size))
+    kept: Flags = odds > least * (1 + np.bincount(group, odds))[group]
+    return options[kept], terms[kept]
+
+
+def build_graph(study: Study, network: Network, namesakes: float) -> Graph:
+    """`namesakes` divides the odds of every link between passages."""
+    weigh = partial(_weigh, study, network, np.array([-np.log(namesakes), 0], np.float32))
+    with ThreadPoolExecutor(2) as threads:
+        options, terms = map(
+            np.concatenate, zip(*threads.map(weigh, split_names(study.scopes, study.pairs)), strict=True)
+        )
+    most = int(np.clip(MOST_TARGETS[1] * FULL_GRAPH // study.groups.size, *MOST_TARGETS))
+    taken = np.minimum(options["count"], most)
+    option = np.repeat(np.arange(len(options), dtype=np.int32), taken)
+    group, first, count = (options[field][option] for field in ("group", "first", "count"))
+    # Evenly spaced targets, from a place that differs from group to group.
+    turn = np.arange(len(option)) - (np.cumsum(taken) - taken)[option]
+    phase = group * 0.6180339887 % 1
+    target = study.scopes.members[first + ((turn + phase) * count / taken[option]).astype(np.int64)]
+    log_odds = (terms.sum(axis=1) - np.log(taken, dtype=np.float32))[option]
+    log_odds[study.groups.is_seed[group] | study.groups.is_seed[target]] += LOG_SEED_ODDS
+    return Graph(group, target, log_odds, option, terms)

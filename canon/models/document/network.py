@@ -1,0 +1,56 @@
+"""The fitted weights: a small network that turns the features of two names into a weight for each situation."""
+
+from functools import cache
+from importlib.resources import as_file, files
+from typing import NamedTuple
+
+import numpy as np
+
+from canon.arrays import Floats
+from canon.models.document.options import SITUATION
+
+FACTORS = ("name", "document", "popularity", "context")
+IN_FACTOR = np.array([[factor == own for factor in FACTORS] for own in SITUATION.values()], np.float32)
+
+
+class Network(NamedTuple):
+    """One hidden layer of rectified linear units, beside a linear path."""
+
+    hidden: Floats  # (inputs, units)
+    hidden_bias: Floats
+    output: Floats  # (units, outputs)
+    linear: Floats  # (inputs, outputs)
+    bias: Floats
+
+    def __call__(self, features: Floats) -> Floats:
+        active = features @ self.hidden
+        active += self.hidden_bias
+        return np.maximum(active, 0, out=active) @ self.output + features @ self.linear + self.bias
+
+
+class Weights(NamedTuple):
+    links: Network
+    """Pair features in, a weight for each feature of `SITUATION` out. Their dot product is an option's log odds."""
+
+    calibration: Network
+    """The features of a group's place in the table in, a change to its log odds out."""
+
+    def to_arrays(self) -> dict[str, Floats]:
+        return {
+            f"{part}.{name}": array for part, own in self._asdict().items() for name, array in own._asdict().items()
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: "dict[str, Floats]") -> "Weights":
+        return cls(*(Network(*(arrays[f"{part}.{name}"] for name in Network._fields)) for part in cls._fields))
+
+
+@cache
+def default_weights() -> Weights:
+    with as_file(files("canon.models.document") / "weights.npz") as path, np.load(path) as arrays:
+        return Weights.from_arrays(arrays)
+
+
+def list_log_odds(features: Floats, network: Network) -> Floats:
+    """The log odds that two names of a bare list are one entity, from their pair features."""
+    return network(features)[:, : list(SITUATION).index("bare list") + 1].sum(axis=1)

@@ -1,0 +1,160 @@
+"""Each group's options for an antecedent, with the features of their situation.
+
+An option is one group in the same passage, or all the earlier groups of one name within a scope: the narrow topic,
+the broad topic or the whole corpus.
+"""
+
+from itertools import pairwise
+from math import log, log1p
+from typing import NamedTuple
+
+import numpy as np
+
+from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
+from canon.jit import njit
+from canon.models.document.grouping import Groups
+from canon.models.document.pairs import MOST_USES, Pairs
+
+SITUATION = {
+    "always": "name",
+    "bare list": "name",
+    "same passage": "document",
+    "nearness": "document",
+    "named before": "document",
+    "antecedent's mentions": "document",
+    "own mentions": "document",
+    "uses in the corpus": "popularity",
+    "recurrence in the corpus": "popularity",
+    "same broad topic": "context",
+    "same narrow topic": "context",
+    "uses on the topic": "context",
+    "recurrence on the topic": "context",
+    "size of the scope": "popularity",
+}
+"""The features of an option, each with the factor that it is shown under."""
+WIDTH = len(SITUATION)
+BATCH_WORK = 20_000
+SCOPES = 3
+"""The corpus, the broad topic and the narrow topic, in that order."""
+OPTION = np.dtype([("group", "i4"), ("pair", "i4"), ("first", "i4"), ("count", "i4")])
+"""An option's groups are `Scopes.members[first : first + count]`."""
+
+
+class Scopes(NamedTuple):
+    """Groups sorted so that each option is a run of them."""
+
+    name: Ints  # (groups,) rising
+    name_starts: Ints  # (names + 1,) each name's first group
+    topic: Ints  # (SCOPES, groups) 0 for the corpus; -1 for a group with no topic
+    members: Ints  # the groups by name and topic, for each scope in turn; then by passage
+    member_topic: Ints  # for the members of the scopes
+    passage_first: Ints  # (groups,) where its passage begins in `members`
+    recurrence: Floats  # (SCOPES, groups) the share of its passage's other names that the scope has elsewhere too
+    breadth: Floats  # (SCOPES, groups) the log of the number of passages in its scope
+    position: Ints
+    mentions: Ints
+    in_document: Flags
+
+    @classmethod
+    def of(cls, groups: Groups, name: Ints, names: int, topics: Ints) -> "Scopes":
+        """`groups` are in order of `name`. `topics` has each group's broad and narrow topic."""
+        topic = np.vstack([np.zeros(groups.size), topics.T]).astype(np.int32)
+        passages = Ragged.from_pairs(groups.passage, np.arange(groups.size), int(groups.passage.max()) + 1)
+        opener = np.maximum(first_by(groups.passage, passages.size), 0)
+        members, recurrence, breadth = [], [], []
+        for own in topic:
+            keys = pair_keys(name, own + 1)
+            order = np.argsort(keys, kind="stable")
+            repeats = (keys[order][1:] == keys[order][:-1]) & (np.diff(groups.passage[order]) != 0)
+            recurs = np.zeros(groups.size)
+            recurs[order[1:][repeats]] = recurs[order[:-1][repeats]] = 1
+            usual = (recurs.sum() + 1) / (groups.size + 2)
+            others = np.bincount(groups.passage, recurs)[groups.passage] - recurs
+            members.append(order)
+            recurrence.append((others + 2 * usual) / (passages.lengths[groups.passage] + 1))
+            breadth.append(np.log(np.clip(np.bincount(own[opener] + 1)[own + 1], 1, MOST_USES)))
+        return cls(
+            name=name,
+            name_starts=np.searchsorted(name, np.arange(names + 1)),
+            topic=topic,
+            members=np.concatenate([*members, passages.values], dtype=np.int32),
+            member_topic=np.concatenate([own[order] for own, order in zip(topic, members, strict=True)]),
+            passage_first=SCOPES * groups.size + passages.starts[groups.passage],
+            recurrence=np.array(recurrence, np.float32),
+            breadth=np.array(breadth, np.float32),
+            position=groups.position,
+            mentions=groups.mentions,
+            in_document=groups.document >= 0,
+        )
+
+
+@njit(cache=True, nogil=True)
+def _bisect(values: Ints, low: int, high: int, wanted: int) -> int:
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if values[middle] < wanted else (low, middle)
+    return low
+
+
+@njit(cache=True, nogil=True)
+def _list_options(
+    s: Scopes, first: int, last: int, starts: Ints, full: Ints, far: Ragged, options: np.ndarray, situation: Floats
+) -> int:
+    size, used = len(s.name), 0
+    for g in range(first, last):
+        name, place = s.name[g], s.passage_first[g]
+        while s.members[place] != g:
+            h = s.members[place]
+            pair = _bisect(full, starts[name], starts[name + 1], s.name[h])
+            if pair < starts[name + 1] and full[pair] == s.name[h]:
+                if used < len(options):
+                    option, out = options[used], situation[used]
+                    option.group, option.pair, option.first, option.count = g, pair, place, 1
+                    out[0], out[2], out[3] = 1, 1, 1 - min(log1p(abs(s.position[g] - s.position[h]) / 20) / 5, 1)
+                    out[4], out[5], out[6] = s.position[h] < s.position[g], log(s.mentions[h]), log(s.mentions[g])
+                used += 1
+            place += 1
+        for pair in far.values[far.starts[name] : far.starts[name + 1]]:
+            for scope in range(SCOPES):
+                low, high = scope * size + s.name_starts[full[pair]], scope * size + s.name_starts[full[pair] + 1]
+                low = _bisect(s.member_topic, low, high, s.topic[scope, g])
+                high = _bisect(s.members, low, _bisect(s.member_topic, low, high, s.topic[scope, g] + 1), g)
+                if high == low or s.topic[scope, g] < 0:
+                    break
+                if used < len(options):
+                    option, out = options[used], situation[used]
+                    option.group, option.pair, option.first, option.count = g, pair, low, high - low
+                    out[0], out[1] = 1, not s.in_document[g]
+                    if s.in_document[g]:
+                        out[11 if scope else 7] = log(min(high - low, MOST_USES)) / 2
+                        out[12 if scope else 8] = 2 * s.recurrence[scope, g] - 1
+                        out[9], out[10], out[13] = scope > 0, scope > 1, s.breadth[scope, g] / 3 - 1
+                used += 1
+    return used
+
+
+class Batch(NamedTuple):
+    """The options of a run of names, in order of group."""
+
+    features: Floats  # (pairs, features)
+    options: np.ndarray  # `OPTION`, whose `pair` counts within the batch
+    situation: Floats  # (options, WIDTH)
+
+
+def split_names(scopes: Scopes, pairs: Pairs) -> list[tuple[int, int]]:
+    """Runs of names whose batches are small enough to stay in the processor's cache."""
+    work = scopes.name_starts + pairs.starts
+    cuts = np.unique([*np.searchsorted(work, np.arange(0, work[-1], BATCH_WORK)), pairs.names.size])
+    return list(pairwise(cuts.tolist()))
+
+
+def list_options(scopes: Scopes, pairs: Pairs, first: int, last: int) -> Batch:
+    """The batch of the names from `first` up to `last`."""
+    groups = scopes.name_starts[[first, last]]
+    room, used = 0, 6 * int(groups[1] - groups[0]) + 1
+    while used > room:
+        room = used
+        options, situation = np.empty(room, OPTION), np.zeros((room, WIDTH), np.float32)
+        used = _list_options(scopes, *groups, pairs.starts, pairs.full, pairs.far, options, situation)
+    options["pair"] -= pairs.starts[first]
+    return Batch(pairs.features(slice(pairs.starts[first], pairs.starts[last])), options[:used], situation[:used])

@@ -1,0 +1,43 @@
+"""The document model, bound to mentions in text or to a bare list of names."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from canon.arrays import Floats
+from canon.corpus.encoding import Corpus
+from canon.models.base import Sample
+from canon.models.constraints import Bundles
+from canon.models.document.calibration import calibration_features, log_odds
+from canon.models.document.cells import read_corpus
+from canon.models.document.chain import LinkModel
+from canon.models.document.conflicts import conflict_cells
+from canon.models.document.graph import build_graph
+from canon.models.document.network import FACTORS, Weights
+from canon.models.document.study import study_corpus
+
+
+class TextModel(LinkModel):
+    terms = FACTORS
+
+    def __init__(self, corpus: Corpus, bundles: Bundles, weights: Weights, context: bool, namesakes: float) -> None:
+        reading = read_corpus(corpus)
+        self.weights, self.study = weights, study_corpus(corpus, bundles, reading.names, context)
+        graph = build_graph(self.study, weights.links, namesakes)
+        cells = conflict_cells(self.study.pairs.names, self.study.scopes.name)
+        super().__init__(reading, self.study.groups, graph, cells, bundles)
+
+    def calibration_features(self, table: Sample, share: Floats) -> Floats:
+        every = np.ones(self.groups.size)
+        every[self.shown] = share
+        return calibration_features(self.study, self.graph, self.rows_with_seeds(table), every)[self.shown]
+
+    def calibrate(self, table: Sample, share: Floats) -> Floats:
+        """A mention that the user has placed keeps its share."""
+        change = self.weights.calibration(self.calibration_features(table, share))[:, 0]
+        return np.where(self.groups.bundle[self.shown] >= 0, share, 1 / (1 + np.exp(-log_odds(share) - change)))
+
+    def fitted(self, table: Sample) -> Mapping[str, NDArray[Any]]:
+        return {**self.reading.parser.to_arrays(), **self.weights.to_arrays()}

@@ -1,0 +1,127 @@
+"""Parsed names as the comparison and index kernels read them: hashes, letters and what is known of each word."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from anyascii import anyascii
+from numpy.typing import NDArray
+
+from canon.arrays import Floats, Ints, Ragged
+from canon.names import lexicon
+from canon.names.parsed import Names, Role
+from canon.names.words import ANY_HAN
+
+WORD = np.dtype(
+    [
+        ("hash", "i8"),
+        ("sound", "i8"),  # the hash of its phonetic key
+        ("first", "i4"),  # its part of `Profiles.letters`
+        ("end", "i4"),
+        ("formal_first", "i4"),  # its part of `Profiles.formal`
+        ("formal_end", "i4"),
+        ("given", "f4"),  # how common it is as a given name, from 0 (unknown) to about 1
+        ("surname", "f4"),
+        ("ordinary", "f4"),  # 1 for a word of the common vocabulary
+        ("spread", "f4"),  # the log of the number of names in the corpus that hold it
+        ("accented", "?"),
+    ],
+    align=True,
+)
+IS_CORE = ~np.isin(list(Role), [Role.SALUTATION, Role.OFFICE, Role.PARTICLE, Role.ASIDE])
+"""For each role, whether its words are part of the name proper."""
+
+_SOUNDS = [
+    (re.compile(pattern), sound)
+    for pattern, sound in {
+        r"t?sch|t?ch|sh|d?zh|dj|[cs]z|j": "X",
+        r"ph|[fvw]": "F",
+        r"c(?=[eiy])|t[sz]|[sz]": "S",
+        r"x": "KS",
+        r"[cgkq]": "K",
+        r"[dt]": "T",
+        r"[bp]": "P",
+        r"(?m)^[hy]*[aeiou]": "A",
+        r"[aeiouhy'\-]": "",
+        r"(\D)\1+": r"\1",
+    }.items()
+]
+
+
+class Profiles(NamedTuple):
+    """Name `i` has the tokens from `starts[i]` up to `starts[i + 1]`. Hashes let two sets of profiles be compared."""
+
+    starts: Ints
+    word: Ints  # (tokens,) places in `words`
+    role: Ints  # (tokens,)
+    kind: Ints  # (names,)
+    sex: Floats
+    place: Ints
+    words: NDArray[Any]  # `WORD`
+    letters: Ints  # code points: ASCII, but for Chinese characters
+    formal: Ints  # hashes of the given names that nicknames stand for
+
+    @property
+    def size(self) -> int:
+        return len(self.kind)
+
+    def take(self, names: Ints) -> "Profiles":
+        tokens = Ragged(self.starts, self.word)
+        own = {field: getattr(self, field)[names] for field in ("kind", "sex", "place")}
+        starts, word = tokens.take(names)
+        return self._replace(starts=starts, word=word, role=self.role[tokens.places(names)], **own)
+
+    def with_spread(self, corpus: "Profiles | None" = None) -> "Profiles":
+        """Count the names that hold each word: among these, or else in `corpus` with one more for the name itself."""
+        words = self.words.copy()
+        if corpus is None:
+            words["spread"] = np.log(np.maximum(np.bincount(self.word, minlength=len(words)), 1))
+        else:
+            counts = np.append(np.bincount(corpus.word, minlength=len(corpus.words)), 0)
+            words["spread"] = np.log1p(counts[pd.Index(corpus.words["hash"]).get_indexer(words["hash"])])
+        return self._replace(words=words)
+
+
+def hash_texts(texts: Sequence[str]) -> Ints:
+    """A 64-bit hash of each text, the same in every process."""
+    return pd.util.hash_array(np.array(texts, object), categorize=False).view(np.int64)
+
+
+def phonetic_keys(words: Sequence[str]) -> list[str]:
+    """Consonant skeletons in which the usual romanisations of a name agree, as Qadhafi and Gaddafi do."""
+    text = "".join(f"{word} \n" for word in words)
+    for pattern, sound in _SOUNDS:
+        text = pattern.sub(sound, text)
+    return text.split("\n")[:-1]
+
+
+@cache
+def _formal_names() -> dict[str, list[str]]:
+    formal: dict[str, list[str]] = {}
+    for name, nickname in lexicon.nickname_pairs():
+        formal.setdefault(nickname, []).append(name)
+    return formal
+
+
+def profile(names: Names) -> Profiles:
+    plain = [w if w.isascii() or ANY_HAN.search(w) else anyascii(w).lower() or w for w in names.words]
+    letters = Ragged.from_lengths(list(map(len, plain)), np.frombuffer("".join(plain).encode("utf-32-le"), np.int32))
+    formal_names = _formal_names()
+    formal = [formal_names.get(word, ()) for word in names.words]
+    formal_starts = np.cumsum([0, *map(len, formal)])
+
+    words = np.zeros(len(plain), WORD)
+    words["hash"], words["sound"] = hash_texts(names.words), hash_texts(phonetic_keys(plain))
+    words["first"], words["end"] = letters.starts[:-1], letters.starts[1:]
+    words["formal_first"], words["formal_end"] = formal_starts[:-1], formal_starts[1:]
+    facts = lexicon.word_facts(names.words)
+    words["given"], words["surname"] = ((own - np.log(lexicon.RAREST)) / 8 for own in (facts.given, facts.family))
+    words["ordinary"] = facts.ordinary
+    words["accented"] = [a != b for a, b in zip(plain, names.words, strict=True)]
+    formal_hashes = hash_texts([name for own in formal for name in own])
+    return Profiles(
+        *names.tokens, names.role, names.kind, names.sex, names.place, words, letters.values, formal_hashes
+    ).with_spread()

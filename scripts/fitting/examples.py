@@ -1,0 +1,78 @@
+"""Labelled corpora as training examples: each group's options, and the share of each that is right."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from canon.models.document.cells import read_corpus
+
+from canon.arrays import Flags, Floats, Ints, best_by, lookup, sum_by_pair
+from canon.corpus.encoding import encode
+from canon.models.constraints import bundle_constraints
+from canon.models.document.options import list_options
+from canon.models.document.study import study_corpus
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Options in order of group. Every group has at least one."""
+
+    features: Floats  # (pairs, features)
+    pair: Ints  # (options,)
+    situation: Floats  # (options, situations)
+    right: Floats  # (options,) the share of its groups that have the same gold entity
+    group: Ints  # (options,) counted from 0
+    weight: Floats  # (groups,)
+
+    def keep(self, groups: Flags) -> "Examples":
+        kept = groups[self.group]
+        pairs, pair = np.unique(self.pair[kept], return_inverse=True)
+        group = (np.cumsum(groups) - 1)[self.group[kept]]
+        return Examples(self.features[pairs], pair, self.situation[kept], self.right[kept], group, self.weight[groups])
+
+    @classmethod
+    def join(cls, parts: list["Examples"]) -> "Examples":
+        pairs = np.cumsum([0, *(len(part.features) for part in parts)])
+        groups = np.cumsum([0, *(len(part.weight) for part in parts)])
+        return cls(
+            np.concatenate([part.features for part in parts]),
+            np.concatenate([part.pair + first for part, first in zip(parts, pairs, strict=False)]),
+            np.concatenate([part.situation for part in parts]),
+            np.concatenate([part.right for part in parts]),
+            np.concatenate([part.group + first for part, first in zip(parts, groups, strict=False)]),
+            np.concatenate([part.weight for part in parts]),
+        )
+
+
+def _count_in_runs(members: Ints, label: Ints, wanted: Ints, first: Ints, count: Ints) -> Ints:
+    """How many of each run of `members` have the label that is `wanted` for it."""
+    keys = np.sort(label[members].astype(np.int64) * len(members) + np.arange(len(members)))
+    start = wanted.astype(np.int64) * len(members) + first
+    return np.searchsorted(keys, start + count) - np.searchsorted(keys, start)
+
+
+def make_examples(mentions: pd.DataFrame, documents: pd.DataFrame | None = None) -> Examples:
+    """Mentions with a blank `gold_entity` take part in the features, but teach nothing."""
+    corpus = encode(mentions.drop(columns="gold_entity"), None, documents)
+    bundles = bundle_constraints((), mentions["mention"].tolist(), ())
+    study = study_corpus(corpus, bundles, read_corpus(corpus).names, context=True)
+    groups, scopes = study.groups, study.scopes
+    entity = pd.factorize(mentions["gold_entity"].replace("", None))[0]
+    group, own, uses = sum_by_pair(groups.of_mention[entity >= 0], entity[entity >= 0])
+    gold = lookup(own, best_by(group, uses, groups.size))
+
+    features, options, situation = list_options(scopes, study.pairs, 0, study.pairs.names.size)
+    runs = options["first"], options["count"]
+    agreeing = _count_in_runs(scopes.members, gold, gold[options["group"]], *runs)
+    labelled = options["count"] - _count_in_runs(scopes.members, gold, np.full(len(options), -1), *runs)
+    usable = (gold[options["group"]] >= 0) & (labelled > 0)
+    taught, group = np.unique(options["group"][usable], return_inverse=True)
+
+    # A name's first group decides for many of the others, so its mistakes cost more.
+    is_first = np.arange(groups.size) == scopes.name_starts[scopes.name]
+    stake = np.where(is_first, np.bincount(scopes.name, groups.mentions)[scopes.name], groups.mentions)
+    rank = np.arange(groups.size) - scopes.name_starts[scopes.name]
+    weight = np.sqrt(stake / (1 + rank / 4))[taught].astype(np.float32)
+    right = (agreeing[usable] / labelled[usable]).astype(np.float32)
+    examples = Examples(features, options["pair"][usable], situation[usable], right, group, weight)
+    return examples.keep(np.ones(len(taught), np.bool_))

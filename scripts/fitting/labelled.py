@@ -1,0 +1,83 @@
+"""The labelled sets that the weights are fitted on, each as one or more corpora."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from fitting.examples import Examples, make_examples
+from fitting.invented import invented_corpora
+
+Labelled = tuple[pd.DataFrame, pd.DataFrame | None]
+
+HUMAN_TEXT = ("aida", "gum", "hipe-de", "hipe-en", "hipe-fr", "litbank", "pdnc-austen", "wiki-fair")
+WEIGHTS = dict.fromkeys(HUMAN_TEXT, 1.0) | {
+    "politics-2012": 0.5,
+    "nba-2017": 0.25,
+    "en-docred": 0.7,
+    "patents": 0.3,
+    "historical": 0.15,
+    "sanctions": 0.5,
+    "invented": 2.0,
+}
+"""Each set's share of the loss. Labels made by rules, and errors made by programs, count for less."""
+MOST_GROUPS = 6_000
+SINGLE_DOCUMENTS = 16
+INVENTED_CORPORA = 360
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def read_text_set(folder: Path) -> Labelled:
+    documents = pd.read_json(folder / "documents.jsonl", lines=True, dtype=str)[["doc_id", "text"]]
+    return read_table(folder / "mentions.csv"), documents
+
+
+def _text_views(folder: Path) -> Iterator[tuple[float, Labelled]]:
+    """The whole set; its names as a bare list; and some documents alone, as users also bring those."""
+    mentions, documents = read_text_set(folder)
+    yield 1.0, (mentions, documents)
+    yield 0.25, (mentions[["mention", "type", "gold_entity"]], None)
+    for name in mentions["doc_id"].drop_duplicates().sample(SINGLE_DOCUMENTS, random_state=0):
+        yield 0.5, (mentions[mentions["doc_id"] == name], documents[documents["doc_id"] == name])
+
+
+def _introductions(path: Path) -> Iterator[Labelled]:
+    """Each text is a corpus, as its ids hold only within it. Lone personal names are often mislabelled there."""
+    for line in map(json.loads, path.read_text(encoding="utf-8").strip().split("\n")):
+        spans = pd.DataFrame(line["entities"], columns=["start", "end", "label", "entity"])
+        names = [line["text"][start:end] for start, end in zip(spans["start"], spans["end"], strict=True)]
+        spans = spans.assign(mention=names, doc_id="d", type=spans["label"], gold_entity=spans["entity"].astype(str))
+        if len(spans) > 1:
+            spans.loc[(spans["type"] == "PER") & ~spans["mention"].str.contains(" "), "gold_entity"] = ""
+            yield spans.drop(columns=["label", "entity"]), pd.DataFrame({"doc_id": ["d"], "text": [line["text"]]})
+
+
+def _corpora(data: Path, name: str) -> Iterator[tuple[float, Labelled]]:
+    if name == "invented":
+        yield from ((1.0, corpus) for corpus in invented_corpora(INVENTED_CORPORA))
+    elif name == "en-docred":
+        yield from ((1.0, corpus) for corpus in _introductions(data / "spans" / "en-docred.jsonl"))
+    elif name == "sanctions":
+        listed = read_table(data / name / "list.csv").set_axis(["gold_entity", "mention"], axis=1)
+        yield 1.0, (pd.concat([listed, read_table(data / name / "queries.csv")]).assign(type="PER"), None)
+    elif (data / name / "documents.jsonl").exists():
+        yield from _text_views(data / name)
+    else:
+        mentions = read_table(data / name / "mentions.csv")[["mention", "gold_entity"]]
+        yield 1.0, (mentions[mentions["gold_entity"].isin(mentions["gold_entity"].unique()[:800])], None)
+
+
+def read_examples(data: Path, name: str) -> Examples:
+    """One set's examples, whose weights add up to its share of the loss."""
+    parts = [(weight, make_examples(*corpus)) for weight, corpus in _corpora(data, name)]
+    examples = Examples.join([replace(part, weight=weight * part.weight) for weight, part in parts])
+    # A large set is thinned, keeping the weightiest groups.
+    chance = np.minimum(MOST_GROUPS * examples.weight / examples.weight.sum(), 1)
+    kept = np.random.default_rng(0).random(len(chance)) < chance
+    examples = replace(examples, weight=examples.weight / chance).keep(kept)
+    return replace(examples, weight=examples.weight * WEIGHTS[name] / examples.weight.sum())
