@@ -1,6 +1,6 @@
 """Mentions, seeds and documents as flat arrays, which every model shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -146,7 +146,9 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
         problems += document_problems(documents, mentions)
     if problems:
         raise InputError(problems)
-    seed_table = read_seed_table(default_seeds(mentions) if seeds is None else seeds)
+    seed_table = (
+        replace(read_seed_table(default_seeds(mentions)), given=False) if seeds is None else read_seed_table(seeds)
+    )
     cells = [cell for row in seed_table.rows for cell in row]
 
     numbered = meanwhile(lambda: (*_documents(mentions, documents), _positions(mentions)))

@@ -3,13 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from canon.corpus.frames import as_text, place
 from canon.errors import InputError
 from canon.io.conversion import type_name
+from canon.names.parsed import Kind, kind_of
+from canon.names.parsing import Parser
 from canon.names.words import fold
-from canon.tagging.finders.cues import ORGANISATION_HEADS
 
 RESERVED_COLUMNS = ("entity", "display_name", "mention_count")
 MOST_COLUMNS = 24
@@ -18,9 +20,17 @@ MOST_WORDS_IN_A_CELL = 12
 PRESETS = {
     "people": ("title", "first", "middle", "last", "suffix"),
     "organisations": ("name", "legal form"),
+    "places": ("place", "region"),
     "players": ("first", "last", "city", "team"),
     "chinese": ("surname", "given name", "title"),
 }
+DEFAULT_COLUMNS = {
+    Kind.PER: PRESETS["people"],
+    Kind.ORG: PRESETS["organisations"],
+    Kind.LOC: PRESETS["places"],
+    Kind.OTHER: ("other name",),
+}
+_SAMPLE = 500
 
 
 def preset(name: str) -> pd.DataFrame:
@@ -30,19 +40,23 @@ def preset(name: str) -> pd.DataFrame:
     return pd.DataFrame(columns=list(PRESETS[name]), dtype="str")
 
 
+def usual_kind(names: pd.Series) -> Kind:
+    """The commonest kind in a list of names, judged by their words."""
+    sample = [name for name in as_text(names.iloc[:: len(names) // _SAMPLE + 1]) if name.strip()]
+    unknown = np.full(len(sample), -1)
+    return Kind(np.bincount(Parser.fit(sample, unknown).parse(sample, unknown).kind, minlength=1).argmax())
+
+
 def are_organisations(names: pd.Series) -> bool:
-    """Whether enough of a list's names end as only an organisation's does, in a word such as Ltd or Bank."""
-    ends = [name.split()[-1] for name in as_text(names.iloc[:: len(names) // 500 + 1]) if name.strip()]
-    marked = sum(fold(word) in ORGANISATION_HEADS or word.endswith(("公司", "集团", "银行")) for word in ends)
-    return marked > len(ends) / 4
+    return usual_kind(names) == Kind.ORG
 
 
 def default_seeds(mentions: pd.DataFrame) -> pd.DataFrame:
-    """The columns for people, unless the mentions' types, or without types their words, say organisations."""
-    types = {type_name(name) for name in as_text(mentions["type"]).unique()} - {""} if "type" in mentions else set()
-    return preset(
-        "organisations" if types == {"ORG"} or (not types and are_organisations(mentions["mention"])) else "people"
-    )
+    """The columns for people if there are any, or else for organisations or places. With no types, words decide."""
+    types = as_text(mentions["type"]).unique() if "type" in mentions else []
+    kinds = {kind_of(type_name(name)) for name in types} - {-1}
+    kind = Kind(min(kinds)) if kinds else usual_kind(mentions["mention"])
+    return pd.DataFrame(columns=["name"] if kind == Kind.OTHER else list(DEFAULT_COLUMNS[kind]), dtype="str")
 
 
 @dataclass(frozen=True)
@@ -50,23 +64,32 @@ class Seeds:
     columns: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]  # trimmed text, "" for a blank cell; no row is wholly blank
     ids: tuple[str, ...]  # from an `entity` column, "" where there is none
+    types: tuple[str, ...] = ()  # from a `type` column of PER, ORG and LOC, if there is one; "" where it is blank
+    given: bool = True  # False if the user gave no table, and the columns are the default ones
 
 
-def _split(seeds: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
-    """The value columns of the rows that are not blank, and those rows' ids."""
+def _holds_types(name: str, cells: pd.Series) -> bool:
+    """A column called "type" may also be one of the user's own."""
+    kinds = {kind_of(type_name(cell)) for cell in cells.unique()} if name.casefold() == "type" else {Kind.OTHER}
+    return Kind.OTHER not in kinds and kinds - {-1} != set()
+
+
+def _split(seeds: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+    """The value columns of the rows that are not blank, and those rows' ids and types."""
     names = [str(name).strip() for name in seeds.columns]
     text = [as_text(seeds.iloc[:, i]).str.strip() for i in range(len(names))]
-    kept = [i for i, name in enumerate(names) if name.casefold() not in RESERVED_COLUMNS]
+    typed = [i for i, name in enumerate(names) if _holds_types(name, text[i])]
+    kept = [i for i, name in enumerate(names) if name.casefold() not in RESERVED_COLUMNS and i not in typed]
     values = pd.DataFrame({i: text[i] for i in kept}, index=seeds.index).set_axis([names[i] for i in kept], axis=1)
     blank = pd.Series("", index=seeds.index, dtype="str")
     ids = next((column for name, column in zip(names, text, strict=True) if name.casefold() == "entity"), blank)
     filled = (values != "").any(axis=1).to_numpy()
-    return values[filled], ids[filled]
+    return values[filled], ids[filled], (text[typed[0]].map(type_name) if typed else blank)[filled]
 
 
 def seed_problems(seeds: pd.DataFrame) -> list[str]:
     """Everything that keeps a seed table from being used."""
-    values, ids = _split(seeds)
+    values, ids, _ = _split(seeds)
     where = place(seeds, "the seed table")
     names = list(values.columns)
     problems = []
@@ -98,10 +121,9 @@ def seed_problems(seeds: pd.DataFrame) -> list[str]:
 
 def read_seed_table(seeds: pd.DataFrame) -> Seeds:
     """Read a checked seed table. A row typed twice counts once, unless its id tells it apart."""
-    values, ids = _split(seeds)
-    distinct: dict[tuple[str, ...], tuple[str, tuple[str, ...]]] = {}
-    for id_, row in zip(ids, values.itertuples(index=False, name=None), strict=True):
-        distinct.setdefault((id_, *map(fold, row)), (id_, row))
-    return Seeds(
-        tuple(values.columns), tuple(row for _, row in distinct.values()), tuple(id_ for id_, _ in distinct.values())
-    )
+    values, ids, types = _split(seeds)
+    distinct: dict[tuple[str, ...], tuple[tuple[str, ...], str, str]] = {}
+    for row, id_, type_ in zip(values.itertuples(index=False, name=None), ids, types, strict=True):
+        distinct.setdefault((id_, type_, *map(fold, row)), (row, id_, type_))
+    rows, own_ids, own_types = zip(*distinct.values(), strict=True) if distinct else ((), (), ())
+    return Seeds(tuple(values.columns), rows, own_ids, own_types if any(own_types) else ())

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from canon.arrays import Flags, Floats, Ints, Ragged
 from canon.names import conventions
 from canon.names.describing import ORDINAL, ROMAN
-from canon.names.parsed import Kind, Names, Role, Word
+from canon.names.parsed import NAME_ROLES, Kind, Names, Role, Word
 from canon.names.people import read_person
 from canon.names.splitting import POSSESSIVE, Split
 from canon.names.things import read_thing
@@ -30,7 +30,6 @@ _SHARED_KEYS = {
     Role.LEGAL: ("organisation.legal_forms",),
     **dict.fromkeys((Role.WORD, Role.GENERIC, Role.QUALIFIER), ("words.abbreviations",)),
 }
-_NAME_ROLES = (Role.GIVEN, Role.MIDDLE, Role.FAMILY, Role.LONE)
 _SEX_BY_ENDING = 0.9
 
 
@@ -81,7 +80,7 @@ def _keyed(form: str, key: str, role: Role, initials: bool) -> list[Word]:
     if initials:
         letters = [letter.upper() for letter in form if letter.isalpha()]
         return [Word(f"{c}.", key_of(c)[:1], Role.MIDDLE if i else role) for i, c in enumerate(letters)]
-    if role in _NAME_ROLES:
+    if role in NAME_ROLES:
         return [Word(POSSESSIVE.sub("", form), key[:1] if len(form.rstrip(".-")) == 1 else key, role)]
     if role in (Role.NUMBER, Role.SUFFIX):
         key = ROMAN.get(key) or re.sub(ORDINAL, r"\1", key).lstrip("0") or "0"

@@ -115,7 +115,7 @@ def _name_words(name: str, whole: Container[str], titled: bool) -> list[Word]:
         runs = [run for run in runs if not run.isdigit()]
         if len(runs) > 1:
             roles = [Role.GIVEN, *[Role.MIDDLE] * (len(runs) - 2), Role.FAMILY]
-            return [*map(_word, runs, roles), *numbers]
+            return [*map(_word, [f"{run}·" for run in runs[:-1]] + runs[-1:], roles), *numbers]
         return _name_words("".join(runs), whole, titled) + numbers
     name = "".join(runs)
     plain, surnames = simplified_characters(name), _listed("person.surnames")

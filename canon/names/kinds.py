@@ -47,6 +47,8 @@ def kind_evidence(names: Ragged, traits: Ints, is_place: Flags) -> Floats:
     person = (
         np.maximum(6 * anywhere(first & ~last & has(traits, "salutation")), 2 * anywhere(title & ~last & ~known))
         + 2 * anywhere(given & (first & ~last | after_comma | np.roll(title, 1) & ~first))
+        + 1.5 * anywhere(first & ~last & known & ~has(traits, "given family qualifier"))
+        + 4 * anywhere(given & np.roll(title, 1) & ~first & ~last & ~np.roll(head, -1) & ~np.roll(head, -2))
         + 1.5 * anywhere(has(traits, "letter") & ~(first & last))
         + 1 * anywhere(has(traits, "family") & (last | first) & ~head)
         + 2 * anywhere(has(traits, "generation patronymic") & ~first)

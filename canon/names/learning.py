@@ -14,6 +14,7 @@ from canon.names.traits import has
 from canon.names.words import flags, key_of
 
 _VOTE_PSEUDO_COUNT = 1.5
+_SETTLED = 3.5
 _FEWEST_FOR_A_HABIT = 5
 _NO_NAME = "comma opening closing quote number ordinal particle link generation credential roman"
 
@@ -81,7 +82,22 @@ class People:
         titles = titles[~self.named[titles] & has(traits[titles], "salutation office")]
         family.append(words.values[titles[~has(traits[titles], "with_given_name with_either_name")] + 1])
         as_given, as_family = (np.bincount(np.concatenate(v), minlength=len(self.leaning)) for v in (given, family))
-        return np.log((as_family + _VOTE_PSEUDO_COUNT) / (as_given + _VOTE_PSEUDO_COUNT))
+        votes = np.log((as_family + _VOTE_PSEUDO_COUNT) / (as_given + _VOTE_PSEUDO_COUNT))
+
+        # A name that is written in both orders has one right order.
+        reversed_too = pd.Index(pair_keys(last, first)).isin(pair_keys(first, last))
+        settled = reversed_too & (self.leaning[last] - self.leaning[first] > LEANS)
+        votes[first[settled]], votes[last[settled]] = -_SETTLED, _SETTLED
+        return votes
+
+    def hyphenated(self) -> tuple[Ints, Ints]:
+        """The pairs of words that some full name joins with a hyphen and another writes apart."""
+        names = self.names
+        left = np.flatnonzero((names.owners[:-1] == names.owners[1:]) & (names.lengths[names.owners[1:]] > 2))
+        left = left[~has(self.name_traits[left], "letter")]
+        pairs, joined = pair_keys(names.values[left], names.values[left + 1]), has(self.name_traits[left], "hyphen")
+        both = left[joined][pd.Index(pairs[joined]).isin(pairs[~joined])]
+        return names.values[both], names.values[both + 1]
 
     def epithets(self) -> Flags:
         """For each word, whether it mostly stands beside full names that also occur without it, as All-Star does."""

@@ -136,13 +136,19 @@ _COLUMN_NAMES = {
     "legal": "legal legalform",
     "team": "team club",
     "city": "city",
+    "nickname": "nick alias",
+    "name": "full display whole 姓名 名称",
+    "organisation": "organisation organization company firm institution",
+    "place": "place location",
+    "region": "region state province country",
+    "describing": "party sex gender nationality notes note description category sector industry id url",
 }
 
 
 def column_hint(column: str) -> str:
     """The part of a name that a column's heading suggests, or ""."""
     plain = "".join(filter(str.isalpha, fold(column)))
-    plain = plain.removesuffix("names").removesuffix("name")
+    plain = plain.removesuffix("names").removesuffix("name") or ("full" if plain else "")
     return next((part for part, headings in _COLUMN_NAMES.items() if plain in headings.split()), "")
 
 

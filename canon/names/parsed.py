@@ -20,6 +20,15 @@ class Kind(IntEnum):
     OTHER = 3
 
 
+_KINDS = {"": -1, "PER": Kind.PER, "ORG": Kind.ORG}
+_KINDS |= dict.fromkeys(("LOC", "GPE", "FAC", "PLACE", "LOCATION", "CITY", "COUNTRY"), Kind.LOC)
+
+
+def kind_of(type_name: str) -> int:
+    """The `Kind` of a mention's type, such as PER or GPE, or -1 for none."""
+    return _KINDS.get(type_name, Kind.OTHER)
+
+
 class Role(IntEnum):
     """What a word does in a name."""
 
@@ -41,6 +50,10 @@ class Role(IntEnum):
     NUMBER = 12  # a number or a year, keyed by its value
     PARTICLE = 13  # van, al, bin, of, the, and, No.
     ASIDE = 14  # no part of the name: an epithet, an age, a description or a place after a comma
+
+
+NAME_ROLES = (Role.GIVEN, Role.MIDDLE, Role.FAMILY, Role.LONE)
+"""The words of a person's own name."""
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ _SEED_TRAITS = {
     Role.OFFICE: "office",
     Role.SUFFIX: "generation",
     Role.LEGAL: "legal",
+    Role.ASIDE: "epithet",
     Role.GIVEN: "known",
     Role.FAMILY: "known",
 }
@@ -79,6 +80,16 @@ def _read(texts: Sequence[str], kinds: Ints) -> _Batch:
     return _Batch(kinds, unspaced, unspaced_texts, split, described, place, evidence)
 
 
+def _pairs_among(tokens: Ragged, keys: pa.Array, pairs: Sequence[str]) -> Ints:
+    """The tokens that begin one of the pairs, in names that have some other word too."""
+    begins = flags(pc.is_in(keys, strings(pair.partition("-")[0] for pair in pairs)))[tokens.values]
+    owner = tokens.owners
+    left = np.flatnonzero(begins[:-1] & (owner[:-1] == owner[1:]) & (tokens.lengths[owner[1:]] > 2))
+    sides = (keys.take(tokens.values[places]) for places in (left, left + 1))
+    written = pc.binary_join_element_wise(*sides, pa.scalar("-", pa.large_string()))
+    return left[flags(pc.is_in(written, strings(pairs)))]
+
+
 def _pack(texts: Sequence[str]) -> NDArray[np.uint8]:
     return np.frombuffer("".join(f"{text}\n" for text in texts).encode(), np.uint8)
 
@@ -95,6 +106,7 @@ class Parser:
     traits: dict[str, int] = field(default_factory=dict)  # added to a key's traits
     respelt: dict[str, str] = field(default_factory=dict)  # the keys of some lower-case words
     whole: frozenset[str] = frozenset()  # Chinese words that hold no surname
+    hyphenated: tuple[str, ...] = ()  # pairs of keys, such as "jean-luc", that are one name with or without the hyphen
     initial_titles: tuple[str, ...] = ()  # letters that are titles at the start of a name
     surname_first: bool = False
     kind_prior: tuple[float, ...] = (0.0, -0.2, -0.4)
@@ -142,6 +154,8 @@ class Parser:
         telling = np.abs(votes) > _WEAKEST_VOTE
         self.votes = dict(zip(words.filter(telling).to_pylist(), votes[telling].tolist(), strict=True))
         self.traits = dict.fromkeys(words.filter(people.epithets()).to_pylist(), bits("epithet"))
+        left, right = (words.take(side).to_pylist() for side in people.hyphenated())
+        self.hyphenated = tuple(sorted(set(map("-".join, zip(left, right, strict=True)))))
         letters = conventions.shared_keys("salutation.initials")
         self.initial_titles = tuple(letter for letter in letters if people.is_title(words.index(letter).as_py()))
 
@@ -180,6 +194,8 @@ class Parser:
         traits |= leaning_traits(batch.described.leaning + mapped(keys, self.votes, np.float32))
         traits[has(traits, "letter letters")] &= ~bits("given family surely")
         token_traits = traits[tokens.values]
+        if self.hyphenated:
+            token_traits[_pairs_among(tokens, keys, self.hyphenated)] |= bits("hyphen")
         if self.initial_titles:
             first = tokens.starts[:-1][(tokens.lengths > 1) & (kind == Kind.PER)]
             titled = first[flags(pc.is_in(keys, strings(self.initial_titles)))[tokens.values[first]]]
@@ -201,6 +217,7 @@ class Parser:
             "respelt_words": _pack(list(self.respelt)),
             "respelt_keys": _pack(list(self.respelt.values())),
             "whole_words": _pack(sorted(self.whole)),
+            "hyphenated": _pack(self.hyphenated),
             "initial_titles": _pack(self.initial_titles),
             "surname_first": np.array(self.surname_first),
             "kind_prior": np.array(self.kind_prior),
@@ -213,6 +230,7 @@ class Parser:
             traits=dict(zip(_unpack(arrays["marked_words"]), map(bits, _unpack(arrays["marks"])), strict=True)),
             respelt=dict(zip(_unpack(arrays["respelt_words"]), _unpack(arrays["respelt_keys"]), strict=True)),
             whole=frozenset(_unpack(arrays["whole_words"])),
+            hyphenated=tuple(_unpack(arrays["hyphenated"])),
             initial_titles=tuple(_unpack(arrays["initial_titles"])),
             surname_first=bool(arrays["surname_first"]),
             kind_prior=tuple(arrays["kind_prior"].tolist()),

@@ -54,7 +54,7 @@ class _Reader:
     def _is_plain_word(self, place: int) -> bool:
         """Whether the token is written or listed as no name would be."""
         token = self.tokens[place]
-        if token.particle or token.letter or (place and self.tokens[place - 1].hyphen and not token.ordinary):
+        if token.particle or token.letter or (place and self.tokens[place - 1].hyphen and not token.epithet):
             return False
         return (token.lower and self.cased) or (token.link and not (token.known or token.capitals)) or token.epithet
 

@@ -150,3 +150,10 @@ def split_names(texts: pa.Array, things: Flags) -> Split:
     split = _split_on_marks(texts)
     split = _merge(split, _spaced_letters(split, things))
     return _merge(split, _phrases(split))
+
+
+def split_keys(texts: list[str]) -> list[list[str]]:
+    """The keys of each text's words."""
+    tokens, _, keys = split_names(strings(texts), np.zeros(len(texts), np.bool_))
+    words = keys.to_pylist()
+    return [[words[form] for form in tokens.at(i).tolist() if words[form]] for i in range(len(texts))]

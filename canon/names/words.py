@@ -18,6 +18,7 @@ from canon.hanzi import simplified
 
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 ANY_HAN = re.compile(f"[{HAN}]")
+_ALL_HAN = re.compile(f"[{HAN}]+")
 _PUNCTUATION = str.maketrans("’‘ʼ`´‐‑–", "'''''---")
 _IGNORED = re.compile(r"[.\u0300-\u036f\u200b-\u200d\u00ad\ufeff]")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -48,6 +49,10 @@ def fold(word: str) -> str:
     plain = ANY_HAN.sub(lambda found: _simplified(found[0]), plain)
     ends_in_vowel_sign = plain and unicodedata.category(plain[-1]).startswith("M")
     return plain if ends_in_vowel_sign else _EDGES.sub("", plain)
+
+
+def is_han(text: str) -> bool:
+    return bool(_ALL_HAN.fullmatch(text))
 
 
 def key_of(word: str) -> str:

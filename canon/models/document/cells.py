@@ -1,0 +1,136 @@
+"""Reading a corpus: its parsed names, the table's columns, and the cells that a seating of the names gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from canon.arrays import Floats, Ints, Ragged, first_by
+from canon.corpus.encoding import Corpus
+from canon.models.base import Parts
+from canon.models.document.cell_kernel import choose_cells
+from canon.models.document.layouts import Plan, plan_table
+from canon.models.document.offers import HIDDEN_OFFER, Offers, make_offers
+from canon.models.document.seed_names import known_roles, refuse_untyped_teams, seed_names
+from canon.names.parsed import Kind, Names, Role, kind_of
+from canon.names.parsing import Parser
+from canon.names.splitting import split_keys
+
+
+@dataclass(frozen=True)
+class Reading:
+    parser: Parser
+    names: Names  # the corpus's spellings, then the seeds, then any extra names
+    types: NDArray[np.str_]  # (names,) the type that the input gives, or else the code of the kind that was found
+    values: list[str]  # the text of each cell value
+    plan: Plan
+    offers: Offers
+    seed_cells: Ints  # (seeds, seed columns) places in `values`, or -1
+
+    @property
+    def columns(self) -> list[str]:
+        """The seed table's, then the default ones of each other kind that the corpus has."""
+        return self.plan.columns
+
+    @property
+    def linked_columns(self) -> list[int]:
+        """The columns that rows of `linked_kind` fill, both for themselves and for the rows of `main_kind`."""
+        return self.plan.linked_columns
+
+    @property
+    def linked_kind(self) -> Kind | None:
+        return self.plan.linked_kind
+
+    @property
+    def main_kind(self) -> Kind:
+        return self.plan.main_kind
+
+    def cells(self, row: Ints, name: Ints, weight: Ints, rows: int, link: Ints | None = None) -> Ints:
+        """(rows, columns) each row's commonest and fullest values, as places in `values`, or -1.
+
+        Args:
+            row: The row of each group. Seed `j` is row `j`, and its cells win.
+            name: Each group's place in `names`.
+            weight: Each group's number of mentions.
+            rows: The number of rows.
+            link: For each row, the row from which it takes the linked columns, or -1.
+        """
+        cells = np.full((rows, len(self.columns)), -1, np.int32)
+        choose_cells(self.offers, *(np.ascontiguousarray(a, np.int32) for a in (row, name, weight)), cells)
+        if link is not None and self.linked_columns:
+            own = np.flatnonzero(link >= 0)
+            cells[own[:, None], self.linked_columns] = cells[link[own, None], self.linked_columns]
+        seeds, width = self.seed_cells.shape
+        np.copyto(cells[:seeds, :width], self.seed_cells, where=self.seed_cells >= 0)
+        return cells
+
+    def parts(self, row: Ints, name: Ints, rows: int) -> Parts:
+        """The values that each group shows. A lone word shows in the column in which its row has it."""
+        offers = self.offers
+        cells = np.full((rows, len(self.columns)), -1, np.int32)
+        choose_cells(offers, *(np.ascontiguousarray(a, np.int32) for a in (row, name, np.ones(len(row)))), cells)
+        made = Ragged(offers.starts, np.arange(len(offers.option))).take(name)
+        made = made.keep(offers.strength[made.values] > 2 * HIDDEN_OFFER)
+        group, option, other = made.owners, offers.option[made.values], offers.other[made.values]
+        is_other = (other >= 0) & (cells[row[group], offers.column[other]] == offers.value[other])
+        option = np.where(is_other, other, option)
+        return Parts(group, offers.column[option], offers.value[option])
+
+    def seeded_links(self, cells: Ints) -> tuple[Ints, Ints]:
+        """The pairs of a seed and another row whose linked cells agree with all that the seed has there."""
+        seeds = len(self.seed_cells)
+        rows = seeds + np.flatnonzero((cells[seeds:, self.linked_columns] >= 0).any(axis=1))
+        agrees = np.ones((seeds, len(rows)), np.bool_)
+        for column in self.linked_columns:
+            shown = split_keys([self.values[value] if value >= 0 else "" for value in cells[rows, column].tolist()])
+            for seed, words in enumerate(self.plan.seed_words[column]):
+                agrees[seed] &= [not words or words == own for own in shown] if shown else True
+        agrees[(self.seed_cells[:, self.linked_columns] < 0).all(axis=1)] = False
+        seed, place = np.nonzero(agrees)
+        return seed, rows[place]
+
+
+def _lone_leanings(names: Names, parser: Parser) -> Floats:
+    """For each name, the log odds that its lone word is a surname; 0 if it has none."""
+    lone = np.flatnonzero(names.role == Role.LONE)
+    word = first_by(names.tokens.owners[lone], names.size, lone)
+    words, place = np.unique(names.tokens.values[word[word >= 0]], return_inverse=True)
+    leaning = np.zeros(names.size)
+    leaning[word >= 0] = parser.leaning([names.words[i] for i in words.tolist()])[place]
+    return leaning
+
+
+def read_corpus(corpus: Corpus, extra: Sequence[str] = ()) -> Reading:
+    """Parse the corpus's names and plan its table. `extra` holds more people's names, such as those in its texts."""
+    kinds = np.array([kind_of(name) for name in corpus.types], np.int8)[corpus.spelling_type]
+    plan = plan_table(corpus, kinds)
+    # Whoever gives columns for things says that the names are of such things. Any list may have a stray firm.
+    if corpus.seeds.given and plan.main_kind != Kind.PER and (plan.seed_kinds == plan.main_kind).all():
+        kinds = np.where(kinds < 0, np.int8(plan.main_kind), kinds)
+    counts = np.bincount(corpus.spelling)
+    parser = Parser.fit(corpus.spellings, kinds, counts, known_roles(plan))
+    names = parser.parse(corpus.spellings, kinds)
+    refuse_untyped_teams(corpus, plan, names)
+    if corpus.seeds.rows:
+        names = names.followed_by(seed_names(corpus, plan, parser))
+    if extra:
+        names = names.followed_by(parser.parse(extra, np.full(len(extra), Kind.PER)))
+    for kind in np.flatnonzero(np.bincount(names.kind)).tolist():
+        plan.add_kind(Kind(kind))
+
+    # A seed's spelling of a value is the one that is shown.
+    seeds = len(corpus.seeds.rows)
+    uses = np.concatenate([counts, np.full(seeds, counts.sum()), np.zeros(len(extra))])
+    offers, values = make_offers(names, uses, _lone_leanings(names, parser), plan)
+    typed = np.array(corpus.seeds.rows, object).reshape(seeds, len(corpus.seeds.columns))
+    seed_cells = np.where(typed != "", len(values) + np.arange(typed.size).reshape(typed.shape), -1).astype(np.int32)
+    return Reading(parser, names, _types(corpus, names), [*values, *typed.ravel()], plan, offers, seed_cells)
+
+
+def _types(corpus: Corpus, names: Names) -> NDArray[np.str_]:
+    labels = np.array([*corpus.types, *("" if kind == Kind.OTHER else kind.name for kind in Kind)], np.str_)
+    label = len(corpus.types) + names.kind.astype(np.int32)
+    typed = np.flatnonzero(labels[corpus.spelling_type] != "")
+    label[typed] = corpus.spelling_type[typed]
+    return labels[label]

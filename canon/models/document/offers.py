@@ -1,0 +1,221 @@
+"""The values that each name offers to the cells of its row."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from canon.arrays import Flags, Floats, Ints, Ragged, best_by, pair_keys
+from canon.models.document.layouts import Layout, Plan
+from canon.names.parsed import NAME_ROLES, Kind, Names, Role
+from canon.names.words import flags, strings
+
+# How much one mention of a value counts, beside a mention of a plain one-word value.
+_INITIAL = 1e-6
+_ACRONYM = 0.2
+_NICKNAME = 1e-3
+_SEVERAL_WORDS = {Role.FAMILY: 8.0, Role.WORD: 8.0, Role.MIDDLE: 3.0, Role.OFFICE: 3.0}
+_LONGER = 1e-3  # for each letter; it breaks ties
+HIDDEN_OFFER = 1e-9
+"""The strength of an offer that its name does not show: the W. of W. Tobias Wren, as a middle initial."""
+
+_THING_WORDS = (Role.WORD, Role.GENERIC, Role.QUALIFIER, Role.NUMBER)
+_HAN = r"^[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]+$"
+_NOTHING = pa.scalar("", pa.large_string())
+
+
+class Offers(NamedTuple):
+    """An option is a value in a column. Name `i` makes the offers from `starts[i]` to `starts[i + 1]`."""
+
+    starts: Ints
+    option: Ints  # (offers,)
+    other: Ints  # (offers,) for a lone word, the option that it is in its less likely column; otherwise -1
+    strength: Floats  # (offers,)
+    column: Ints  # (options,)
+    value: Ints  # (options,) a place in the texts of the values
+    yields: Flags  # (options,) whether it is a middle name, which never repeats the given name or the surname
+
+
+class _Phrases(NamedTuple):
+    """Runs of tokens that fill one cell."""
+
+    name: Ints
+    column: Ints
+    role: Ints
+    text: pa.Array
+    key: pa.Array
+    words: Ints  # how many there are, without particles and initials
+
+
+def _with_particles(names: Names) -> Ints:
+    """Each token's role, where a particle takes that of the word that it belongs with, if there is one."""
+    owner, role = names.tokens.owners, names.role
+    particle = role == Role.PARTICLE
+    places = np.arange(len(role))
+    following = np.minimum.accumulate(np.where(particle, len(role) - 1, places)[::-1])[::-1]
+    taken = np.where(owner[following] == owner, role[following], Role.PARTICLE).astype(np.int8)
+    first = places == names.tokens.starts[owner]
+    article, of = (flags(pc.equal(strings(names.words), word))[names.tokens.values] for word in ("the", "of"))
+    taken[particle & article & first] = Role.PARTICLE
+    taken[particle & first & np.isin(taken, (Role.SALUTATION, Role.OFFICE))] = Role.PARTICLE
+    ends_title = particle & of & ~first & np.isin(np.roll(role, 1), (Role.SALUTATION, Role.OFFICE))  # Earl of
+    taken[ends_title] = np.roll(role, 1)[ends_title]
+    return taken
+
+
+def _word_columns(names: Names, chosen: Flags, columns: tuple[int, ...], plan: Plan) -> Ints:
+    """For each word, its column, where several columns share a thing's name, as city and team do.
+
+    A word that mostly ends names goes to the last column, and the others go by how far into a name they are found.
+    """
+    tokens, size = names.tokens.keep(chosen), len(names.words)
+    position = np.arange(len(tokens.values)) - tokens.starts[tokens.owners]
+    length = tokens.lengths[tokens.owners]
+    inner = np.bincount(tokens.values[position < length - 1], minlength=size)
+    final = np.bincount(tokens.values[(position == length - 1) & (length > 1)], minlength=size)
+    leading = np.bincount(tokens.values[(position == 0) & (length > 1)], minlength=size)
+    step = np.minimum(2 * leading < inner, len(columns) - 2)
+    column = np.array(columns)[np.where((inner > 0) & (inner >= final / 2), step, -1)]
+    seeded = {w: c for c in columns if c < len(plan.seed_words) for cell in plan.seed_words[c] for w in cell}
+    return np.array([seeded.get(word, own) for word, own in zip(names.words, column.tolist(), strict=True)], np.int32)
+
+
+def _role_columns(kind: Kind, layout: Layout) -> Ints:
+    column = np.full(len(Role), -1, np.int32)
+    column[list(layout.by_role)] = list(layout.by_role.values())
+    if kind == Kind.PER:
+        column[Role.NUMBER] = column[Role.SUFFIX]
+        column[Role.LONE] = max(column[Role.GIVEN], column[Role.FAMILY])
+        if column[Role.NICKNAME] < 0 and column[Role.GIVEN] != column[Role.FAMILY]:
+            column[Role.NICKNAME] = column[Role.GIVEN]
+    elif layout.name_columns:
+        column[list(_THING_WORDS)] = layout.name_columns[-1]
+    return column
+
+
+def _token_columns(names: Names, role: Ints, plan: Plan) -> Ints:
+    kind = names.kind[names.tokens.owners]
+    column = np.full(len(role), -1, np.int32)
+    for own, layout in plan.layouts.items():
+        mine = kind == own
+        column[mine] = _role_columns(own, layout)[role[mine]]
+        if len(layout.name_columns) > 1:
+            chosen = mine & np.isin(role, _THING_WORDS)
+            column[chosen] = _word_columns(names, chosen, layout.name_columns, plan)[names.tokens.values[chosen]]
+        for describing in layout.describing:
+            seeded = {word for cell in plan.seed_words[describing] for word in cell}
+            is_seeded = flags(pc.is_in(strings(names.words), strings(seeded)))[names.tokens.values]
+            column[mine & is_seeded & (names.role == Role.ASIDE)] = describing
+    year = flags(pc.match_substring_regex(strings(names.words), "^[0-9]{4}$"))[names.tokens.values]
+    column[year & (kind == Kind.PER)] = -1
+    return column
+
+
+def _joined(texts: pa.Array, places: Ints, starts: Ints) -> pa.Array:
+    return pc.binary_join(pa.LargeListArray.from_arrays(starts, texts.take(places)), _NOTHING)
+
+
+def _phrases(names: Names, plan: Plan) -> _Phrases:
+    role = _with_particles(names)
+    column = _token_columns(names, role, plan)
+    forms, words, owner = strings(names.forms), strings(names.words), names.tokens.owners
+    han = flags(pc.match_substring_regex(forms, _HAN))
+
+    # A Chinese surname comes first again where one cell holds the whole name.
+    short_han = (han & (pc.utf8_length(forms).to_numpy() <= 2))[names.form]
+    goes_first = (role == Role.FAMILY) & short_han & np.roll(short_han, 1)
+    cell = (owner.astype(np.int64) * len(plan.columns) + column) * 2 + (role == Role.NICKNAME)
+    kept = np.flatnonzero(column >= 0)
+    kept = kept[np.argsort(2 * cell[kept] + ~goes_first[kept], kind="stable")]
+    starts = np.append(np.flatnonzero(np.diff(cell[kept], prepend=-1)), len(kept))
+    last = kept[starts[1:] - 1]
+
+    binds = han | flags(pc.match_substring_regex(forms, r"[-·]$|^\pL+['’]$"))
+    spaced = pc.if_else(binds, forms, pc.binary_join_element_wise(forms, _NOTHING, pa.scalar(" ", pa.large_string())))
+    text = pc.utf8_rtrim(_joined(spaced, names.form[kept], starts), " -·")
+    key = _joined(words, names.tokens.values[kept], starts)
+    # Herr and Mr. have one key, but are two values.
+    is_salutation = role[last] == Role.SALUTATION
+    written = pc.replace_substring(pc.utf8_lower(text.filter(is_salutation)), ".", "")
+    key = pc.replace_with_mask(key, is_salutation, written)
+    spelt_out = (pc.binary_length(words).to_numpy() > 1)[names.tokens.values] & (names.role != Role.PARTICLE)
+    count = np.diff(np.append(0, np.cumsum(spelt_out[kept]))[starts])
+    own_role = np.where(np.isin(role[last], _THING_WORDS), Role.WORD, role[last])
+    return _Phrases(owner[last], column[last], own_role, text, key, count)
+
+
+def _strengths(phrases: _Phrases) -> Floats:
+    bonus = np.ones(len(Role))
+    bonus[list(_SEVERAL_WORDS)] = list(_SEVERAL_WORDS.values())
+    letters = pc.utf8_length(phrases.key).to_numpy()
+    strength = np.where(phrases.words > 1, bonus[phrases.role], 1) * (1 + _LONGER * letters)
+    strength[(phrases.words == 0) & np.isin(phrases.role, NAME_ROLES)] *= _INITIAL
+    strength[phrases.role == Role.NICKNAME] *= _NICKNAME
+    short = (phrases.role == Role.WORD) & (phrases.words == 1) & (letters <= 5)
+    strength[short & flags(pc.utf8_is_upper(phrases.text))] *= _ACRONYM
+    return strength
+
+
+def _values(phrases: _Phrases, mentions: Ints) -> tuple[Ints, list[str]]:
+    """Each phrase's value, and each value's best spelling: in mixed case, then with accents and hyphens, then the commonest."""
+    keys, texts = phrases.key.dictionary_encode(), phrases.text.dictionary_encode()
+    value, text, distinct = keys.indices.to_numpy(), texts.indices.to_numpy(), texts.dictionary
+    mixed = ~flags(pc.or_(pc.utf8_is_upper(distinct), pc.utf8_is_lower(distinct)))
+    accented = flags(pc.match_substring_regex(distinct, r"[\x{c0}-\x{24f}\x{1e00}-\x{1eff}]"))
+    tidy = ~flags(pc.match_substring_regex(distinct, r"\pL[01]\pL|\x{ad}"))
+    hyphenated = flags(pc.match_substring(distinct, "-"))
+    uses = np.bincount(text, mentions[phrases.name], len(distinct))
+    quality = 8 * tidy + 4 * mixed + 2 * accented + hyphenated + uses / (uses.sum() + 1)
+    best = text[best_by(value, quality[text], len(keys.dictionary))]
+    shown = pc.replace_substring_regex(distinct.take(best), r"(^| )(\pL\.) (\pL\.)( |$)", r"\1\2\3\4")
+    return value, shown.to_pylist()
+
+
+def make_offers(names: Names, mentions: Ints, leaning: Floats, plan: Plan) -> tuple[Offers, list[str]]:
+    """What each name offers, and the texts of the values.
+
+    Args:
+        names: The names.
+        mentions: How often each is used, which decides among the spellings of a value.
+        leaning: For each name, the log odds that its lone word, if it has one, is a surname.
+        plan: The columns.
+    """
+    phrases = _phrases(names, plan)
+    value, texts = _values(phrases, mentions)
+    name, column, strength = phrases.name, phrases.column.copy(), _strengths(phrases)
+    by_role = plan.layouts[Kind.PER].by_role if Kind.PER in plan.layouts else {}
+    given, middle, family = (by_role.get(role, -1) for role in (Role.GIVEN, Role.MIDDLE, Role.FAMILY))
+
+    other = np.full(len(column), -1, np.int32)
+    if given != family:
+        lone = phrases.role == Role.LONE
+        is_surname = leaning[name[lone]] >= 0
+        column[lone], other[lone] = np.where(is_surname, family, given), np.where(is_surname, given, family)
+    kept = np.arange(len(column))[column >= 0]
+
+    # The initial of W. Tobias Wren is his middle name, if his row calls him Tobias.
+    initial = (phrases.role == Role.GIVEN) & (phrases.words == 0) & (middle not in (-1, given))
+    hidden = np.flatnonzero(initial & np.isin(name, name[(phrases.role == Role.MIDDLE) & (phrases.words > 0)]))
+    name, value = (np.append(array[kept], array[hidden]) for array in (name, value))
+    column, other, strength = (
+        np.append(array[kept], np.full(len(hidden), filler))
+        for array, filler in ((column, middle), (other, -1), (strength, HIDDEN_OFFER))
+    )
+
+    has_other = other >= 0
+    codes, options = pd.factorize(np.append(pair_keys(column, value), pair_keys(other, value)[has_other]))
+    other[has_other] = codes[len(column) :]
+    by_name = Ragged.from_pairs(name, np.arange(len(name)), names.size)
+    option_column = (options >> 32).astype(np.int32)
+    offers = Offers(
+        by_name.starts,
+        codes[by_name.values].astype(np.int32),
+        other[by_name.values].astype(np.int32),
+        strength[by_name.values].astype(np.float32),
+        option_column,
+        (options & 0xFFFFFFFF).astype(np.int32),
+        (option_column == middle) & (middle != given),
+    )
+    return offers, texts
