@@ -34,7 +34,10 @@ def kind_evidence(names: Ragged, traits: Ints, is_place: Flags) -> Floats:
         | (known & ~has(traits, "dotted"))
         | (has(traits, "capitals letters") & (position == 1) & ~has(traits, "dotted"))
     )
-    head = has(traits, "organisation_head") & main
+    # Senate is no head in Senate Leader Ada Kell.
+    office = np.cumsum(has(traits, "office") & ~known & ~last)
+    in_office = has(traits, "modifier") & (office[names.starts[owner + 1] - 1] > office)
+    head = has(traits, "organisation_head") & main & ~in_office
     ordinary = has(traits, "ordinary") & main & ~title & ~has(traits, "link particle place_head")
     organisation = (
         np.maximum(7 * anywhere(legal & ~doubtful), 1.5 * anywhere(legal & ~known))

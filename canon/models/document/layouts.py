@@ -106,9 +106,11 @@ def _person_layout(columns: list[Column]) -> Layout:
 
 
 def _thing_layout(kind: Kind, columns: list[Column]) -> Layout:
-    by_role = {Role.LEGAL: c.number for c in columns[::-1] if c.holds_legal_forms}
-    if kind == Kind.LOC and len(columns) > 1:
-        by_role |= {Role.ASIDE: c.number for c in columns[::-1] if c.hint == "region"}
+    by_role = {}
+    if legal := [c for c in columns if c.holds_legal_forms]:
+        by_role[Role.LEGAL] = legal[0].number
+    if kind == Kind.LOC and (regions := [c for c in columns[1:] if c.hint == "region"]):
+        by_role[Role.ASIDE] = regions[0].number
     rest = [c for c in columns if c.number not in by_role.values()]
     own_hints = ("name", "place" if kind == Kind.LOC else "organisation")
     whole = [c for c in rest if c.hint in own_hints]

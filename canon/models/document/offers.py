@@ -159,7 +159,7 @@ def _strengths(phrases: _Phrases) -> Floats:
 
 
 def _values(phrases: _Phrases, mentions: Ints) -> tuple[Ints, list[str]]:
-    """Each phrase's value, and each value's best spelling: in mixed case, then with accents and hyphens, then the commonest."""
+    """Each phrase's value, and each value's best spelling: case, accents and hyphens count before frequency."""
     keys, texts = phrases.key.dictionary_encode(), phrases.text.dictionary_encode()
     value, text, distinct = keys.indices.to_numpy(), texts.indices.to_numpy(), texts.dictionary
     mixed = ~flags(pc.or_(pc.utf8_is_upper(distinct), pc.utf8_is_lower(distinct)))
