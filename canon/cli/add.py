@@ -7,9 +7,10 @@ import typer
 
 import canon
 from canon.cli.folders import taking_turns, warn_if_unfinished
-from canon.cli.options import Encoding, Overwrite, RunFolder
+from canon.cli.inputs import read_inputs, with_unused_ids
+from canon.cli.options import Columns, Encoding, Header, Overwrite, ReadAs, RunFolder, Sheet
 from canon.cli.outputs import check_table_output
-from canon.cli.run import outcome, read_inputs
+from canon.cli.run import outcome
 from canon.errors import InputError
 
 if TYPE_CHECKING:
@@ -54,6 +55,10 @@ def add(
     out: Annotated[Path, typer.Option(help="The folder for the result. With --overwrite, it may be RUN_DIR.")],
     documents: Annotated[Path | None, typer.Option(help="The texts of the new mentions and the earlier ones.")] = None,
     changes: Annotated[Path | None, typer.Option(help="A table to list every change in.")] = None,
+    column: Columns = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    read_as: ReadAs = None,
     encoding: Encoding = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -72,7 +77,10 @@ def add(
     with taking_turns(out):
         warn_if_unfinished(run_dir)
         earlier = canon.load_result(run_dir)
-        mentions, _, texts = read_inputs(source, None, documents, encoding)
+        reading = {"encoding": encoding, "sheet": sheet, "column": column, "header": header, "read_as": read_as}
+        mentions, _, texts = read_inputs([source], None, documents, None, **reading)
+        if documents is None and texts is not None:
+            mentions, texts = with_unused_ids(mentions, texts, earlier.mentions, source)
         _refuse_repeats(earlier.mentions, mentions, source)
         result = canon.extend(earlier, mentions, documents=texts)
         found = _changes(earlier, result)

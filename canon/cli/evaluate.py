@@ -9,9 +9,9 @@ import typer
 import canon
 from canon.cli.console import STOPPED, stop_request, tell
 from canon.cli.folders import is_finished, warn_if_unfinished
+from canon.cli.inputs import read_inputs
 from canon.cli.options import AsJson, Documents, Encoding, Input, Overwrite, Scheduler, Seeds
 from canon.cli.outputs import check_output
-from canon.cli.run import read_inputs
 from canon.errors import InputError
 from canon.workspace.wording import UNFINISHED
 
@@ -136,7 +136,7 @@ def experiment(
     plan = canon.Plan(systems or canon.Plan.systems, runs, seed, sweeps, min_count, published, points)
     if report:
         check_output(report, [source, seeds, documents, reference, gold], overwrite=overwrite)
-    mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding, scheduler)
+    mentions, seed_table, texts = read_inputs([source], seeds, documents, scheduler, encoding=encoding)
     table, ids = _answers(reference, gold, mentions, encoding)
     with (
         stop_request() as stop,

@@ -16,7 +16,7 @@ def export(
     out: Annotated[Path, typer.Option(help="The file to write, or a folder for brat.")],
     what: Annotated[
         str | None,
-        typer.Option(help="table, mentions, aliases, workbook (those three) or annotations. Default: by the format."),
+        typer.Option(help="table, mentions, merged, aliases, workbook or annotations. Default: by the format."),
     ] = None,
     format: Annotated[
         str | None,
@@ -63,5 +63,5 @@ def export(
     mentions = result.mentions.set_axis(result.mentions.index + 2)  # messages name rows as a spreadsheet does
     mentions.attrs["source"] = str(run / "mentions.csv")
     frames = {"table": result.table, "mentions": mentions, "cells": result.cells, "documents": texts}
-    io.write_export(out, what, format, overwrite=overwrite, **frames)
-    print(f"Wrote the {what} to {out}.")
+    io.write_export(out, what, format, layout=result.info.get("layout"), overwrite=overwrite, **frames)
+    print(f"Wrote the {'merged records' if what == 'merged' else what} to {out}.")

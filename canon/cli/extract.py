@@ -7,7 +7,7 @@ import typer
 
 import canon
 from canon.cli.console import tell
-from canon.cli.options import Encoding, Overwrite, Scheduler, Sheet
+from canon.cli.options import Encoding, Header, Overwrite, Scheduler, Sheet
 from canon.cli.outputs import check_table_output
 
 
@@ -20,6 +20,7 @@ def extract(
     model: Annotated[str | None, typer.Option(help="The name or folder of a spaCy or Hugging Face model.")] = None,
     column: Annotated[str | None, typer.Option(help="A table's column of texts, if it is not called text.")] = None,
     sheet: Sheet = None,
+    header: Header = None,
     encoding: Encoding = None,
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
@@ -32,7 +33,7 @@ def extract(
 
     check_table_output(out, documents, overwrite=overwrite)
     sources = documents[0] if len(documents) == 1 else documents
-    texts = io.read_documents(sources, encoding=encoding, sheet=sheet, column=column)
+    texts = io.read_documents(sources, encoding=encoding, sheet=sheet, column=column, header=header)
     tell(*texts.attrs["notes"])
     with (
         canon.connect(scheduler) as executor,

@@ -18,7 +18,19 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier ou
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook to read.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The folder that `canon run` wrote.")]
-Input = Annotated[Path, typer.Argument(metavar="INPUT", help="A table of mentions, annotated text or documents.")]
+Input = Annotated[Path, typer.Argument(metavar="INPUT", help="A table of names, annotated text or documents.")]
+Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Tables of names, annotated text or documents.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", help="The column of names, by heading or number. Repeat it for a name in several columns."
+    ),
+]
+Header = Annotated[
+    bool | None,
+    typer.Option("--header/--no-header", help="Whether a table's first row is a header, if it is misjudged."),
+]
+ReadAs = Annotated[str | None, typer.Option(help="names or documents, if the input is taken for the other.")]
 Seeds = Annotated[Path | None, typer.Option(help="The table's columns, and a few known rows.")]
 Documents = Annotated[Path | None, typer.Option(help="The texts that the mentions come from.")]
 Scheduler = Annotated[

@@ -11,7 +11,8 @@ import typer
 import canon
 from canon.cli.console import STOPPED, stop_request, tell
 from canon.cli.folders import is_finished, taking_turns
-from canon.cli.options import Documents, Encoding, Input, Overwrite, Scheduler, Seeds
+from canon.cli.inputs import read_inputs
+from canon.cli.options import Columns, Documents, Encoding, Header, Inputs, Overwrite, ReadAs, Scheduler, Seeds, Sheet
 from canon.cli.startup import start_quickly
 from canon.errors import InputError
 from canon.workspace.wording import count
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CHECKPOINT = "checkpoint.npz"
-IF_A_LIST = "If it is a list of names, add a first line that says: mention"
 
 
 def _model_options(pairs: list[str]) -> dict[str, Any]:
@@ -34,48 +34,6 @@ def _model_options(pairs: list[str]) -> dict[str, Any]:
         except ValueError:
             options[name.strip()] = text
     return options
-
-
-def read_inputs(
-    source: Path, seeds: Path | None, documents: Path | None, encoding: str | None, scheduler: str | None = None
-) -> tuple["pd.DataFrame", "pd.DataFrame | None", "pd.DataFrame | None"]:
-    """The mentions, seeds and documents. One error lists the faults of all three files."""
-    from canon import io
-    from canon.corpus.seeds import seed_problems
-    from canon.io.lists import listed_text, read_list
-
-    problems: list[str] = []
-    read: list[Any] = []
-    for reader, path in (io.read_input, source), (io.read_seeds, seeds), (io.read_documents, documents):
-        try:
-            read.append(reader(path, encoding=encoding) if path else None)
-        except InputError as error:
-            problems += error.problems
-            read.append(None)
-    given, seed_table, texts = read
-    if problems:
-        raise InputError(dict.fromkeys(problems + (seed_problems(seed_table) if seed_table is not None else [])))
-    is_one_text = given.mentions is None and source.suffix.lower() in ("", ".txt") and source.is_file()
-    if is_one_text and (text := listed_text(given.documents)):
-        given = io.Input("mentions", read_list(text, str(source)), None)
-    frames = [frame for frame in (seed_table, texts) if frame is not None]
-    tell(*given.notes, *(note for frame in frames for note in frame.attrs["notes"]))
-    mentions = given.mentions
-    if mentions is None:
-        from canon.tagging.finders import find_mentions
-
-        with canon.connect(scheduler) as executor:
-            mentions = find_mentions(given.documents, executor=executor)
-        mentions.attrs["source"] = f"The text of {source}"
-        if mentions.empty:
-            raise InputError(f"No people or organisations were found in {source}. {IF_A_LIST}")
-        if is_one_text:
-            tell(f"{source} was read as running text. {IF_A_LIST}")
-    if texts is not None and "doc_id" in mentions:
-        ids = mentions["doc_id"].drop_duplicates().str.strip()
-        if 0 < len(lacking := ids[(ids != "") & ~ids.isin(texts["doc_id"])]) < len(ids):
-            tell(f"{documents} lacks {count(len(lacking), 'document')} of {source}, such as “{lacking.iloc[0]}”.")
-    return mentions, seed_table, given.documents if texts is None else texts
 
 
 def outcome(entities: int, mentions: int) -> str:
@@ -116,8 +74,12 @@ def _run_in_blocks(source: Path, out: Path, seeds: "pd.DataFrame | None", schedu
 
 
 def run(
-    source: Input,
+    sources: Inputs,
     out: Annotated[Path, typer.Option(help="The folder for the result.")],
+    column: Columns = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    read_as: ReadAs = None,
     seeds: Seeds = None,
     preset: Annotated[
         str | None, typer.Option(help="Columns in place of seeds: people, organisations, players or chinese.")
@@ -152,12 +114,18 @@ def run(
     chosen = model_settings(model, _model_options(options or []))
     settings = canon.Settings(chosen, sweeps, chains, seed, threshold, min_count)
     columns = canon.preset(preset or "people")
-    io.check_not_input(run_files(out), [source, seeds, documents])
+    io.check_not_input(run_files(out), [*sources, seeds, documents])
     checkpoint = io.check_free(out, overwrite=True, folder=True) / CHECKPOINT
-    if block_size is not None or (model == "document" and needs_partitions(source)):
+    if block_size is not None or (
+        model == "document" and len(sources) == 1 and not column and needs_partitions(sources[0])
+    ):
+        if len(sources) > 1 or column:
+            raise InputError(
+                "A run in blocks reads one Parquet file or folder, whose column of names is called mention."
+            )
         columns = io.read_seeds(seeds, encoding=encoding) if seeds else columns
         given = {"documents": documents, "encoding": encoding, "block_size": block_size, "overwrite": overwrite}
-        _run_in_blocks(source, out, columns, scheduler, settings=settings, **given)
+        _run_in_blocks(sources[0], out, columns, scheduler, settings=settings, **given)
         return
     earlier = None
     if not overwrite:
@@ -167,7 +135,8 @@ def run(
             earlier = read_run_info(out).get("input")
         if not earlier:
             check_no_run(out)
-    mentions, seed_table, texts = read_inputs(source, seeds, documents, encoding, scheduler)
+    reading = {"encoding": encoding, "sheet": sheet, "column": column, "header": header, "read_as": read_as}
+    mentions, seed_table, texts = read_inputs(sources, seeds, documents, scheduler, **reading)
     start_quickly()
     seed_table = columns if preset else seed_table
     if earlier and Problem.pose(mentions, seed_table, texts, settings, ()).fingerprint != earlier:

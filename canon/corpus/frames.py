@@ -4,12 +4,16 @@ import pandas as pd
 import pyarrow as pa
 
 from canon.errors import InputError
+from canon.io.frames import half_character
 from canon.io.limits import MOST_MENTION_CHARACTERS
 
 
 def as_text(column: pd.Series) -> pd.Series:
     """The column as text, with "" for a missing value."""
-    return column.astype("str").fillna("")
+    try:
+        return column.astype("str").fillna("")
+    except UnicodeEncodeError as error:
+        raise half_character(f"The column {column.name}", error) from None
 
 
 def as_arrow(column: pd.Series) -> pa.LargeStringArray:

@@ -8,7 +8,7 @@ from canon import io
 from canon.errors import InputError
 from canon.evaluation.clusters import GOLD_COLUMN
 from canon.evaluation.scoring import Output
-from canon.io.mention_tables import rename_known
+from canon.io.columns import rename_known
 from canon.io.runs import RESTORE, read_run_info
 
 

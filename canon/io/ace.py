@@ -1,6 +1,10 @@
 """ACE's APF files, each with the .sgm file that it annotates."""
 
+import html
 import re
+from bisect import bisect_right
+from dataclasses import replace
+from itertools import accumulate
 from xml.etree import ElementTree
 
 from canon.errors import InputError
@@ -8,6 +12,7 @@ from canon.io.offsets import Claim, settle
 from canon.io.spans import AnnotatedText, Span
 
 KINDS = {"NAME": "NAM", "NOMINAL": "NOM", "PRONOUN": "PRO"}  # the early corpora spell them out
+ESCAPE = re.compile(r"&(amp|lt|gt|quot|apos|AMP|#\d{1,6});")
 
 
 def read_ace(name: str, apf: str, sgm: str) -> AnnotatedText:
@@ -30,7 +35,7 @@ def read_ace(name: str, apf: str, sgm: str) -> AnnotatedText:
             try:
                 if head is None or not label:
                     raise ValueError
-                kind = KINDS.get(mention.get("TYPE", ""), mention.get("TYPE"))
+                kind = _kind(mention.get("TYPE"), label, head.text or "")
                 whole = None if extent is None else _range(extent)
                 span = Span(*_range(head), label, kind, extent=whole, entity=entity.get("ID"))
             except ValueError:
@@ -40,7 +45,35 @@ def read_ace(name: str, apf: str, sgm: str) -> AnnotatedText:
     if problems:
         raise InputError(problems)
     text = re.sub(r"<[^<>]*>", "", sgm)
-    return AnnotatedText(text, settle(text, claims))
+    return _unescaped(text, settle(text, claims))
+
+
+def _kind(mention_type: str | None, label: str, head: str) -> str | None:
+    """ACE 2004 marks all that stands before a noun as PRE: the name in "Kenya office", but also "steel" and titles."""
+    if mention_type == "PRE":
+        return "NAM" if head[:1].isupper() and label != "PER" else "NOM"
+    return KINDS.get(mention_type or "", mention_type)
+
+
+def _unescaped(text: str, spans: list[Span]) -> AnnotatedText:
+    """The text with & for &amp; and the like. The offsets count each escape at its full length, and so they move."""
+    escapes = list(ESCAPE.finditer(text))
+    ends = [escape.end() for escape in escapes]
+    saved = [0, *accumulate(len(escape[0]) - len(html.unescape(escape[0])) for escape in escapes)]
+
+    def moved(offset: int) -> int:
+        return offset - saved[bisect_right(ends, offset)]
+
+    spans = [
+        replace(
+            span,
+            start=moved(span.start),
+            end=moved(span.end),
+            extent=span.extent and (moved(span.extent[0]), moved(span.extent[1])),
+        )
+        for span in spans
+    ]
+    return AnnotatedText(ESCAPE.sub(lambda escape: html.unescape(escape[0]), text), spans)
 
 
 def _range(charseq: ElementTree.Element) -> tuple[int, int]:

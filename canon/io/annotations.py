@@ -1,23 +1,24 @@
 """Reading and writing annotated text in whichever format its files have."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
 from canon.errors import InputError
 from canon.io import brat, conll, label_studio, span_records
-from canon.io.archives import Sources, check_total_size, is_collection, label_of, list_files, zip_bytes
+from canon.io.archives import Sources, check_total_size, is_collection, label_of, list_files, unread_note, zip_bytes
 from canon.io.atomic import atomic_folder, write_bytes
-from canon.io.documents import file_ids, joined_encodings, unread_note
+from canon.io.conll_output import conll_bytes
+from canon.io.containers import JSON_SUFFIXES, container_of
+from canon.io.documents import file_ids
 from canon.io.jsonl import Records, read_records
-from canon.io.sources import Source, Upload, name_of, read_text, suffix_of
+from canon.io.sources import Source, Upload, encoding_notes, joined_encodings, name_of, read_text, suffix_of
 from canon.io.spans import AnnotatedText, Annotations
-from canon.io.tables import JSON_SUFFIXES, container_of
 
 # The formats that can be written, each with the ending of its download.
 SPAN_FORMATS = {"jsonl": ".jsonl", "conll": ".conll", "bmes": ".bmes", "brat": ".zip", "label-studio": ".json"}
 READ_FORMATS = (*SPAN_FORMATS, "ace", "doccano", "prodigy", "docbin")
-CONLL_SUFFIXES = (".conll", ".conll03", ".conll2003", ".bio", ".bmes", ".bioes", ".iob", ".iob2")
+CONLL_SUFFIXES = (".conll", ".conllu", ".conll03", ".conll2003", ".bio", ".bmes", ".bioes", ".iob", ".iob2")
 SPAN_SUFFIXES = (*CONLL_SUFFIXES, ".spacy")
 # For each format of two files: the annotations' ending, and the text's.
 PAIRS = {"brat": (".ann", ".txt"), "ace": (".apf.xml", ".sgm")}
@@ -62,24 +63,55 @@ def annotations_of(name: str, files: Mapping[str, Source], format: str | None, e
 
 
 def _read_files(files: Mapping[str, Source], format: str | None, encoding: str | None) -> Annotations:
-    parts, problems = [], []
+    parts, problems, copies = [], [], []
     for path, stem in file_ids(files).items():
         try:
             parts.append(_read_file(files[path], format, encoding))
         except InputError as error:
             problems += error.problems
             continue
-        for position, document in enumerate(parts[-1] if len(files) > 1 else [], 1):
-            if document.doc_id == str(position):  # it has no id of its own
+        for position, document in enumerate(parts[-1], 1):
+            copies.append(
+                (
+                    _identity(document, parts[-1].format),
+                    _annotator(document, parts[-1].format, path, position),
+                    document,
+                )
+            )
+            if len(files) > 1 and document.doc_id == str(position):  # it has no id of its own
                 document.doc_id = f"{stem}-{position}"
     if problems:
         raise InputError(problems)
+    documents, notes = _one_copy_each(copies)
     return Annotations(
-        (document for part in parts for document in part),
+        documents,
         format=parts[0].format,
         encoding=joined_encodings(part.encoding for part in parts),
-        notes=(note for part in parts for note in part.notes),
+        notes=[*(note for part in parts for note in part.notes), *notes],
     )
+
+
+def _identity(document: AnnotatedText, format: str) -> str:
+    """What the annotators' copies of one text share."""
+    return str(document.meta.get("_input_hash", document.doc_id) if format == "prodigy" else document.doc_id)
+
+
+def _annotator(document: AnnotatedText, format: str, path: str, position: int) -> Hashable:
+    """What tells the copies apart. Label Studio lists a task once for each annotation, and others use several files."""
+    if format == "label-studio":
+        return path, position
+    return path, str(document.meta.get("_annotator_id") or document.meta.get("_session_id"))
+
+
+def _one_copy_each(copies: Sequence[tuple[str, Hashable, AnnotatedText]]) -> tuple[list[AnnotatedText], list[str]]:
+    """Keep one annotator's copy of each text: the last that has spans. Each item is an id, an annotator and a text."""
+    chosen: dict[tuple[str, str], Hashable] = {}
+    for id_, annotator, document in copies:
+        if document.spans or (id_, document.text) not in chosen:
+            chosen[id_, document.text] = annotator
+    kept = [document for id_, annotator, document in copies if chosen[id_, document.text] == annotator]
+    note = f"Left out {len(copies) - len(kept):,} repeated copies of texts. Of each, the last with spans was read."
+    return kept, [note] * (len(kept) < len(copies))
 
 
 def _read_file(file: Source, format: str | None, encoding: str | None) -> Annotations:
@@ -89,12 +121,13 @@ def _read_file(file: Source, format: str | None, encoding: str | None) -> Annota
         return read_docbin(file)
     container = container_of(file)
     if format not in ("conll", "bmes") and (format or container == "json"):
-        return from_records(read_records(file, encoding), format)
+        return _from_records(read_records(file, encoding), format)
     if container == "text":
-        text, encoding = read_text(file, encoding)
+        text, encoding = decoded = read_text(file, encoding)
         if format or suffix_of(file) in CONLL_SUFFIXES or conll.looks_like_conll(text):
             documents = conll.read_conll(name_of(file), text)
             documents.encoding = encoding
+            documents.notes += encoding_notes({name_of(file): decoded})
             return documents
     raise InputError(
         f"{name_of(file)} holds no annotations that Canon knows. It reads JSON Lines with entities, CoNLL, "
@@ -102,7 +135,7 @@ def _read_file(file: Source, format: str | None, encoding: str | None) -> Annota
     )
 
 
-def from_records(records: Records, format: str | None = None) -> Annotations:
+def _from_records(records: Records, format: str | None = None) -> Annotations:
     if format == "label-studio" or (format is None and any(map(label_studio.is_task, records.items.values()))):
         return label_studio.read_label_studio(records)
     return span_records.read_span_records(records, format or span_records.dialect(records))
@@ -120,7 +153,7 @@ def _read_pairs(files: Mapping[str, Source], format: str, encoding: str | None) 
         for stem, file in marks.items()
         if stem not in texts
     ]
-    documents, encodings = Annotations(format=format), []
+    copies, decoded = [], {}
     for stem, file in texts.items():
         mark = marks.get(stem, Upload(stem + ending, b"<source_file/>" if format == "ace" else b""))
         try:
@@ -128,18 +161,21 @@ def _read_pairs(files: Mapping[str, Source], format: str, encoding: str | None) 
             if format == "ace":
                 document = read_ace(name_of(mark), marked, text.text)
             else:
-                document = AnnotatedText(text.text, brat.read_brat(name_of(mark), marked, text.text))
+                document = AnnotatedText(text.text, brat.read_brat(name_of(mark), marked, text.text, unquote(stem)))
         except InputError as error:
             problems += error.problems
         else:
             document.doc_id, document.unlabelled = unquote(stem), stem not in marks
-            documents.append(document)
-            encodings.append(text.encoding)
+            folder, _, file_name = stem.rpartition("/")
+            copies.append((file_name, folder, document))
+            decoded[name_of(file)] = text
     if problems:
         raise InputError(problems)
+    kept, notes = _one_copy_each(copies)
+    documents = Annotations(kept, format=format, notes=encoding_notes(decoded) + notes)
     if bare := [stem for stem in texts if stem not in marks]:
         documents.notes.append(f"{len(bare):,} texts have no {ending} file, and so no spans (first: {bare[0]}).")
-    documents.encoding = joined_encodings(encodings)
+    documents.encoding = joined_encodings(text.encoding for text in decoded.values())
     return documents
 
 
@@ -149,7 +185,7 @@ def annotation_bytes(documents: Sequence[AnnotatedText], format: str = "jsonl") 
         case "jsonl":
             return span_records.span_record_bytes(documents)
         case "conll" | "bmes":
-            return conll.conll_bytes(documents, bmes=format == "bmes")
+            return conll_bytes(documents, bmes=format == "bmes")
         case "label-studio":
             return label_studio.label_studio_bytes(documents)
         case _:

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path, PurePosixPath
 
 from canon.errors import InputError
@@ -14,6 +15,7 @@ from canon.io import limits
 from canon.io.sources import Source, Upload, name_of, open_source, size_of, suffix_of
 
 Sources = Source | Sequence[Source]
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, UnicodeDecodeError, OSError)
 SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -25,8 +27,8 @@ def check_expansion(name: str, size: int) -> None:
         )
 
 
-def _check_count(name: str, count: int) -> None:
-    if count > limits.MOST_FILES:
+def _check_count(name: str, files: int) -> None:
+    if files > limits.MOST_FILES:
         raise InputError(
             f"{name} holds more than {limits.MOST_FILES:,} files, which is the limit. "
             "Put the documents in one JSON Lines file."
@@ -45,7 +47,7 @@ def open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
             if any(entry.flag_bits & 1 for entry in entries):
                 raise InputError(f"{name} is protected by a password. Save it without one.")
             yield archive
-    except (zipfile.BadZipFile, zlib.error, NotImplementedError, EOFError, UnicodeDecodeError, OSError) as error:
+    except ZIP_ERRORS as error:
         raise InputError(f"{name} is damaged or not a zip file ({error}). Save or download it again.") from None
 
 
@@ -68,16 +70,32 @@ def list_files(sources: Sources) -> dict[str, Source]:
         files: dict[str, Source] = {}
         for source in sources:
             for path, file in list_files(source).items():
-                if path in files:
-                    raise InputError(f"Two of the files are called {path}. Rename one.")
-                files[path] = file
+                files[_unused_path(path, files)] = file
     elif not is_collection(sources):
         files = {Path(name_of(sources)).name: sources}
     elif not isinstance(sources, Upload) and Path(sources).expanduser().is_dir():
         files = _folder_files(Path(sources).expanduser())
     else:
         files = _zip_files(sources)
-    return dict(sorted(files.items(), key=lambda item: re.sub(r"\d+", lambda m: m[0].zfill(20), item[0])))
+    return dict(sorted(files.items(), key=lambda item: _natural_key(item[0])))
+
+
+def _natural_key(path: str) -> tuple[str, str]:
+    """Numbers compare by value, and "a.txt" comes before "a copy.txt"."""
+    stem = path.removesuffix(PurePosixPath(path).suffix) if not path[-1:].isdigit() else path
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), stem), path
+
+
+def _unused_path(path: str, files: Mapping[str, Source]) -> str:
+    """Files of one name from several folders are told apart as a file manager does it: a.txt, a (2).txt."""
+    suffix = PurePosixPath(path).suffix
+    numbered = (f"{path.removesuffix(suffix)} ({number}){suffix}" for number in count(2))
+    return path if path not in files else next(other for other in numbered if other not in files)
+
+
+def unread_note(name: str, paths: list[str]) -> list[str]:
+    more = f" and {len(paths) - 5:,} more" if len(paths) > 5 else ""
+    return [f"{name}: left out files of other kinds: {', '.join(paths[:5])}{more}."] if paths else []
 
 
 def _is_visible(part: str) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import quote
@@ -13,11 +13,12 @@ from canon.io.spans import AnnotatedText, Span, in_order, split_label
 
 TEXT_BOUND = re.compile(r"(T\S*)\s+(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:[\t ](.*))?")
 ATTACHED = re.compile(r"[AMN#]\S*\s+(\S+) (T\S*)\s+(.*)")
+EQUIVALENCE = re.compile(r"\*\s+(?i:equiv|coref|alias)\S* (.*)")
 LINE = re.compile(r"[^\r\n\x0b\x0c\x1c-\x1e\x85\u2028\u2029]+")
 LONGEST_FILE_STEM = 200
 
 
-def read_brat(name: str, annotations: str, text: str) -> list[Span]:
+def read_brat(name: str, annotations: str, text: str, doc_id: str) -> list[Span]:
     """The text-bound annotations of one .ann file. A span in pieces is read from its first piece to its last."""
     claims: dict[str, Claim] = {}
     problems = []
@@ -26,13 +27,10 @@ def read_brat(name: str, annotations: str, text: str) -> list[Span]:
         place = f"{name}, line {number}"
         if match := TEXT_BOUND.fullmatch(line):
             offsets = [int(offset) for offset in re.split("[ ;]", match[3])]
-            pieces = [text[start:end] for start, end in zip(offsets[::2], offsets[1::2], strict=True)]
-            quoted = match[4] or None
-            if len(pieces) > 1 and " ".join(pieces).split() == (quoted or "").split():
-                quoted = text[min(offsets) : max(offsets)]
+            pieces = tuple(zip(offsets[::2], offsets[1::2], strict=True))
             start, end = (min(offsets), max(offsets)) if len(pieces) > 1 else offsets
             key = match[1] if match[1] not in claims else place
-            claims[key] = Claim(Span(start, end, *split_label(match[2])), quoted, place)
+            claims[key] = Claim(Span(start, end, *split_label(match[2])), match[4] or None, place, pieces)
         elif line.strip() and not re.match(r"[REAMN#*]\S*\s", line):
             problems.append(f"{place}: {line[:60]!r} is not a brat annotation, such as 'T1<tab>PER 0 3<tab>Ada'.")
     if problems:
@@ -40,7 +38,24 @@ def read_brat(name: str, annotations: str, text: str) -> list[Span]:
     for line in lines:
         if (match := ATTACHED.fullmatch(line)) and (claim := claims.get(match[2])):
             claims[match[2]] = claim._replace(span=_with_detail(claim.span, match[1], match[3]))
+    for keys in _equivalents(lines, claims):
+        entity = next(filter(None, (claims[key].span.entity for key in keys)), f"{doc_id}:{keys[0]}")
+        for key in keys:
+            claims[key] = claims[key]._replace(span=replace(claims[key].span, entity=claims[key].span.entity or entity))
     return settle(text, list(claims.values()))
+
+
+def _equivalents(lines: Sequence[str], keys: Collection[str]) -> list[list[str]]:
+    """The sets of annotations that `Equiv` lines join. Lines that share an annotation make one set."""
+    sets: dict[str, list[str]] = {}
+    for match in filter(None, map(EQUIVALENCE.fullmatch, lines)):
+        members = [sets.setdefault(key, [key]) for key in match[1].split() if key in keys]
+        largest = max(members, key=len, default=[])
+        for key in [key for others in members if others is not largest for key in others]:
+            if sets[key] is not largest:
+                largest.append(key)
+                sets[key] = largest
+    return [members for key, members in sets.items() if key == members[0]]
 
 
 def _with_detail(span: Span, kind: str, value: str) -> Span:

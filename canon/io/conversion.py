@@ -1,6 +1,8 @@
 """From annotated text to a mention table, and back."""
 
+import re
 import unicodedata
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,18 +13,22 @@ from canon.errors import InputError
 from canon.io.frames import cell_text, describe
 from canon.io.headers import MENTION_COLUMNS
 from canon.io.offsets import Claim, settle
-from canon.io.spans import AnnotatedText, Annotations, Span, in_order
+from canon.io.spans import PAGE_BREAK, AnnotatedText, Annotations, Span, in_order, split_label
 
 CONTEXT_WORDS = 12
 CONTEXT_CHARACTERS = 120  # the bound for text without spaces
-TYPES = {
-    **dict.fromkeys(("PER", "PERSON", "PERS", "PEOPLE", "NR", "人名", "人物"), "PER"),
-    **dict.fromkeys(("ORG", "ORGANIZATION", "ORGANISATION", "COMPANY", "CORPORATION", "NT", "机构", "组织"), "ORG"),
+_SPELLINGS = {
+    "PER": "PER PERSON PERSONS PERS PEOPLE NAME INDIVIDUAL NR 人名 人物 姓名",
+    "ORG": "ORG ORGANIZATION ORGANISATION COMPANY CORPORATION NT 机构 组织",
+    "LOC": "LOC LOCATION PLACE NS 地名",
 }
+TYPES = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+# The other labels that taggers and annotated corpora commonly give to names.
+OTHER_TYPES = {"GPE", "FAC", "MISC", "NORP", "OTH", "PROD", "PRODUCT", "WORK_OF_ART", "LAW", "VEH", "WEA", "TEAM"}
 
 
 def mention_type(label: str) -> str:
-    """PER or ORG for any usual spelling of them, and any other label as it is."""
+    """PER, ORG or LOC for any usual spelling of them, and any other label as it is."""
     return TYPES.get(unicodedata.normalize("NFKC", label).upper().strip(" ."), label)
 
 
@@ -31,19 +37,30 @@ def type_name(label: str) -> str:
     return mention_type(label).strip().upper()
 
 
+def is_entity_type(label: str) -> bool:
+    name = type_name(split_label(label.strip())[0])
+    return name in TYPES or name in OTHER_TYPES
+
+
 def mention_frame(documents: Iterable[AnnotatedText]) -> pd.DataFrame:
-    """The seven mention columns: a row for each span, with the words around it."""
-    rows = []
+    """The seven mention columns: a row for each span, with the words around it.
+
+    If a text has pages, an eighth column gives each mention's `page`.
+    """
+    rows, pages = [], []
     for document in documents:
         text = document.text
+        breaks = [match.start() for match in re.finditer(PAGE_BREAK, text)]
         for span in in_order(document.spans):
             start, end = span.start, span.end
             left = text[max(0, start - CONTEXT_CHARACTERS) : start].split()
             right = text[end : end + CONTEXT_CHARACTERS].split()
             context = " ".join(left[-CONTEXT_WORDS:]), " ".join(right[:CONTEXT_WORDS])
             rows.append((document.doc_id, start, end, text[start:end], mention_type(span.label), *context))
+            pages.append(str(bisect_left(breaks, start) + 1) if breaks else "")
     types = {column: "int64" if column in ("start", "end") else "str" for column in MENTION_COLUMNS}
-    return pd.DataFrame(rows, columns=list(MENTION_COLUMNS), dtype=object).astype(types)
+    frame = pd.DataFrame(rows, columns=list(MENTION_COLUMNS), dtype=object).astype(types)
+    return frame.assign(page=pd.array(pages, dtype="str")) if any(pages) else frame
 
 
 def to_mentions(documents: Sequence[AnnotatedText]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -54,7 +71,7 @@ def to_mentions(documents: Sequence[AnnotatedText]) -> tuple[pd.DataFrame, pd.Da
     origin = documents if isinstance(documents, Annotations) else Annotations(source="the annotations")
     notes, ids = list(origin.notes), [document.doc_id for document in documents]
     if not all(ids) or len(set(ids)) < len(ids):
-        # Tools give one id to all the sentences of a text, or to each annotator's copy of it.
+        # Tools give one id to all the sentences of a text.
         notes += ["Some texts share an id, so each id has its text's position added."] * any(ids)
         ids = [f"{doc_id}#{at}" if doc_id else str(at) for at, doc_id in enumerate(ids, 1)]
     named = [

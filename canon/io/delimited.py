@@ -1,11 +1,11 @@
 """CSV and TSV. Arrow reads a large, regular file; the csv module reads the rest and can name a faulty row."""
 
+import codecs
 import csv
 import io
 import re
-from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO, Literal
 
@@ -16,13 +16,30 @@ import pyarrow.compute as pc
 
 from canon.errors import InputError
 from canon.io import frames, limits
-from canon.io.headers import LIST_HEADINGS, filled, header_key, likely_header, named_header, usual_width
-from canon.io.sources import Source, Upload, is_utf8, name_of, open_source, read_bytes, read_text, size_of, unfenced
+from canon.io.header_rows import filled, find_header, likeliest_header, usual_width
+from canon.io.headers import NAME_HEADINGS, header_key
+from canon.io.sources import (
+    Source,
+    Upload,
+    encoding_notes,
+    name_of,
+    open_source,
+    read_bytes,
+    read_text,
+    size_of,
+    unfenced,
+)
 
 SEPARATORS = "\t,;|"
 NO_SEPARATOR = "\x1f"  # a file with one column: its commas are text
 HEAD_BYTES = 1 << 18
 ROWS_PER_BATCH = 1 << 16
+DITTO = (
+    "a cell holds only a double quote, which would swallow the cells after it. "
+    "If it is a ditto mark, write the value in its place."
+)
+# A spreadsheet reads these as numbers in any region: -1.5, -1,50, -1 200,00 and -12%. They can hold no formula.
+NEGATIVE_NUMBER = r"^-[$€£]?\d+([.,' \x{a0}\x{202f}]\d+)*(e[+-]?\d+)?( ?[%$€£])?$"
 
 csv.field_size_limit(limits.MOST_FILE_BYTES)
 
@@ -31,41 +48,64 @@ csv.field_size_limit(limits.MOST_FILE_BYTES)
 class Layout:
     separator: str
     above: list[list[str]]  # the rows before the header
-    header: list[str]
-    named: bool  # whether the header holds an expected name
+    header: list[str]  # blank cells, if the file has no header
+    first_row: list[str] | None = None  # given only if the file has no header
     spaced: bool = False  # typed as "a, b, c"
+
+    @property
+    def skipped(self) -> int:
+        """How many rows stand above the data."""
+        return len(self.above) + (self.first_row is None)
 
     def rows(self, lines: Iterable[str], *, quoted: bool = True) -> Iterator[list[str]]:
         quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         return csv.reader(lines, delimiter=self.separator, strict=True, skipinitialspace=self.spaced, quoting=quoting)
 
+    def has_ditto_marks(self, row: list[str]) -> bool:
+        """Whether two lone double quotes were taken for the ends of one cell, which swallowed what lay between."""
+        marks, width = self.separator + "\r\n", len(self.header)
+        for cell in row:
+            if cell and cell[0] in marks and cell[-1] in marks:
+                lines = len(re.findall("\r\n?|\n", cell))
+                whole_rows = lines and cell.strip(marks + " ") and cell.count(self.separator) == lines * (width - 1)
+                if whole_rows or (len(row) != width and cell.strip("\r\n")):
+                    return True
+        return False
 
-def find_layout(text: str, expected: Collection[str] = ()) -> Layout:
+    def describe(self, frame: pd.DataFrame, name: str, encoding: str, notes: Iterable[str] = ()) -> pd.DataFrame:
+        frame.attrs.update(header_row=self.skipped, separator=";" if self.separator == ";" else ",")
+        first = [] if self.first_row is None else [frames.no_header_note(name, self.first_row)]
+        return frames.describe(frame, name, encoding, [*frames.title_notes(name, self.above), *first, *notes])
+
+
+def find_layout(text: str, expected: Collection[str] = (), header: bool | None = True) -> Layout:
     """Choose the separator and the header row from the start of a file."""
     head = text[:HEAD_BYTES]
     declared = re.match(r'"?sep=(.)"?[\r\n]', head, re.IGNORECASE)  # Excel's own hint
-    samples = {separator: _sample(head, separator) for separator in (declared[1] if declared else SEPARATORS)}
+    separator = declared[1] if declared else _find_separator(head, expected)
+    rows = _sample(head, separator)
     if declared:
-        samples[declared[1]][0] = []
-    layouts = [
-        Layout(separator, rows[:at], rows[at], named=True)
-        for separator, rows in samples.items()
-        if (at := named_header(rows, expected)) is not None
-    ]
-    if layouts:
-        layout = min(layouts, key=lambda option: (-len(option.header), len(option.above)))
-    else:
-        layout = _unnamed_layout(samples, _sample(head, NO_SEPARATOR))
-    if len(layout.header) == 1:
-        return replace(layout, separator=NO_SEPARATOR)
-    return replace(layout, spaced=all(cell.startswith(" ") for cell in layout.header[1:]))
+        rows[0] = []
+    at = find_header(rows, expected, header)
+    first = next(filter(filled, rows), []) if at is None or not rows else rows[at]
+    spaced = len(first) > 1 and all(cell.startswith(" ") for cell in first[1:])
+    if at is None:
+        return Layout(separator, rows[: bool(declared)], [""] * max(map(len, rows), default=0), first, spaced)
+    return Layout(separator if len(first) > 1 else NO_SEPARATOR, rows[:at], first, None, spaced)
 
 
 def _sample(head: str, separator: str) -> list[list[str]]:
     return list(islice(csv.reader(io.StringIO(head, newline=""), delimiter=separator), limits.MOST_TITLE_ROWS + 1))
 
 
-def _unnamed_layout(samples: dict[str, list[list[str]]], lines: list[list[str]]) -> Layout:
+def _find_separator(head: str, expected: Collection[str]) -> str:
+    """The separator that gives the most known headings, or else the most regular rows."""
+    samples = {separator: _sample(head, separator) for separator in SEPARATORS}
+
+    def headings(separator: str) -> tuple[int, int]:
+        at, count = likeliest_header(samples[separator], expected)
+        return (count, width) if count and (width := len(samples[separator][at])) > 1 else (0, 0)
+
     def regularity(separator: str) -> tuple[bool, int, int]:
         rows = [row for row in samples[separator] if filled(row)]
         split = [row for row in rows if len(row) > 1]
@@ -73,41 +113,43 @@ def _unnamed_layout(samples: dict[str, list[list[str]]], lines: list[list[str]])
         heading = bool(rows) and len(rows[0]) > 1 and all(cell.isidentifier() for cell in rows[0])
         return heading or (2 * len(split) >= len(rows) and width > 1), len(split) + count, width
 
+    if any(headings(separator := max(samples, key=headings))):
+        return separator
     separator = max(samples, key=regularity)
-    rows = samples[separator]
-    first = next((row for row in rows if filled(row)), [""])
-    is_list = len(first) == 1 and header_key(first[0]) in LIST_HEADINGS
-    if is_list or not regularity(separator)[0]:
-        separator, rows = NO_SEPARATOR, lines
-    at = likely_header(rows)
-    return Layout(separator, rows[:at], rows[at] if rows else [], named=False)
+    rows = [row for row in samples[separator] if filled(row)]
+    is_list = bool(rows) and len(rows[0]) == 1 and header_key(rows[0][0]) in (*NAME_HEADINGS, *expected)
+    # In a list of names, the comma of "Ashby, John" parts no columns.
+    is_list |= (
+        separator == ","
+        and "mention" in expected
+        and all(re.fullmatch(r" \D*", cell) for row in rows for cell in row[1:])
+    )
+    return separator if regularity(separator)[0] and not is_list else NO_SEPARATOR
 
 
-def read_delimited(source: Source, encoding: str | None, expected: Collection[str]) -> pd.DataFrame:
+def read_delimited(
+    source: Source, encoding: str | None, expected: Collection[str], header: bool | None
+) -> pd.DataFrame:
     name = name_of(source)
-    if (
-        encoding is None
-        and size_of(source) > HEAD_BYTES
-        and is_utf8(head := read_bytes(source, HEAD_BYTES), whole=False)
-    ):
-        frame = _read_regular(source, find_layout(head.decode("utf-8-sig", "ignore"), expected))
+    streamed = encoding is None and size_of(source) > HEAD_BYTES and (head := utf8_head(source)) is not None
+    if streamed and head and (frame := _read_regular(source, find_layout(head, expected, header), "utf-8")) is not None:
+        return frame
+    decoded = read_text(source, encoding)
+    encoding, notes = decoded.encoding, encoding_notes({name: decoded})
+    text = unfenced(decoded.text).removesuffix("\x1a")  # the end-of-file mark of old Windows programs
+    layout = find_layout(text, expected, header)
+    if len(text) > HEAD_BYTES and not (streamed and encoding == "utf-8"):
+        frame = _read_regular(Upload(name, text.encode()), layout, encoding, notes)
         if frame is not None:
-            return frame
-    text, read_as = read_text(source, encoding)
-    tried, encoding = encoding is None and read_as == "utf-8", read_as
-    text = unfenced(text).removesuffix("\x1a")  # the end-of-file mark of old Windows programs
-    layout = find_layout(text, expected)
-    if len(text) > HEAD_BYTES and not tried:
-        frame = _read_regular(Upload(name, text.encode()), layout)
-        if frame is not None:
-            frame.attrs["encoding"] = encoding
             return frame
     rows = _parse(name, text, layout)
-    del text
-    skipped, width = len(layout.above) + 1, len(layout.header)
+    del text, decoded
+    skipped, width = layout.skipped, len(layout.header)
     frames.check_size(name, width, len(rows))
     kept, numbers, short, repeats, problems = [], [], [], [], []
     for number, row in enumerate(islice(rows, skipped, None), skipped + 1):
+        if layout.has_ditto_marks(row):
+            raise InputError(f"{name}, row {number}: {DITTO}")
         if len(row) != width:
             if not filled(row):
                 continue
@@ -119,21 +161,28 @@ def read_delimited(source: Source, encoding: str | None, expected: Collection[st
             if len(row) < width:
                 short.append(number)
             row = [*row, *[""] * width][:width]
-        if row == layout.header and width > 1:
+        if row == layout.header and width > 1 and filled(row):
             repeats.append(number)
         else:
             kept.append(row)
             numbers.append(number)
     if problems:
         raise InputError(problems)
-    notes = frames.title_notes(name, layout.above)
     if short:
         notes.append(f"{name}, {frames.some_rows(short)}: fewer cells than the header, so the last ones are blank.")
     if repeats:
         notes.append(f"{name}, {frames.some_rows(repeats)}: the header again, left out.")
-    frame = frames.frame_from_rows(name, rows[skipped - 1][:width] if rows else [], kept, numbers)
-    frame.attrs["header_row"] = skipped
-    return frames.describe(frame, name, encoding, notes)
+    headings = rows[skipped - 1][:width] if rows and layout.first_row is None else layout.header
+    return layout.describe(frames.frame_from_rows(name, headings, kept, numbers), name, encoding, notes)
+
+
+def utf8_head(source: Source) -> str | None:
+    """The start of a file that can be streamed as UTF-8, and None for any other."""
+    try:
+        head, _ = codecs.utf_8_decode(read_bytes(source, HEAD_BYTES), "strict", False)
+    except UnicodeDecodeError:
+        return None
+    return None if "\0" in head else head.removeprefix("\ufeff")
 
 
 def _parse(name: str, text: str, layout: Layout) -> list[list[str]]:
@@ -144,18 +193,18 @@ def _parse(name: str, text: str, layout: Layout) -> list[list[str]]:
         if layout.separator not in ("\t", NO_SEPARATOR):
             raise InputError(
                 f"{name}, row {len(rows) + 1}: a cell opens with a double quote but does not end with one. "
-                'Close it, and write a quote inside it as "".'
+                'Close it, and write a quote inside it as "". If it is a ditto mark, write the value in its place.'
             ) from None
         # Tab-separated files and plain lists are often written with no quoting at all.
         return list(layout.rows(io.StringIO(text, newline=""), quoted=False))
     return rows
 
 
-def _read_regular(source: Source, layout: Layout) -> pd.DataFrame | None:
+def _read_regular(source: Source, layout: Layout, encoding: str, notes: Iterable[str] = ()) -> pd.DataFrame | None:
     """Stream a UTF-8 file into Arrow columns, or return None if any row needs a closer look."""
     from pyarrow import csv as arrow_csv
 
-    name, skipped = name_of(source), len(layout.above) + 1
+    name, skipped = name_of(source), layout.skipped
     frames.check_size(name, len(layout.header))
     if (
         layout.spaced
@@ -175,14 +224,14 @@ def _read_regular(source: Source, layout: Layout) -> pd.DataFrame | None:
         # Arrow forgives a stray quote, which can swallow the rows after it.
         if layout.separator in ("\t", NO_SEPARATOR) or any(_holds(column, b"\r\n") for column in table.columns):
             with io.TextIOWrapper(open_source(source), "utf-8-sig", newline="") as lines:
-                deque(layout.rows(lines), maxlen=0)
+                if any(map(layout.has_ditto_marks, layout.rows(lines))):
+                    return None
     except (pa.ArrowInvalid, csv.Error, UnicodeDecodeError):
         return None
-    if len(keys) > 1 and all(pc.index(table[at], layout.header[at]).as_py() >= 0 for at in (0, 1)):
+    if skipped and len(keys) > 1 and all(pc.index(table[at], layout.header[at]).as_py() >= 0 for at in (0, 1)):
         return None  # the header may be repeated
     frame = frames.frame_from_columns(name, layout.header, table.columns, np.arange(len(table)) + skipped + 1)
-    frame.attrs["header_row"] = skipped
-    return frames.describe(frame, name, "utf-8", frames.title_notes(name, layout.above))
+    return layout.describe(frame, name, encoding, notes)
 
 
 def _joined(column: pa.Array) -> pa.Buffer:
@@ -221,7 +270,7 @@ def _write_rows(columns: list[pa.Array], file: BinaryIO, separator: str, for_spr
     for column in columns:
         if for_spreadsheet:
             formula = pc.match_substring_regex(column, r"^(\s*[=+\-@＝＋－＠]|[\t\r])")
-            number = pc.match_substring_regex(column, r"^-\d+(\.\d+)?(e[+-]?\d+)?$")
+            number = pc.match_substring_regex(column, NEGATIVE_NUMBER)
             column = pc.if_else(pc.and_not(formula, number), join("'", column), column)
         if _holds(column, marks.encode()):
             escaped = pc.replace_substring(column, '"', '""') if _holds(column, b'"') else column

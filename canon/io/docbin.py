@@ -10,7 +10,7 @@ from canon.io.spans import AnnotatedText, Annotations, Span, in_order, split_lab
 
 
 def read_docbin(source: Source) -> Annotations:
-    """Read each document's entities or, if it has none, its span groups."""
+    """Read each document's entities or, if it has none, its labelled span groups."""
     name, data = name_of(source), read_bytes(source)
     try:
         from spacy.tokens import DocBin
@@ -24,13 +24,27 @@ def read_docbin(source: Source) -> Annotations:
         raise InputError(f"{name} is damaged or not a DocBin. Write it again with DocBin.to_disk.") from None
     documents = Annotations(source=name, format="docbin")
     for position, doc in enumerate(docs, 1):
-        found = doc.ents or [span for group in doc.spans.values() for span in group if len(span)]
+        doc_id = record_id({key: value for key, value in doc.user_data.items() if isinstance(key, str)}, position)
+        # A coreference group lists all that refers to one thing, pronouns too. It gives ids, but no names.
+        chains = {
+            key: group
+            for key, group in doc.spans.items()
+            if "coref" in key.lower() or not any(span.label_ for span in group)
+        }
+        entities = {(span.start, span.end): f"{doc_id}:{key}" for key, group in chains.items() for span in group}
+        found = doc.ents or [
+            span for key, group in doc.spans.items() if key not in chains for span in group if len(span)
+        ]
         spans = [
-            Span(span.start_char, span.end_char, *split_label(span.label_), entity=span.kb_id_ or None)
+            Span(
+                span.start_char,
+                span.end_char,
+                *split_label(span.label_),
+                entity=span.kb_id_ or entities.get((span.start, span.end)),
+            )
             for span in found
         ]
-        fields = {key: value for key, value in doc.user_data.items() if isinstance(key, str)}
-        documents.append(AnnotatedText(doc.text, in_order(dict.fromkeys(spans)), record_id(fields, position)))
+        documents.append(AnnotatedText(doc.text, in_order(dict.fromkeys(spans)), doc_id))
     return documents
 
 

@@ -1,136 +1,193 @@
-"""Excel workbooks: read through calamine (also .xls and .ods), written through openpyxl."""
+"""Reading workbooks: values through calamine (also .xls and .ods), and what it does not tell through openpyxl."""
 
-import math
 import re
-from collections.abc import Collection, Mapping
-from typing import Any, BinaryIO
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import pandas as pd
-import pyarrow as pa
 
 from canon.errors import InputError
 from canon.io import frames, limits
 from canon.io.archives import open_zip
-from canon.io.headers import filled, likely_header, named_header
+from canon.io.cell_types import TEXT_FORMAT, padded
+from canon.io.header_rows import filled, find_header, likeliest_header
+from canon.io.headers import header_key
 from canon.io.sources import Source, name_of, open_source, read_bytes
 
-MOST_ROWS = 1_048_575
-MOST_CELL_CHARACTERS = 32_767
-# What XML cannot hold, what readers would trim, and what would be taken for the format's own _x0000_ escape.
-UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})|^[ \t\n](?=\\s*$)|(?<=\\s)[ \t\n]\\Z")
-# The fill of a cell whose probability is below each bound.
-DOUBT_FILLS = ((0.5, "F8CBAD"), (0.9, "FFF2CC"))
+SAMPLED_ROWS = 300  # from which each column's number format is taken
+# A formula with no value. One whose value is the empty text has the type "str".
+UNCOMPUTED = re.compile(rb'<c\b(?![^>]*t="str")[^>]*><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
+ZERO_PADDING = re.compile(rb'formatCode="[^"#.]*0[^"#.]*0[^"#.]*"')
+Grid = list[list[str]]
 
 
-def read_excel(source: Source, expected: Collection[str], sheet: str | None = None) -> pd.DataFrame:
-    """Read the named sheet, or else the first with an expected column, or else the first with a table."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+class Sheet(NamedTuple):
+    cells: Any  # calamine's sheet
+    merged: list[tuple[tuple[int, int], tuple[int, int]]]  # the first and last row and column of each merged cell
 
+
+class Details(NamedTuple):
+    """openpyxl is slow, so it goes past the first rows only in a file that has one of these two things."""
+
+    workbook: Any
+    has_padded_numbers: bool
+    has_uncomputed_formulas: bool
+
+
+def read_excel(
+    source: Source, expected: Collection[str], sheet: str | None, header: bool | None, together: bool
+) -> dict[str, pd.DataFrame]:
+    """Read the named sheet, or else the first with an expected column, or else the first with a table.
+
+    With `together`, every other sheet with the same headings is read too.
+    """
     name = name_of(source)
+    sheets = _load_sheets(source, sheet)
+    heads = {title: _rows(found, limits.MOST_TITLE_ROWS + 1) for title, found in sheets.items()}
+    heads = {title: head for title, head in heads.items() if any(map(filled, head))}
+    if not heads:
+        return {}
+    places = {title: find_header(head, expected, header) for title, head in heads.items()}
+    keys = {
+        title: set() if at is None else set(map(header_key, heads[title][at])) - {""} for title, at in places.items()
+    }
+
+    def promise(title: str) -> tuple[bool, bool, bool]:
+        _, headings = likeliest_header(heads[title], expected)
+        return not keys[title].isdisjoint(expected), max(map(filled, heads[title])) > 1, headings > 0
+
+    best = max(heads, key=promise)
+    chosen = [title for title in heads if title == best or (together and keys[best] and keys[title] == keys[best])]
+    tables = {}
+    with _details(source) as details:
+        for title in chosen:
+            label = name if len(chosen) == 1 else f"{name}, sheet {title}"
+            tables[title] = _table(label, sheets[title], places[title], details)
+    if others := [title for title in heads if title not in chosen]:
+        tables[best].attrs["notes"].append(f"{name}: read the sheet {', '.join(chosen)}, and not {', '.join(others)}.")
+    return tables
+
+
+def _load_sheets(source: Source, sheet: str | None) -> dict[str, Sheet]:
+    """The named sheet, or all visible sheets of cells."""
+    from python_calamine import (
+        CalamineError,
+        CalamineWorkbook,
+        MergedCellsNotSupported,
+        PasswordError,
+        SheetTypeEnum,
+        SheetVisibleEnum,
+    )
+
+    name, sheets = name_of(source), {}
     if read_bytes(source, 2) == b"PK":
         with open_zip(source):
             pass  # refuses a workbook that expands past the limit
-    heads, sheets = {}, {}
     try:
         with open_source(source) as file:
             workbook = CalamineWorkbook.from_filelike(file)
-        if sheet is not None and sheet not in workbook.sheet_names:
-            raise InputError(f"{name} has no sheet called {sheet!r}. It has: {', '.join(workbook.sheet_names)}.")
-        visible = [meta.name for meta in workbook.sheets_metadata if meta.visible == SheetVisibleEnum.Visible]
-        for title in visible if sheet is None else [sheet]:
-            sheets[title] = workbook.get_sheet_by_name(title, load_merged_cells=False)
-            last_row, last_column = sheets[title].end or (0, 0)
+        listed = [meta for meta in workbook.sheets_metadata if meta.typ == SheetTypeEnum.WorkSheet]
+        if sheet is not None and sheet not in (titles := [meta.name for meta in listed]):
+            raise InputError(f"{name} has no sheet called {sheet!r}. It has: {', '.join(titles)}.")
+        for title in [sheet] if sheet else [meta.name for meta in listed if meta.visible == SheetVisibleEnum.Visible]:
+            try:
+                found = workbook.get_sheet_by_name(title, load_merged_cells=True)
+                merged = found.merged_cell_ranges
+            except MergedCellsNotSupported:  # .ods
+                found, merged = workbook.get_sheet_by_name(title, load_merged_cells=False), []
+            last_row, last_column = found.end or (0, 0)
             frames.check_size(name, last_column + 1, last_row + 1)
-            if any(map(filled, head := _rows(sheets[title], limits.MOST_TITLE_ROWS + 1))):
-                heads[title] = head
+            sheets[title] = Sheet(found, merged)
+    except PasswordError:
+        raise InputError(f"{name} is protected by a password. Save it without one.") from None
     except CalamineError as error:
         raise InputError(f"{name} cannot be read as a workbook ({error}). Save it again as .xlsx or CSV.") from None
-    if not heads:
-        return frames.describe(pd.DataFrame(), name, None)
-    named = {title: named_header(head, expected) for title, head in heads.items()}
-    title = max(heads, key=lambda t: (named[t] is not None, max(map(filled, heads[t])) > 1))
-    at = named[title] if named[title] is not None else likely_header(heads[title])
-    assert at is not None
-    rows = _rows(sheets[title], None)
-    notes = frames.title_notes(name, rows[:at])
-    if others := [other for other in heads if other != title]:
-        notes.append(f"{name}: read the sheet {title}, and not {', '.join(others)}.")
-    frame = frames.frame_from_rows(name, rows[at], rows[at + 1 :], range(at + 2, len(rows) + 1))
-    frame.attrs["header_row"] = at + 1
-    return frames.describe(frame, name, None, notes)
+    return sheets
 
 
-def _rows(sheet: Any, most: int | None) -> list[list[str]]:
+def _rows(sheet: Sheet, most: int | None) -> Grid:
     from python_calamine import CellError
 
-    rows = sheet.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
+    rows = sheet.cells.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
     return [[cell.value if isinstance(cell, CellError) else frames.cell_text(cell) for cell in row] for row in rows]
 
 
-def write_excel(
-    sheets: Mapping[str, pa.Table],
-    file: BinaryIO,
-    confidence: Mapping[str, Mapping[str, list[float]]] | None = None,
-) -> None:
-    """Write one sheet for each table. Text is typed as text, so it never becomes a formula.
+@contextmanager
+def _details(source: Source) -> Iterator[Details | None]:
+    """An .xlsx file as openpyxl streams it, and None for a workbook of any other kind."""
+    from openpyxl import load_workbook
 
-    `confidence` gives, by sheet and column, a probability for each row; doubtful cells are shaded.
+    names: list[str] = []
+    if read_bytes(source, 2) == b"PK":
+        with open_zip(source) as archive:
+            names = archive.namelist()
+            styles = archive.read("xl/styles.xml") if "xl/styles.xml" in names else b""
+            sheets = (archive.read(path) for path in names if re.fullmatch(r"xl/worksheets/[^/]+\.xml", path))
+            uncomputed = any(b"<f" in xml and UNCOMPUTED.search(xml) for xml in sheets)
+    if "xl/workbook.xml" not in names:
+        yield None
+        return
+    with open_source(source) as file, warnings.catch_warnings(action="ignore"):  # about features that it drops
+        try:
+            workbook = load_workbook(file, read_only=True, keep_links=False)
+        except (ValueError, TypeError, LookupError, AttributeError, SyntaxError):
+            workbook = None  # openpyxl is strict about styles, and the values are good without them
+        yield workbook and Details(workbook, bool(ZERO_PADDING.search(styles)), uncomputed)
+
+
+def _table(name: str, sheet: Sheet, at: int | None, details: Details | None) -> pd.DataFrame:
+    rows, first = _rows(sheet, None), 0 if at is None else at + 1
+    formats, formulas = _apply_details(name, rows, first, details, sheet.cells.name) if details else ({}, {})
+    # A merged cell belongs to each of its rows. Across columns it is only a wide cell.
+    for (top, left), (bottom, _) in sheet.merged:
+        for row in rows[top + 1 : bottom + 1] if top >= first else ():
+            if left < len(row):
+                row[left] = rows[top][left]
+    frame = frames.frame_from_grid(name, rows, at)
+    labels = frames.column_labels([""] * len(rows[0]) if at is None else rows[at])
+    frame.attrs["formats"] = {labels[column]: format for column, format in formats.items()}
+    frame.attrs["formulas"] = {labels[column]: numbers[0] for column, numbers in formulas.items()}
+    frame.attrs["notes"] += [
+        f"{name}, {frames.some_rows(numbers)}: {labels[column]} holds a formula with no stored value, read as text."
+        for column, numbers in formulas.items()
+    ]
+    return frame
+
+
+def _apply_details(
+    name: str, rows: Grid, first: int, details: Details, title: str
+) -> tuple[dict[int, str], dict[int, list[int]]]:
+    """Pad numbers as they are shown, and write out formulas that have no value.
+
+    Returns each column's usual number format, and the numbers of its rows that hold such a formula.
     """
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font, PatternFill
-    from openpyxl.utils import get_column_letter
-
-    for title, table in sheets.items():
-        _check_fits(title, table)
-    workbook = Workbook(write_only=True)
-    fills = [(bound, PatternFill("solid", fgColor=colour)) for bound, colour in DOUBT_FILLS]
-    for title, table in sheets.items():
-        sheet = workbook.create_sheet(title)
-
-        def cell(value: Any, probability: float = 1.0, percent: bool = False, sheet: Any = sheet) -> Any:
-            if value is None or value == "" or (isinstance(value, float) and not math.isfinite(value)):
-                return None
-            number = isinstance(value, float) or (type(value) is int and abs(value) < 10**15)
-            if not number:
-                value = UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", frames.cell_text(value))
-            plain = number or value[0].isalpha()
-            if plain and not percent and not probability < fills[-1][0]:
-                return value  # much quicker than a styled cell
-            made = WriteOnlyCell(sheet, value)
-            if not number:
-                made.data_type, made.number_format = "s", "@"
-            elif percent:
-                made.number_format = "0.0%"
-            if fill := next((fill for bound, fill in fills if probability < bound), None):
-                made.fill = fill
-            return made
-
-        names = table.column_names
-        for at, (name, column) in enumerate(zip(names, table.slice(0, 200).columns, strict=True), 1):
-            longest = max([len(name) + 2, *(len(frames.cell_text(value)) for value in column.to_pylist())])
-            sheet.column_dimensions[get_column_letter(at)].width = min(longest, 50) + 2
-        sheet.freeze_panes = "A2"
-        if names:
-            sheet.auto_filter.ref = f"A1:{get_column_letter(len(names))}{len(table) + 1}"
-        header = [WriteOnlyCell(sheet, UNWRITABLE.sub(" ", name)) for name in names]
-        for heading in header:
-            heading.data_type, heading.font = "s", Font(bold=True)
-        sheet.append(header)
-        shading = [(confidence or {}).get(title, {}).get(name) for name in names]
-        percents = [name.endswith("probability") for name in names]
-        for row, values in enumerate(zip(*(column.to_pylist() for column in table.columns), strict=True)):
-            cells = zip(values, shading, percents, strict=True)
-            sheet.append([cell(value, shades[row] if shades else 1.0, percent) for value, shades, percent in cells])
-    workbook.save(file)
-
-
-def _check_fits(title: str, table: pa.Table) -> None:
-    import pyarrow.compute as pc
-
-    remedy = "Export as CSV, JSON Lines or Parquet."
-    if len(table) > MOST_ROWS:
-        raise InputError(f"{title} has {len(table):,} rows, and an Excel sheet holds {MOST_ROWS:,}. {remedy}")
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        if (pc.max(pc.utf8_length(frames.text_column(column))).as_py() or 0) > MOST_CELL_CHARACTERS:
-            raise InputError(f"A cell of {name} is longer than Excel's {MOST_CELL_CHARACTERS:,} characters. {remedy}")
+    formats: dict[int, Counter[str]] = {}
+    formulas: dict[int, list[int]] = {}
+    sheet, whole = details.workbook[title], details.has_padded_numbers or details.has_uncomputed_formulas
+    sheet.reset_dimensions()  # some programs state them wrongly
+    for number, cells in enumerate(sheet.iter_rows(max_row=None if whole else first + SAMPLED_ROWS), 1):
+        for column, cell in enumerate(cells if number > first else ()):
+            if cell.value is None:
+                continue
+            if number > len(rows) or column >= len(rows[0]):  # calamine saw nothing this far out
+                width = max(column + 1, len(rows[0]))
+                frames.check_size(name, width, number)
+                for row in rows if width > len(rows[0]) else ():
+                    row += [""] * (width - len(row))
+                rows += [[""] * width for _ in range(number - len(rows))]
+            row = rows[number - 1]
+            if cell.data_type == "f" and not row[column] and details.has_uncomputed_formulas:
+                row[column] = str(getattr(cell.value, "text", cell.value))
+                formulas.setdefault(column, []).append(number)
+            elif cell.data_type in "nf":
+                row[column] = padded(row[column], cell.number_format)
+            formats.setdefault(column, Counter())[TEXT_FORMAT if cell.data_type == "s" else cell.number_format] += 1
+    # Text among numbers, such as "n/a", does not make a column of text.
+    usual = {
+        column: max(counts, key=lambda format: (format != TEXT_FORMAT, counts[format]))
+        for column, counts in formats.items()
+    }
+    return usual, formulas

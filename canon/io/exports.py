@@ -1,4 +1,4 @@
-"""A result in the user's own tools: its table, linked mentions, alias list and annotations."""
+"""A result in the user's own tools: its table, linked mentions, merged records, alias list and annotations."""
 
 import io
 from pathlib import Path
@@ -8,19 +8,25 @@ import pandas as pd
 from canon.errors import InputError
 from canon.io.annotations import SPAN_FORMATS, annotation_bytes, write_annotations
 from canon.io.atomic import write_bytes
+from canon.io.cell_types import TEXT_FORMAT
+from canon.io.columns import ADDED_COLUMNS
 from canon.io.conversion import from_mentions
-from canon.io.excel import write_excel
+from canon.io.delimited import write_delimited
+from canon.io.excel_output import write_excel
 from canon.io.mention_tables import PROBABILITY_SUFFIX, RESULT_COLUMNS
+from canon.io.own_tables import Layout, linked_rows, merged_records, own_headings
 from canon.io.spans import AnnotatedText
 from canon.io.tables import TABLE_FORMATS, arrow_table, table_bytes
 
 EXPORT_FORMATS = {
     "table": TABLE_FORMATS,
     "mentions": TABLE_FORMATS,
+    "merged": TABLE_FORMATS,
     "aliases": TABLE_FORMATS,
     "workbook": ("xlsx",),
     "annotations": ("label-studio", "brat", "jsonl", "conll"),
 }
+OWN_TABLES = ("mentions", "merged")  # the exports that are in the user's own columns
 SHEETS = ("table", "mentions", "aliases")
 
 
@@ -49,20 +55,34 @@ def export_bytes(
     mentions: pd.DataFrame,
     cells: pd.DataFrame,
     documents: pd.DataFrame | None = None,
+    layout: Layout | None = None,
 ) -> bytes:
     """One of `EXPORT_FORMATS`, from the frames of a result. Annotations need the `documents`.
 
+    `layout` is the result's `info["layout"]`, with which the user's columns get back their headings and formats.
     CSV, TSV and Excel are meant for spreadsheets, so no text in them can run as a formula.
     """
     _check(what, format)
     if what == "annotations":
         return annotation_bytes(_annotated(mentions, documents), format)
-    parts = {"table": table, "mentions": mentions.assign(probability=_probabilities(mentions))}
-    if what in ("aliases", "workbook"):
-        parts["aliases"] = alias_list(table, mentions)
-    if format != "xlsx":
-        return table_bytes(parts[what], format, for_spreadsheet=True)
-    return _workbook({part: parts[part] for part in (SHEETS if what == "workbook" else [what])}, cells)
+    builders = {
+        "table": lambda: table,
+        "mentions": lambda: linked_rows(table, mentions, layout),
+        "merged": lambda: merged_records(table, mentions, layout),
+        "aliases": lambda: alias_list(table, mentions),
+    }
+    if format == "xlsx":
+        return _workbook({part: builders[part]() for part in (SHEETS if what == "workbook" else [what])}, cells, layout)
+    frame, separator = builders[what](), ","
+    if what in OWN_TABLES:
+        frame = frame.set_axis(own_headings(frame, layout, repeats=format in ("csv", "tsv")), axis="columns")
+        separator = layout["separator"] if layout else separator
+    if format == "csv" and separator == ";":  # where columns are parted by semicolons, decimals follow a comma
+        if what == "mentions":
+            frame.isetitem(-1, frame.iloc[:, -1].astype("str").fillna("").str.replace(".", ","))
+        write_delimited(arrow_table(frame), file := io.BytesIO(), separator, for_spreadsheet=True)
+        return file.getvalue()
+    return table_bytes(frame, format, for_spreadsheet=True)
 
 
 def write_export(
@@ -74,6 +94,7 @@ def write_export(
     mentions: pd.DataFrame,
     cells: pd.DataFrame,
     documents: pd.DataFrame | None = None,
+    layout: Layout | None = None,
     overwrite: bool = False,
 ) -> None:
     """Write what `export_bytes` returns, atomically. brat is written as a folder unless the path ends in .zip."""
@@ -81,7 +102,11 @@ def write_export(
     if what == "annotations":
         write_annotations(_annotated(mentions, documents), path, format=format, overwrite=overwrite)
     else:
-        write_bytes(path, export_bytes(what, format, table=table, mentions=mentions, cells=cells), overwrite=overwrite)
+        write_bytes(
+            path,
+            export_bytes(what, format, table=table, mentions=mentions, cells=cells, layout=layout),
+            overwrite=overwrite,
+        )
 
 
 def _check(what: str, format: str) -> None:
@@ -103,21 +128,35 @@ def _annotated(mentions: pd.DataFrame, documents: pd.DataFrame | None) -> list[A
     return from_mentions(mentions, documents)
 
 
-def _workbook(parts: dict[str, pd.DataFrame], cells: pd.DataFrame) -> bytes:
+def _workbook(parts: dict[str, pd.DataFrame], cells: pd.DataFrame, layout: Layout | None) -> bytes:
     """A sheet for each part. The table gains each cell's probability, and doubtful cells are shaded."""
-    sheets, shading = {}, {}
+    sheets, shading, formats = {}, {}, {}
     for part, frame in parts.items():
+        title, chances = part.title(), pd.DataFrame()
         if part == "table":
             chances = _cell_probabilities(frame, cells)
             beside = chances.add_suffix(PROBABILITY_SUFFIX)
             frame = pd.concat([frame, beside.drop(columns=frame.columns, errors="ignore")], axis="columns")
-        else:
+        elif part != "merged":
             chances = frame[["probability"]].assign(entity=frame["probability"])
-        sheets[part.title()] = arrow_table(frame)
-        shading[part.title()] = {column: values.tolist() for column, values in chances.items()}
+        if part in OWN_TABLES:
+            formats[title] = _number_formats(frame, layout)
+            frame = frame.set_axis(own_headings(frame, layout, repeats=True), axis="columns")
+        sheets[title] = arrow_table(frame)
+        shading[title] = {column: values.tolist() for column, values in chances.items()}
     file = io.BytesIO()
-    write_excel(sheets, file, shading)
+    write_excel(sheets, file, shading, formats)
     return file.getvalue()
+
+
+def _number_formats(frame: pd.DataFrame, layout: Layout | None) -> dict[int, str | None]:
+    """By position, the user's columns whose text may stand for numbers and dates, with the format that each had."""
+    known = {"mention": TEXT_FORMAT} | (layout["formats"] if layout else {})
+    return {
+        at: known.get(column)
+        for at, column in enumerate(frame.columns)
+        if column not in ADDED_COLUMNS and frame[column].dtype == "str"
+    }
 
 
 def _cell_probabilities(table: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,6 @@
 
 import datetime
 import json
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 
 from canon.errors import InputError
 from canon.io import limits
-from canon.io.headers import filled
+from canon.io.header_rows import filled
 
 TEXT = pa.large_string()
 Column: TypeAlias = pa.Array | pa.ChunkedArray
@@ -51,10 +50,10 @@ def is_blank(column: Column) -> np.ndarray:
     return np.asarray(pc.or_(pc.equal(pc.binary_length(column), 0), pc.utf8_is_space(column)))
 
 
-def some_rows(numbers: Sequence[int]) -> str:
+def some_rows(numbers: Sequence[int], noun: str = "row") -> str:
     """`row 3`, `rows 3, 4` or `rows 3, 4, 5, 6, 7 and 20 more`."""
     more = f" and {len(numbers) - 5:,} more" if len(numbers) > 5 else ""
-    return f"{'row' if len(numbers) == 1 else 'rows'} {', '.join(map(str, numbers[:5]))}{more}"
+    return f"{noun}{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"
 
 
 def check_size(name: str, width: int, height: int = 1) -> None:
@@ -69,9 +68,22 @@ def check_size(name: str, width: int, height: int = 1) -> None:
         )
 
 
+def half_character(place: str, error: UnicodeEncodeError) -> InputError:
+    """The error for a lone surrogate, which is what is left of an emoji that was cut in two."""
+    excerpt = error.object[max(0, error.start - 30) : error.end]
+    return InputError(f"{place} holds half of a character, in {excerpt!r}. Remove it or complete it.")
+
+
 def title_notes(name: str, rows: Iterable[Sequence[str]]) -> list[str]:
     titles = [number for number, row in enumerate(rows, 1) if filled(row)]
     return [f"{name}, {some_rows(titles)}: read as a title above the header."] if titles else []
+
+
+def no_header_note(name: str, first_row: Sequence[str]) -> str:
+    cells = ", ".join(cell.strip() for cell in first_row if cell.strip())
+    return (
+        f"{name} has no header, so every row is read, from {cells[:60]!r} on. If that is a header, say so (--header)."
+    )
 
 
 def describe(frame: pd.DataFrame, name: str, encoding: str | None, notes: Iterable[str] = ()) -> pd.DataFrame:
@@ -79,20 +91,33 @@ def describe(frame: pd.DataFrame, name: str, encoding: str | None, notes: Iterab
     return frame
 
 
+def column_labels(header: Sequence[str]) -> list[str]:
+    """A different label for each column: its heading, with a number if that is blank or repeated."""
+    labels: dict[str, None] = {}
+    for position, heading in enumerate(header, 1):
+        label = plain = " ".join(heading.split()) or f"column_{position}"
+        number = 1
+        while label in labels:
+            number += 1
+            label = f"{plain} ({number})"
+        labels[label] = None
+    return list(labels)
+
+
 def frame_from_columns(
     name: str, header: Sequence[str], columns: Sequence[Column], numbers: Sequence[int] | np.ndarray
 ) -> pd.DataFrame:
-    """Assemble text columns, leaving out empty rows and columns that have neither a name nor a value."""
+    """Assemble text columns, leaving out empty rows and columns that have neither a name nor a value.
+
+    A repeated heading gets a number, as in "Notes (2)", and `attrs["headings"]` keeps it as it was.
+    """
     check_size(name, len(header))
-    named = [
-        (" ".join(heading.split()) or f"column_{position}", column)
-        for position, (heading, column) in enumerate(zip(header, columns, strict=True), 1)
-        if heading.strip() or not is_blank(column).all()
-    ]
-    repeated = [heading for heading, count in Counter(heading for heading, _ in named).items() if count > 1]
-    if repeated:
-        raise InputError(f"{name} has more than one column called {heading!r}. Rename one." for heading in repeated)
-    frame = pd.DataFrame({heading: pd.array(column, dtype="str") for heading, column in named}, copy=False)
+    labels = column_labels(header)
+    kept = [at for at, heading in enumerate(header) if heading.strip() or not is_blank(columns[at]).all()]
+    named = [(labels[at], columns[at]) for at in kept]
+    frame = pd.DataFrame({label: pd.array(column, dtype="str") for label, column in named}, copy=False)
+    tidied = {labels[at]: " ".join(header[at].split()) for at in kept}
+    frame.attrs["headings"] = {label: heading for label, heading in tidied.items() if heading and heading != label}
     if not named:
         return frame
     frame.index = pd.Index(numbers, dtype="int64")
@@ -113,6 +138,16 @@ def frame_from_rows(
         columns = [pa.array([row[at] for row in rows], TEXT) for at in range(len(header))]
         "".join(header).encode()
     except UnicodeEncodeError as error:
-        excerpt = error.object[max(0, error.start - 30) : error.end]
-        raise InputError(f"{name} holds half of a character, in {excerpt!r}. Remove it or complete it.") from None
+        raise half_character(name, error) from None
     return frame_from_columns(name, header, columns, numbers)
+
+
+def frame_from_grid(name: str, rows: Sequence[Sequence[str]], at: int | None) -> pd.DataFrame:
+    """The table in a grid of equally wide rows, whose header is at this position if it has one."""
+    skipped = 0 if at is None else at + 1
+    header = rows[at] if at is not None and rows else [""] * max(map(len, rows), default=0)
+    numbers = [number for number, row in enumerate(rows[skipped:], skipped + 1) if row != header or len(row) == 1]
+    frame = frame_from_rows(name, header, [rows[number - 1] for number in numbers], numbers)
+    frame.attrs["header_row"] = skipped
+    notes = [no_header_note(name, next(filter(filled, rows), []))] if at is None else title_notes(name, rows[:at])
+    return describe(frame, name, None, notes)

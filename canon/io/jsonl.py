@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from canon.errors import InputError
 from canon.io import frames
-from canon.io.sources import Source, name_of, read_text, unfenced
+from canon.io.sources import Source, encoding_notes, name_of, read_text, unfenced
 
 MOST_FAULTY_LINES = 100
 
@@ -23,6 +23,7 @@ class Records:
     encoding: str
     items: dict[int, dict[str, Any]]  # by line number, or by position in a list
     unit: str = "line"
+    notes: tuple[str, ...] = ()
 
     def place(self, number: int) -> str:
         return f"{self.name}, {self.unit} {number}"
@@ -31,8 +32,8 @@ class Records:
 def read_records(source: Source, encoding: str | None = None) -> Records:
     """Read one object from each line, or the objects of a file that is one JSON value."""
     name = name_of(source)
-    text, encoding = read_text(source, encoding)
-    text = unfenced(text)
+    decoded = read_text(source, encoding)
+    text = unfenced(decoded.text)
     unit, problems = "line", []
     values: dict[int, Any] = {}
     try:
@@ -53,7 +54,7 @@ def read_records(source: Source, encoding: str | None = None) -> Records:
                         break
     else:
         values, unit = (dict(enumerate(whole, 1)), "item") if isinstance(whole, list) else ({1: whole}, unit)
-    records = Records(name, encoding, values, unit)
+    records = Records(name, decoded.encoding, values, unit, tuple(encoding_notes({name: decoded})))
     problems += [
         f'{records.place(number)}: {frames.cell_text(value)[:40]!r} is not an object. Write it as {{"name": value}}.'
         for number, value in values.items()
@@ -74,7 +75,7 @@ def records_frame(records: Records) -> pd.DataFrame:
     frames.check_size(records.name, len(header), len(records.items))
     rows = [[frames.cell_text(item.get(key)) for key in header] for item in records.items.values()]
     frame = frames.frame_from_rows(records.name, header, rows, list(records.items))
-    return frames.describe(frame, records.name, records.encoding)
+    return frames.describe(frame, records.name, records.encoding, records.notes)
 
 
 def json_lines(records: Iterable[dict[str, Any]]) -> bytes:

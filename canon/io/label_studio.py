@@ -1,7 +1,9 @@
 """Label Studio: its JSON and JSON-MIN exports in, tasks with predictions out."""
 
 import json
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
@@ -12,6 +14,8 @@ from canon.io.span_records import Record, checked_text, claim_of, read_each, rec
 from canon.io.spans import AnnotatedText, Annotations, Span, in_order, joined_label
 
 ENTITY_PREFIX = "entity: "
+FIELD_BREAK = "\n\n"
+LINK = re.compile(r"/data/[^\n]+\.\w+|(https?|s3|gs|azure-blob)://\S+")
 
 
 def is_task(record: Record) -> bool:
@@ -20,9 +24,12 @@ def is_task(record: Record) -> bool:
 
 def _bare_regions(record: Record) -> list[Record]:
     """JSON-MIN lists the regions under the name of the labelling control."""
-    lists = [value for value in record.values() if isinstance(value, list)]
     return [
-        item for items in lists for item in items if isinstance(item, dict) and "labels" in item and "start" in item
+        {"to_name": control, "value": item}
+        for control, items in record.items()
+        if isinstance(items, list)
+        for item in items
+        if isinstance(item, dict) and "labels" in item and "start" in item
     ]
 
 
@@ -39,17 +46,15 @@ def read_label_studio(records: Records) -> Annotations:
             unlabelled = not (made or _bare_regions(task))
             made = [one for one in made if one.get("ground_truth")] or made
             made = made or [one for one in task.get("predictions") or [] if isinstance(one, dict)]
-            regions = made[-1].get("result") or [] if made else [{"value": value} for value in _bare_regions(task)]
-            claims = [claim for region in regions for claim in _claims(region, place)]
+            regions = made[-1].get("result") or [] if made else _bare_regions(task)
+            by_field: dict[str, list[Claim]] = {}
+            for region in regions:
+                by_field.setdefault(str(region.get("to_name")), []).extend(_claims(region, place))
         except (AttributeError, TypeError, LookupError):
             raise InputError(f"{place} is not a Label Studio task. Export the project as JSON.") from None
-        # The text's key is whatever the labelling configuration calls it.
-        strings = [value for value in data.values() if isinstance(value, str)]
-        quotes = [claim.quoted for claim in claims[:5] if claim.quoted]
-        likeliest = max(strings, key=lambda text: (sum(quote in text for quote in quotes), len(text)), default=None)
-        text = checked_text(data.get("text", likeliest), place)
+        text, spans = _joined_fields(data, by_field, place)
         doc_id = record_id({"id": task.get("id"), **data}, position)
-        return AnnotatedText(text, settle(text, claims), doc_id, unlabelled=unlabelled)
+        return AnnotatedText(text, spans, doc_id, unlabelled=unlabelled)
 
     documents = read_each(records, "label-studio", read)
     if several:
@@ -58,6 +63,37 @@ def read_label_studio(records: Records) -> Annotations:
             "The one marked as ground truth was read, or else the last."
         )
     return documents
+
+
+def _joined_fields(data: Record, by_field: dict[str, list[Claim]], place: str) -> tuple[str, list[Span]]:
+    """The labelled fields of a task, such as a title and a body, as one text with its spans."""
+    claims_of: dict[str, list[Claim]] = {}
+    for field, claims in [item for item in by_field.items() if item[1]] or [("text", [])]:
+        claims_of.setdefault(_text_key(data, field, claims), []).extend(claims)
+    texts, spans, shift = [], [], 0
+    for key in [key for key in data if key in claims_of] or ["text"]:
+        text = checked_text(data.get(key), place)
+        if LINK.fullmatch(text) and not any(claim.quoted and claim.quoted in text for claim in claims_of[key]):
+            raise InputError(
+                f"{place}: the text is only a link, {text[:80]}, and the export does not hold that file. "
+                "Put the file's text in place of the link."
+            )
+        spans += [
+            replace(span, start=span.start + shift, end=span.end + shift) for span in settle(text, claims_of[key])
+        ]
+        texts.append(text)
+        shift += len(text) + len(FIELD_BREAK)
+    return FIELD_BREAK.join(texts), spans
+
+
+def _text_key(data: Record, field: str, claims: list[Claim]) -> str:
+    """A region names the element that shows its text, and the key of that text need not be the same."""
+    quotes = [claim.quoted for claim in claims[:5] if claim.quoted]
+
+    def fit(key: str) -> tuple[int, bool, bool, int]:
+        return sum(quote in data[key] for quote in quotes), key == field, key == "text", len(data[key])
+
+    return max((key for key, value in data.items() if isinstance(value, str)), key=fit, default="text")
 
 
 def _claims(region: Record, place: str) -> list[Claim]:

@@ -1,14 +1,14 @@
-"""Lists of names as people type them: one to a line, with no header and no quotes."""
+"""Telling a list of names, as people type or paste one, from running text."""
 
 import re
 
 import pandas as pd
 
-from canon.io.headers import LIST_HEADINGS, find_column
-from canon.io.mention_tables import read_mentions
-from canon.io.sources import Upload
+from canon.io.spans import PAGE_BREAK
 
 LONGEST_USUAL_NAME = 60
+# What the lines of minutes and letters have and names do not: "Chair: Ada Kell", "Moved by Tom Wren".
+PROSE = re.compile(r"[。！？!?：]|:(\s|$)|\b(by|is|are|was|were|has|had|will|said|with|that|from|to)\b")
 
 
 def looks_like_a_list(text: str) -> bool:
@@ -18,22 +18,13 @@ def looks_like_a_list(text: str) -> bool:
 
 
 def _looks_like_a_name(line: str) -> bool:
-    if "\t" in line.strip():
+    if "\t" in line.strip() and ":\t" not in line:
         return max(map(len, line.split("\t"))) <= LONGEST_USUAL_NAME
     words = line.split()
-    is_sentence = re.search("[。！？!?]", line) or (len(words) > 2 and 2 * sum(map(str.islower, words)) > len(words))
+    is_sentence = PROSE.search(line) or (len(words) > 2 and 2 * sum(map(str.islower, words)) > len(words))
     return len(line) <= LONGEST_USUAL_NAME and not is_sentence
 
 
-def listed_text(documents: pd.DataFrame) -> str | None:
-    """The text of a lone document, if it seems to be a list of names."""
-    return text if len(documents) == 1 and looks_like_a_list(text := documents["text"].iat[0]) else None
-
-
-def read_list(text: str, source: str) -> pd.DataFrame:
-    """A list or a table. “Ashby, John” is one name: a table has a known heading, or no space after its commas."""
-    first = text.strip().partition("\n")[0]
-    is_table = re.search(r'[\t;{]|,\S|^"', text.strip()) or find_column(first.split(","), *LIST_HEADINGS)
-    if "," in first and not is_table:
-        text = "\n".join('"' + line.replace('"', '""') + '"' for line in text.splitlines() if line.strip())
-    return read_mentions(Upload.pasted(text, source))
+def is_a_list(documents: pd.DataFrame) -> bool:
+    """Whether these documents are one text, without pages, that seems to be a list of names."""
+    return len(documents) == 1 and PAGE_BREAK not in (text := documents["text"].iat[0]) and looks_like_a_list(text)

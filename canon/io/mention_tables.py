@@ -1,92 +1,128 @@
 """Mention tables, seed tables and reference tables."""
 
+from collections.abc import Mapping, Sequence
+
 import pandas as pd
 
 from canon.errors import InputError
 from canon.io import limits
-from canon.io.headers import LIST_HEADINGS, MENTION_COLUMNS, find_column, header_key
+from canon.io.archives import Sources
+from canon.io.columns import (
+    KNOWN_COLUMNS,
+    check_usable,
+    joined_names,
+    listed,
+    name_readings,
+    own_roles,
+    rename_known,
+    require_column,
+)
+from canon.io.headers import find_column, header_key
 from canon.io.sources import Source
+from canon.io.stacking import read_tables
 from canon.io.tables import read_table
 
-KNOWN_COLUMNS = (*MENTION_COLUMNS, "gold_entity")
 RESULT_COLUMNS = ("entity", "display_name", "mention_count")
 PROBABILITY_SUFFIX = " probability"  # of the columns that an Excel export adds
+Columns = str | Sequence[str] | None
+
+
+def column_list(column: Columns) -> list[str]:
+    return [column] if isinstance(column, str) else list(column or [])
 
 
 def read_mentions(
-    source: Source, *, encoding: str | None = None, sheet: str | None = None, column: str | None = None
+    source: Sources,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    column: Columns = None,
+    header: bool | None = None,
 ) -> pd.DataFrame:
-    """Read a mention table, or a plain list of names. `column` names the mentions' column if it is not `mention`."""
-    frame = read_table(source, encoding=encoding, sheet=sheet, expected=[column or "mention"])
-    return as_mentions(frame, column)
+    """Read a mention table or a plain list of names, or several of one shape as one.
+
+    `column` names the column of names, or the columns that make up a name. If it is not given and the headings do
+    not tell, the frame has no `mention`. `header` says whether the first row is a header, if that is misjudged.
+    """
+    expected = ["mention", *column_list(column)]
+    return as_mentions(read_tables(source, encoding=encoding, sheet=sheet, expected=expected, header=header), column)
 
 
-def as_mentions(frame: pd.DataFrame, column: str | None = None) -> pd.DataFrame:
-    """Give the known columns their standard names. Other columns and all cells stay as they are."""
-    name = frame.attrs["source"]
-    if column is not None:
-        chosen = require_column(frame, column)
-        clash = {"mention": "input_mention"} if chosen != "mention" else {}
-        frame = frame.rename(columns={**clash, chosen: "mention"})
-    elif len(frame.columns) == 1:
-        frame = _as_list(frame)
-    frame = rename_known(frame, KNOWN_COLUMNS)
-    if "mention" in frame:
-        lengths = frame["mention"].str.len()
-        if problems := [
-            f"{name}, row {row}: the mention has {length:,} characters, and the limit is "
-            f"{limits.MOST_MENTION_CHARACTERS:,}. If this column holds documents, call it text."
-            for row, length in lengths[lengths > limits.MOST_MENTION_CHARACTERS].items()
-        ]:
-            raise InputError(problems)
+def as_mentions(table: pd.DataFrame, column: Columns = None, roles: Mapping[str, str] | None = None) -> pd.DataFrame:
+    """Add `mention` to a table, and give Canon's other columns their standard names. All cells stay as they are.
+
+    `roles` gives the table's column for each of Canon's optional ones. By default, headings and values decide.
+    `attrs["layout"]` records what an export needs to give the table back as it came.
+    """
+    source, notes = table.attrs["source"], list(table.attrs["notes"])
+    names = [require_column(table, name) for name in column_list(column)]
+    if not names:
+        readings = [list(table.columns)] if len(table.columns) == 1 else name_readings(table)
+        if len(readings) != 1:
+            return table
+        names = readings[0]
+        if len(table.columns) > 1 and header_key(names[0]) != "mention":
+            notes.append(f"{source}: the names are read from the column{'s' * (len(names) > 1)} {listed(names)}.")
+    roles = own_roles(table, names) if roles is None else roles
+    check_usable(table, [*names, *roles.values()])
+    renames = {own: role for role, own in roles.items()}
+    if len(names) == 1 and (len(table.columns) == 1 or header_key(names[0]) == "mention"):
+        renames[names[0]] = "mention"
+    for own in table.columns.intersection(list(KNOWN_COLUMNS)).difference(list(renames)):
+        renames[own] = own
+        while renames[own] in table.columns:
+            renames[own] = f"input_{renames[own]}"
+    frame = table.rename(columns=renames).assign(mention=joined_names(table, names))
+    if "mention" not in renames.values() and _ends_in_a_total(table, frame["mention"]):
+        notes.append(f"{source}, row {frame.index[-1]}: a row of totals, which gets no entity.")
+        frame.loc[frame.index[-1], "mention"] = ""
+    headings, formats = table.attrs.get("headings", {}), table.attrs.get("formats", {})
+    layout = {
+        "headings": {renames.get(own, own): headings.get(own, own) for own in table.columns},
+        "formats": {renames.get(own, own): format for own, format in formats.items()},
+        "separator": table.attrs.get("separator", ","),
+    }
+    frame.attrs.update(notes=notes, layout=layout)
+    return checked_lengths(frame)
+
+
+def _ends_in_a_total(table: pd.DataFrame, names: pd.Series) -> bool:
+    """Whether the last row is called "Total" and holds the sum of a column. A firm of that name does not."""
+    if len(table) < 3 or header_key(names.iloc[-1]) not in ("total", "totals", "grandtotal", "sum", "合计", "总计"):
+        return False
+    # Without their separators, 1,200.50 and 1.200,50 are the same number of cents.
+    plain = table.apply(lambda column: column.str.replace(r"[^\d.-]", "", regex=True))
+    cents = table.apply(lambda column: column.str.replace(r"[^\d-]", "", regex=True))
+    numbers = pd.concat([plain, cents], axis="columns").apply(pd.to_numeric, errors="coerce")
+    return bool(((numbers.iloc[:-1].sum() - numbers.iloc[-1]).abs() < 0.01).any())
+
+
+def checked_lengths(frame: pd.DataFrame) -> pd.DataFrame:
+    source = frame.attrs["source"]
+    lengths = frame["mention"].str.len()
+    if problems := [
+        f"{source}, row {row}: the mention has {length:,} characters, and the limit is "
+        f"{limits.MOST_MENTION_CHARACTERS:,}. If this column holds documents, call it text."
+        for row, length in lengths[lengths > limits.MOST_MENTION_CHARACTERS].items()
+    ]:
+        raise InputError(problems)
     return frame
 
 
-def _as_list(frame: pd.DataFrame) -> pd.DataFrame:
-    first = frame.columns[0]
-    if header_key(first) in LIST_HEADINGS or "header_row" not in frame.attrs:
-        return frame.rename(columns={first: "mention"})
-    # There is no header: what was read as one is the first name.
-    names = (
-        pd.concat([pd.Series([first], [frame.attrs["header_row"]], dtype="str"), frame[first]])
-        .str.strip()
-        .to_frame("mention")
-    )
-    note = f"{frame.attrs['source']} has no mention header, so every row is read as a name, from {first[:60]!r} on."
-    names.attrs = {**frame.attrs, "notes": [*frame.attrs["notes"], note]}
-    return names
-
-
-def require_column(frame: pd.DataFrame, *names: str) -> str:
-    if (found := find_column(frame.columns, *names)) is None:
-        raise InputError(
-            f"{frame.attrs['source']} has no column called {names[0]}. "
-            f"Its columns are: {', '.join(column[:40] for column in frame.columns[:30])}. Rename one, or name it."
-        )
-    return found
-
-
-def rename_known(frame: pd.DataFrame, known: tuple[str, ...]) -> pd.DataFrame:
-    renames = {}
-    for name in known:
-        matches = [column for column in frame.columns if header_key(column) == header_key(name)]
-        if len(matches) > 1 and name not in matches:
-            raise InputError(f"{frame.attrs['source']}: {' and '.join(matches)} could both be {name}. Rename one.")
-        if len(matches) == 1:
-            renames[matches[0]] = name
-    return frame.rename(columns=renames)
-
-
-def read_seeds(source: Source, *, encoding: str | None = None, sheet: str | None = None) -> pd.DataFrame:
+def read_seeds(
+    source: Source, *, encoding: str | None = None, sheet: str | None = None, header: bool | None = None
+) -> pd.DataFrame:
     """Read seeds or a reference: the user's own columns, one row for each entity, without spaces around cells."""
-    frame = rename_known(read_table(source, encoding=encoding, sheet=sheet), RESULT_COLUMNS)
+    frame = read_table(source, encoding=encoding, sheet=sheet, header=header)
+    check_usable(frame, frame.columns)
+    frame = rename_known(frame, RESULT_COLUMNS)
     if exported := [name for column in frame.columns if (name := column + PROBABILITY_SUFFIX) in frame]:
         frame.attrs["notes"].append(f"{frame.attrs['source']}: left out the columns of probabilities.")
         frame = frame.drop(columns=exported)
     for column in frame.columns:
         frame[column] = frame[column].str.strip()
-    first = frame.columns[0]
-    if first in ("column_1", "Unnamed: 0") and len(frame.columns) > 1 and frame[first].str.isdigit().all():
+    first = find_column(frame.columns[:1], "column_1", "Unnamed: 0")
+    if first and len(frame.columns) > 1 and frame[first].str.isdigit().all():
         frame.attrs["notes"].append(f"{frame.attrs['source']}: left out the unnamed column of row numbers.")
         return frame.drop(columns=first)
     return frame

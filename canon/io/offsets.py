@@ -21,6 +21,7 @@ class Claim(NamedTuple):
     span: Span
     quoted: str | None
     place: str
+    pieces: tuple[tuple[int, int], ...] = ()  # of a span with gaps, which quotes only these
 
 
 class Counting:
@@ -71,7 +72,12 @@ def _plain(text: str) -> str:
 
 def _placed(text: str, claim: Claim, counting: Counting) -> Span | None:
     span = counting.convert(claim.span)
-    if span is None or claim.quoted is None or (found := text[span.start : span.end]) == claim.quoted:
+    if span is None or claim.quoted is None:
+        return span
+    pieces = [counting.convert(Span(start, end, "")) for start, end in claim.pieces] or [span]
+    if not all(pieces):
+        return None
+    if (found := " ".join(text[piece.start : piece.end] for piece in pieces if piece)) == claim.quoted:
         return span
     # Space at the edges must agree too, or a span that is off by one would pass.
     loose = _plain(found) == _plain(claim.quoted)

@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import BinaryIO, NamedTuple, Self
@@ -10,10 +11,7 @@ from typing import BinaryIO, NamedTuple, Self
 from canon.errors import InputError
 from canon.io import limits
 
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-CHINESE_RUN = re.compile(rb"([\xb0-\xfe])(?!\1)[\xa1-\xfe]{3}")  # no Western word has four accents in a row
-CHINESE_WORD = re.compile(rb"[\xa1-\xfe](?<![A-Za-z].)(?:[\xa1-\xfe]|[\x40-\xa0][\x81-\xfe][\x40-\xfe])(?![a-z])")
-UTF8_ACCENT = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x90-\xa6]")
+MOST_EXAMPLES = 3
 NAME_THE_ENCODING = "Save it as UTF-8, or name its encoding (--encoding)."
 
 
@@ -79,7 +77,10 @@ def read_bytes(source: Source, most: int = -1) -> bytes:
 
 def decode(data: bytes, encoding: str | None = None, *, name: str = "The file") -> Decoded:
     """Turn bytes into text, without a byte-order mark and with line ends as they are."""
-    encoding = encoding or _detect(data, name)
+    import chardet
+
+    if encoding is None:
+        encoding = chardet.detect(data, max_bytes=len(data) + 1, compat_names=False)["encoding"] or "utf-8"
     try:
         text = data.decode(encoding)
     except LookupError:
@@ -87,9 +88,8 @@ def decode(data: bytes, encoding: str | None = None, *, name: str = "The file") 
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}, line {line}: this is not {encoding} text. {NAME_THE_ENCODING}") from None
-    if _is_binary(text[:4096]):
-        raise InputError(f"{name} is not a text file, or not {encoding} text. {NAME_THE_ENCODING}")
-    return Decoded(text.removeprefix("\ufeff"), codecs.lookup(encoding).name)
+    encoding = codecs.lookup(encoding).name
+    return Decoded(text.removeprefix("\ufeff"), "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding)
 
 
 def read_text(source: Source, encoding: str | None = None) -> Decoded:
@@ -97,33 +97,41 @@ def read_text(source: Source, encoding: str | None = None) -> Decoded:
     return decode(read_bytes(source), encoding, name=name_of(source))
 
 
-def is_utf8(data: bytes, *, whole: bool = True) -> bool:
-    try:
-        codecs.utf_8_decode(data, "strict", whole)
-    except UnicodeDecodeError:
-        return False
-    return not _is_binary(data[:4096].decode("latin-1"))
+def encoding_notes(files: Mapping[str, Decoded]) -> list[str]:
+    """For each encoding other than UTF-8, a note that names it and shows some words as they were read."""
+    by_encoding: dict[str, list[tuple[str, str]]] = {}
+    for name, (text, encoding) in files.items():
+        if encoding != "utf-8" and text:
+            by_encoding.setdefault(encoding, []).append((name, text))
+    notes = []
+    for encoding, texts in by_encoding.items():
+        name, text = next(((name, text) for name, text in texts if not text.isascii()), texts[0])
+        more = f" (and so were {len(texts) - 1:,} more files)" if len(texts) > 1 else ""
+        notes.append(
+            f"{name} was read as {encoding}{more}, which gives {_telling_words(text)}. "
+            "If that is garbled, name the encoding (--encoding)."
+        )
+    return notes
 
 
-def _is_binary(start: str) -> bool:
-    return start.count("\0") > max(1, len(start) // 10)
+def _telling_words(text: str) -> str:
+    """A few stretches of the text, each with a letter that an encoding could get wrong and that the others lack."""
+    shown: list[str] = []
+    while len(shown) < MOST_EXAMPLES and (found := re.search(rf"[^\W\0-\x7f{re.escape(''.join(shown))}]", text)):
+        shown.append(_words_around(text, found.start()))
+    if not shown and (found := re.search(r"[^\0-\x7f]", text) or re.search(r"\w", text)):
+        shown.append(_words_around(text, found.start()))
+    return ", ".join(f"“{words}”" for words in shown)
 
 
-def _detect(data: bytes, name: str) -> str:
-    if is_utf8(data):
-        return "utf-8"
-    import chardet
+def _words_around(text: str, at: int) -> str:
+    before = re.search(r"(\w[\w'’-]* )?[\w'’-]*\Z", text[max(at - 25, 0) : at])
+    after = re.match(r".[^\t\r\n,;|\"]*", text[at : at + 20], re.DOTALL)
+    return "".join(filter(str.isprintable, "".join(part[0] for part in (before, after) if part))).strip()
 
-    # Left to itself, the detector takes GB18030 for Windows-1252 wherever most of the file is in Latin letters.
-    legacy = [] if CHINESE_RUN.search(data) else ["cp1252"]
-    legacy += ["gb18030", "big5hkscs"] if not legacy or CHINESE_WORD.search(data) else []
-    encoding = chardet.detect(
-        data, max_bytes=len(data), include_encodings=UNICODE + legacy, compat_names=False, no_match_encoding=None
-    )["encoding"]
-    if encoding is None:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16, Windows-1252, GB18030 or Big5. {NAME_THE_ENCODING}")
-    # UTF-8 with a few foreign bytes in it must be refused at those bytes, not garbled throughout.
-    return "utf-8" if encoding == "cp1252" and UTF8_ACCENT.search(data) else encoding
+
+def joined_encodings(encodings: Iterable[str | None]) -> str | None:
+    return ", ".join(sorted(set(filter(None, encodings)))) or None
 
 
 def unfenced(text: str) -> str:

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from canon.errors import InputError
-from canon.io.documents import ID_COLUMNS
 from canon.io.frames import cell_text
-from canon.io.headers import find_column
+from canon.io.headers import ID_COLUMNS, find_column
 from canon.io.jsonl import Records, json_lines
 from canon.io.offsets import ASTRAL, Claim, Counting, misfits, settle, utf16_counting
 from canon.io.spans import AnnotatedText, Annotations, Span, in_order, split_label
@@ -86,7 +85,7 @@ def claim_of(item: Any, place: str) -> Claim:
 
 def read_each(records: Records, format: str, read: Callable[[Record, int, str], AnnotatedText]) -> Annotations:
     """Apply `read(record, position, place)` to every record, and report all their problems together."""
-    documents = Annotations(source=records.name, format=format, encoding=records.encoding)
+    documents = Annotations(source=records.name, format=format, encoding=records.encoding, notes=records.notes)
     problems = []
     for position, (number, record) in enumerate(records.items.items(), 1):
         try:

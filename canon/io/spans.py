@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+PAGE_BREAK = "\f"  # ends each page of a text that has pages
+
 
 @dataclass(frozen=True, slots=True)
 class Span:

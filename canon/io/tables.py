@@ -1,7 +1,6 @@
 """Reading and writing a table in whichever format its file has."""
 
 import io
-import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import BinaryIO
@@ -10,68 +9,79 @@ import pandas as pd
 import pyarrow as pa
 
 from canon.errors import InputError
-from canon.io import delimited, excel, frames, jsonl
+from canon.io import delimited, excel, frames, jsonl, web_pages
 from canon.io.atomic import atomic_file
+from canon.io.containers import container_of
+from canon.io.excel_output import write_excel
+from canon.io.header_rows import find_header
 from canon.io.headers import header_key
-from canon.io.sources import Source, name_of, read_bytes, suffix_of
+from canon.io.limits import MOST_TITLE_ROWS
+from canon.io.sources import Source, encoding_notes, name_of, read_text
 
 TABLE_FORMATS = ("csv", "tsv", "xlsx", "jsonl", "parquet")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".parquet", ".pq", *WORKBOOK_SUFFIXES, *JSON_SUFFIXES)
-UNREAD_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".numbers", ".pages", ".gz", ".7z", ".rar", ".tar")
-
-
-def container_of(source: Source) -> str:
-    """`parquet`, `excel`, `json` or `text`. The first bytes count for more than the name."""
-    start, suffix = read_bytes(source, 64), suffix_of(source)
-    if suffix in UNREAD_SUFFIXES or start.startswith((b"%PDF-", b"\x1f\x8b", b"{\\rtf")):
-        raise InputError(
-            f"{name_of(source)} is not a kind of file that Canon reads. "
-            "Save it as plain text or CSV, or unpack it if it is compressed."
-        )
-    if start.startswith(b"PAR1") or suffix in (".parquet", ".pq"):
-        return "parquet"
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return "excel"
-    if suffix in JSON_SUFFIXES or re.match(
-        rb'\s*(```\w*\s*)?(\[\s*)?\{\s*"', start.translate(None, b"\0\xef\xbb\xbf\xff\xfe")
-    ):
-        return "json"
-    return "text"
 
 
 def read_table(
-    source: Source, *, encoding: str | None = None, sheet: str | None = None, expected: Collection[str] = ()
+    source: Source,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    expected: Collection[str] = (),
+    header: bool | None = True,
 ) -> pd.DataFrame:
     """Read CSV, TSV, Excel, JSON Lines or Parquet. Every cell is text, and a blank one is "".
 
     The index holds each row's number in the file. `attrs` holds `source`, `encoding` (None for Excel and Parquet)
-    and `notes`, the remarks to show the user. A row with one of the `expected` column names is the header.
+    and `notes`, the remarks to show the user. The `expected` column names help to find the header and the sheet.
+    With `header=False` the columns are called column_1, column_2 and so on; with None, the first row decides.
     """
-    keys = {header_key(name) for name in expected}
+    (frame,) = read_sheets(source, encoding=encoding, sheet=sheet, expected=expected, header=header).values()
+    return frame
+
+
+def read_sheets(
+    source: Source,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    expected: Collection[str] = (),
+    header: bool | None = True,
+    together: bool = False,
+) -> dict[str, pd.DataFrame]:
+    """A file's table by the title of its sheet. With `together`, also the other sheets that have its headings."""
+    name, keys = name_of(source), {header_key(name) for name in expected if not name.isdecimal()}
     match container_of(source):
         case "parquet":
             from canon.io.parquet import read_parquet
 
-            frame = read_parquet(source)
+            sheets = {"": read_parquet(source)}
         case "excel":
-            frame = excel.read_excel(source, keys, sheet)
+            sheets = excel.read_excel(source, keys, sheet, header, together)
         case "json":
-            frame = jsonl.records_frame(jsonl.read_records(source, encoding))
+            sheets = {"": jsonl.records_frame(jsonl.read_records(source, encoding))}
+        case "html":
+            decoded = read_text(source, encoding)
+            rows = web_pages.table_rows(name, decoded.text)
+            frame = frames.frame_from_grid(name, rows, find_header(rows[: MOST_TITLE_ROWS + 1], keys, header))
+            notes = encoding_notes({name: decoded}) + frame.attrs["notes"]
+            sheets = {"": frames.describe(frame, name, decoded.encoding, notes)}
+        case "text":
+            sheets = {"": delimited.read_delimited(source, encoding, keys, header)}
         case _:
-            frame = delimited.read_delimited(source, encoding, keys)
-    if frame.columns.empty:
-        raise InputError(f"{name_of(source)} is empty. It needs a header of column names, and rows below it.")
-    return frame
+            raise InputError(f"{name} is a document, and a table is needed here. Give a CSV or Excel file.")
+    if not sheets or any(frame.columns.empty for frame in sheets.values()):
+        raise InputError(f"{name} is empty. It needs a header of column names, and rows below it.")
+    return sheets
 
 
 def arrow_table(frame: pd.DataFrame) -> pa.Table:
     """A frame's columns, without its index. A column of mixed types becomes text."""
     columns = []
-    for _, series in frame.items():
+    for name, series in frame.items():
         try:
             columns.append(pa.array(series, from_pandas=True))
+        except UnicodeEncodeError as error:
+            raise frames.half_character(f"The column {name}", error) from None
         except (pa.ArrowException, OverflowError):
             columns.append(pa.array(map(frames.cell_text, series), frames.TEXT))
     return pa.Table.from_arrays(columns, names=[str(name) for name in frame.columns])
@@ -116,7 +126,7 @@ def _write(frame: pd.DataFrame, file: BinaryIO, format: str, for_spreadsheet: bo
 
             write_parquet(table, file)
         case "xlsx":
-            excel.write_excel({"Table": table}, file)
+            write_excel({"Table": table}, file)
         case "jsonl":
             jsonl.write_json_lines(table, file)
         case _:

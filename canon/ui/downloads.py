@@ -13,7 +13,8 @@ QUICK_ROWS = 100_000
 
 _CONTENTS = {
     "table": ("The table", "One row for each entity."),
-    "mentions": ("Linked mentions", "One row for each time that a name occurs, with its entity and probability."),
+    "mentions": ("Linked mentions", "Your own rows and columns, with each row's entity, name and probability."),
+    "merged": ("Merged records", "Your own columns, with one record for each entity."),
     "aliases": ("Alias list", "Each spelling with its entity, for lookups."),
     "workbook": ("Everything, as one workbook", "The table, the mentions and the aliases."),
     "annotations": ("Annotated documents", "Each mention marked in its text, with its entity."),
@@ -37,7 +38,8 @@ def menu(project: Project) -> None:
 
 @st.dialog("Download")
 def _dialog(project: Project) -> None:
-    offered = [what for what in _CONTENTS if what != "annotations" or project.data.documents is not None]
+    unfit = "annotations" if project.data.documents is None else "merged"
+    offered = [what for what in _CONTENTS if what != unfit]
     what = st.radio(
         "What", offered, format_func=lambda what: _CONTENTS[what][0], captions=[_CONTENTS[what][1] for what in offered]
     )

@@ -10,7 +10,7 @@ from canon.ui import shell
 from canon.ui.text import heading, paragraph, plain
 from canon.workspace.project import MOST_NAME_CHARACTERS, Project
 from canon.workspace.runs import Run
-from canon.workspace.samples import SAMPLES
+from canon.workspace.samples import SAMPLES, describe_sample
 from canon.workspace.wording import ago, count
 from canon.workspace.workspace import Listing
 
@@ -34,7 +34,7 @@ def overview(project: Project) -> None:
             with st.container(gap="xxsmall"):
                 heading(project.name)
                 if sample := project.setting("sample"):
-                    paragraph(f"Invented news stories about {sample}, to try Canon on.", quiet=True)
+                    paragraph(describe_sample(sample), quiet=True)
             if not data.size:
                 _step_button("Add data", "data")
             elif latest and latest.running:

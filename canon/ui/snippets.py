@@ -49,5 +49,5 @@ def _marked(shown: Passage) -> str:
 
 def _line(shown: Passage, *, with_probability: bool = False) -> str:
     sure = percent(shown.probability) if with_probability and shown.probability is not None else ""
-    source = f'<small class="source">{escape(shown.doc_id)}</small>' if shown.doc_id else ""
+    source = f'<small class="source">{escape(shown.place)}</small>' if shown.doc_id else ""
     return f"<span>{_marked(shown)}</span><small>{escape(sure)}</small>{source}"

@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 from canon.arrays import Ints
 from canon.corpus.frames import as_arrow, as_text, document_problems, mention_problems
 from canon.errors import InputError
+from canon.io.own_tables import Layout, joined_layouts
 from canon.workspace.search import TextSearch
 from canon.workspace.store import Edit, Store
 from canon.workspace.wording import count
@@ -55,6 +56,11 @@ class Data:
     @property
     def size(self) -> int:
         return sum(entry["size"] for entry in self.log.values())
+
+    @property
+    def layout(self) -> Layout | None:
+        """How the user's tables were headed and formatted, if all of the mentions came in tables."""
+        return joined_layouts(entry.get("layout") for entry in self.log.values() if entry["size"])
 
     def extends(self, log: Log) -> bool:
         """Whether every mention of that earlier data still has its position here."""
@@ -133,6 +139,7 @@ def add_part(
         problems = document_problems(documents, mentions if len(mentions) else documents)
     if problems:
         raise InputError(problems)
+    layout = mentions.attrs.get("layout")
     mentions, given = _all_text(mentions), 0 if documents is None else len(documents)
     if documents is not None:
         mentions, documents = _fit_in(earlier, mentions, _all_text(documents[["doc_id", "text"]]))
@@ -147,7 +154,7 @@ def add_part(
         "documents": None if documents is None else store.write_frame(documents),
         "context": store.write_frame(pa.table({"word": context}).to_pandas()),
     }
-    edit.add(KEY, entry)
+    edit.add(KEY, entry | ({"layout": layout} if layout else {}))
     amounts = [count(len(mentions), "mention")] if len(mentions) else []
     amounts += [] if documents is None else [count(len(documents), "document")]
     edit.description = f"Added {' in '.join(amounts)} from {source}"

@@ -21,6 +21,7 @@ from canon.workspace import disk
 from canon.workspace.data import Data
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
+from canon.workspace.samples import SPREADSHEET
 from canon.workspace.scheduler import cluster_of
 from canon.workspace.store import Edit
 from canon.workspace.wording import UNFINISHED, count
@@ -42,13 +43,13 @@ class Scoring:
     def reference_source(self) -> str | None:
         """Where the reference came from, if there is one. A sample starts with its own."""
         saved = self._project.get(REFERENCE)
-        if saved is None and self._sample():
+        if saved is None and self._sample() not in (None, SPREADSHEET):
             return "the sample"
         return saved["source"] if saved else None
 
     def reference(self) -> pd.DataFrame | None:
         saved = self._project.get(REFERENCE)
-        if saved is None and (sample := self._sample()):
+        if saved is None and (sample := self._sample()) and sample != SPREADSHEET:
             return io.read_seeds(APP_FOLDER / "sample_data" / sample / "reference.csv")
         return self._project.read_frame(saved["frame"]) if saved else None
 

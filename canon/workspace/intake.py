@@ -2,34 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any
 
 import pandas as pd
 
 from canon import io
 from canon.errors import InputError
 from canon.io import lists
-from canon.io.archives import is_collection, zip_bytes
-from canon.io.documents import ID_COLUMNS, TEXT_COLUMNS, as_documents
-from canon.io.headers import LIST_HEADINGS, find_column
+from canon.io.archives import zip_bytes
+from canon.io.columns import name_readings, own_roles
+from canon.io.containers import TABLE_SUFFIXES
+from canon.io.documents import as_documents
+from canon.io.headers import ID_COLUMNS, TEXT_COLUMNS, find_column
+from canon.io.inputs import Holds, holds_of, open_input
 from canon.io.mention_tables import as_mentions
 from canon.io.sources import suffix_of
-from canon.io.tables import TABLE_SUFFIXES
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
 from canon.workspace.scheduler import cluster_of
 
-Holds = Literal["names", "documents"]
-ROLES: dict[Holds, tuple[str, ...]] = {
-    "names": ("mention", "doc_id", "type", "left", "right", "start", "end"),
-    "documents": ("text", "doc_id"),
-}
+OPTIONAL_ROLES = ("doc_id", "type", "left", "right", "start", "end")
 FINDING = "finding"
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What files hold. For a single table, `table` has its own columns, which `mapped` can give other roles."""
+    """What files hold. A `table` is as it came, until `as_names` or `as_texts` gives its columns their roles."""
 
     mentions: pd.DataFrame | None = None
     documents: pd.DataFrame | None = None
@@ -52,26 +50,24 @@ class Reading:
         return [frame.attrs for frame in (self.mentions, self.documents, self.table) if frame is not None]
 
 
-def read(files: Sequence[io.Upload], *, encoding: str | None = None, sheet: str | None = None) -> Reading:
-    """Read one file or several. A mention table that comes with other files takes them as its documents."""
-    tables = [file for file in files if suffix_of(file) in TABLE_SUFFIXES and not is_collection(file)]
-    if len(files) > 1 and len(tables) <= 2:
-        for file in tables:
-            table = io.read_table(file, encoding=encoding, sheet=sheet, expected=["mention", *TEXT_COLUMNS])
-            rest = [other for other in files if other is not file]
-            if find_column(table.columns, "mention"):
-                return Reading(as_mentions(table), io.read_documents(rest, encoding=encoding))
-    found = None
-    try:
-        found = io.read_input(list(files), encoding=encoding, sheet=sheet)
-    except InputError:
-        if len(files) > 1 or not tables:
-            raise
-    if found is not None and (found.kind == "spans" or len(files) > 1 or not tables):
-        return Reading(found.mentions, found.documents)
-    if found is not None and found.mentions is not None:
-        return Reading(table=found.mentions)
-    return Reading(table=io.read_table(files[0], encoding=encoding, sheet=sheet, expected=["mention", *TEXT_COLUMNS]))
+def read(files: Sequence[io.Upload], *, as_table: bool = False, **options: Any) -> Reading:
+    """Read one file or several, with the `options` of `read_table`.
+
+    Mention tables that come with other files take those as their documents.
+    """
+    options = {"header": None} | options
+    tables = [file for file in files if suffix_of(file) in TABLE_SUFFIXES] if len(files) > 1 else []
+    named = [file for file in tables if _is_mention_table(file, options)]
+    if named and (rest := [file for file in files if not any(file is table for table in named)]):
+        documents = io.read_documents(rest, encoding=options.get("encoding"), copies=True)
+        return Reading(io.read_mentions(named, **options), documents)
+    found = open_input(list(files), as_table=as_table, **options)
+    return Reading(found.mentions, found.documents) if isinstance(found, io.Input) else Reading(table=found)
+
+
+def _is_mention_table(file: io.Upload, options: Mapping[str, Any]) -> bool:
+    found = open_input(file, **options)
+    return isinstance(found, pd.DataFrame) and find_column(found.columns, "mention") is not None
 
 
 def as_folder(files: Sequence[io.Upload]) -> io.Upload:
@@ -84,36 +80,43 @@ def guess_pasted(text: str) -> Holds:
     return "names" if lists.looks_like_a_list(text) else "documents"
 
 
-def listed_text(reading: Reading) -> str | None:
-    return lists.listed_text(reading.documents) if reading.mentions is None and reading.documents is not None else None
+def is_a_list(reading: Reading) -> bool:
+    """Whether what was read as one document seems to be a list of names."""
+    return reading.mentions is None and reading.documents is not None and lists.is_a_list(reading.documents)
 
 
-def read_pasted(text: str, holds: Holds, source: str = "pasted text") -> Reading:
+def read_pasted(text: str, holds: Holds, *, header: bool | None = None) -> Reading:
     """Pasted names are a list or a table. A pasted document is taken whole."""
     if holds == "documents":
-        return Reading(documents=io.read_documents(io.Upload.pasted(text, source)))
-    return Reading(table=lists.read_list(text, source))
+        return Reading(documents=io.read_documents(io.Upload.pasted(text)))
+    return read([io.Upload.pasted(text)], as_table=True, header=header)
 
 
-def guess_holds(table: pd.DataFrame) -> Holds:
-    if find_column(table.columns, "mention"):
-        return "names"
-    lengths = [column.head(200).str.len().mean() for _, column in table.items()]
-    return (
-        "documents" if find_column(table.columns, *TEXT_COLUMNS) or max(lengths) > lists.LONGEST_USUAL_NAME else "names"
-    )
+def guess_holds(table: pd.DataFrame) -> Holds | None:
+    """What each row holds, or None if the table has both names and texts."""
+    if (holds := holds_of(table)) != "names" or name_readings(table):
+        return holds
+    longest = max(column.head(200).str.len().mean() for _, column in table.items())
+    return "documents" if longest > lists.LONGEST_USUAL_NAME else "names"
 
 
-def guess_columns(table: pd.DataFrame, holds: Holds) -> dict[str, str | None]:
-    """The column that seems to have each of the `ROLES`."""
-    if holds == "documents":
-        longest = max(table.columns, key=lambda name: table[name].head(200).str.len().sum())
-        return {"text": find_column(table.columns, *TEXT_COLUMNS) or longest, "doc_id": find_column(table, *ID_COLUMNS)}
-    guesses = {role: find_column(table.columns, role) for role in ROLES[holds]}
-    name = find_column(table.columns, *LIST_HEADINGS) or max(
-        table.columns, key=lambda column: _name_likeness(table[column])
-    )
-    return guesses | {"mention": name, "doc_id": find_column(table.columns, "doc_id", "document_id", "document")}
+def guess_text_columns(table: pd.DataFrame) -> tuple[str, str | None]:
+    """The columns that seem to hold the texts and their ids."""
+    longest = max(table.columns, key=lambda name: table[name].head(200).str.len().sum())
+    return find_column(table.columns, *TEXT_COLUMNS) or longest, find_column(table.columns, *ID_COLUMNS)
+
+
+def guess_name_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that seem to make up the name. There are none if the headings suggest several names."""
+    if readings := name_readings(table):
+        return readings[0] if len(readings) == 1 else []
+    return [max(table.columns, key=lambda column: _name_likeness(table[column]))]
+
+
+def guess_roles(table: pd.DataFrame, names: Sequence[str]) -> dict[str, str | None]:
+    """The column that seems to have each of the `OPTIONAL_ROLES`."""
+    found = own_roles(table, names)
+    return {role: found.get(role) for role in OPTIONAL_ROLES}
 
 
 def _name_likeness(column: pd.Series) -> float:
@@ -138,15 +141,24 @@ def add_names(project: Project, reading: Reading, *, replace: bool = False) -> N
         project.seeds.use_preset("organisations")
 
 
-def mapped(table: pd.DataFrame, holds: Holds, columns: Mapping[str, str | None]) -> Reading:
-    """The table with these columns in these roles. Other columns of a mention table pass through."""
-    roles = {column: role for role, column in columns.items() if column is not None}
-    if len(roles) < sum(column is not None for column in columns.values()):
+def as_names(table: pd.DataFrame, names: Sequence[str], roles: Mapping[str, str | None]) -> Reading:
+    """A mention table whose names are made of these columns. Columns without a role pass through."""
+    chosen = {role: column for role, column in roles.items() if column is not None}
+    _check_distinct([*names, *chosen.values()])
+    if (gold := find_column(table.columns, "gold_entity")) and gold not in (*names, *chosen.values()):
+        chosen["gold_entity"] = gold
+    return Reading(as_mentions(table, names, chosen))
+
+
+def as_texts(table: pd.DataFrame, text: str, doc_id: str | None) -> Reading:
+    _check_distinct([text, doc_id])
+    roles = {text: "text"} | ({doc_id: "doc_id"} if doc_id else {})
+    return Reading(documents=as_documents(table[list(roles)].rename(columns=roles)))
+
+
+def _check_distinct(columns: Sequence[str | None]) -> None:
+    if len(set(columns)) < len(columns):
         raise InputError("One column is chosen twice. Choose a different column for each.")
-    if holds == "documents":
-        return Reading(documents=as_documents(table[list(roles)].rename(columns=roles)))
-    displaced = {c: f"input_{c}" for c in table.columns if c not in roles and find_column([c], *ROLES[holds])}
-    return Reading(as_mentions(table.rename(columns=displaced | roles)))
 
 
 def add_documents(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints
+from canon.io.spans import PAGE_BREAK
 from canon.workspace.data import Data, offsets
 
 
@@ -18,6 +19,11 @@ class Passage:
     mention: str
     right: str
     probability: float | None = None
+    page: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"{self.doc_id}, p. {self.page}" if self.page else self.doc_id
 
 
 def passages(mentions: pd.DataFrame, positions: Sequence[int] | Ints, data: Data, width: int) -> list[Passage]:
@@ -34,9 +40,9 @@ def passages(mentions: pd.DataFrame, positions: Sequence[int] | Ints, data: Data
         else:
             left, right = f"{row.get('left', '')} ", f" {row.get('right', '')}"
         probability = None if pd.isna(row.get("probability")) else row["probability"]
-        found.append(
-            Passage(int(position), doc_id, words_before(left, width), mention, words_after(right, width), probability)
-        )
+        page = str(text.count(PAGE_BREAK, 0, start) + 1) if start >= 0 and PAGE_BREAK in text else ""
+        left, right = words_before(left, width), words_after(right, width)
+        found.append(Passage(int(position), doc_id, left, mention, right, probability, page))
     return found
 
 

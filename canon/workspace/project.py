@@ -121,7 +121,13 @@ class Project(Store):
             table = table.iloc[Explorer.of(result).find(only=only)]
             mentions = mentions[mentions["entity"].isin(table["entity"])]
         return io.export_bytes(
-            what, format, table=table, mentions=mentions, cells=result.cells, documents=self.data.documents
+            what,
+            format,
+            table=table,
+            mentions=mentions,
+            cells=result.cells,
+            documents=self.data.documents,
+            layout=self.data.layout,
         )
 
     def export(self, target: str | Path | IO[bytes], *, overwrite: bool = False) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from canon.errors import InputError
 from canon.io.annotations import PAIRS, SPAN_SUFFIXES, annotations_of
-from canon.io.archives import check_total_size, label_of, list_files
-from canon.io.documents import file_ids, is_text_file, unread_note
+from canon.io.archives import check_total_size, label_of, list_files, unread_note
+from canon.io.containers import is_text_file
+from canon.io.documents import file_ids
 from canon.io.sources import Source, Upload, suffix_of
 from canon.io.spans import Annotations
 from canon.tagging.nominal.files import read_texts

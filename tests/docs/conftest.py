@@ -51,7 +51,7 @@ class Page:
 
 def pytest_generate_tests(metafunc):
     if "any_page" in metafunc.fixturenames:
-        paths = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "sample_data" / "README.md"]
+        paths = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "sample_data" / "README.md"]
         names = sorted(path.relative_to(ROOT).as_posix() for path in paths)
         metafunc.parametrize("any_page", [Page(ROOT / name) for name in names], ids=names)
 

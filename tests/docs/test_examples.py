@@ -46,7 +46,16 @@ def checkout(root, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/tutorial.md", "docs/cli.md", "docs/api.md", "docs/workbench.md", "docs/growing.md"]
+    "name",
+    [
+        "README.md",
+        "docs/tutorial.md",
+        "docs/cli.md",
+        "docs/api.md",
+        "docs/workbench.md",
+        "docs/growing.md",
+        "docs/guides/spreadsheet.md",
+    ],
 )
 def test_a_page_that_needs_only_the_checkout(page, name, capsys):
     run_page(page(name), {}, capsys)

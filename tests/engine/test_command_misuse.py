@@ -34,7 +34,7 @@ def prepared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("misuse")
     io.write_text(folder / "docs.jsonl", json.dumps({"doc_id": "d", "text": TEXT}))
     io.write_text(folder / "late.txt", "Dr. Renée Ault spoke again.")
-    io.write_text(folder / "teams.csv", "Name,Team\nAult,Owls\n")
+    io.write_text(folder / "teams.csv", "Goalie,Team\nAult,Owls\n")
     io.write_text(folder / "quiet.txt", "nothing here")
     labelled = [canon.AnnotatedText("记者来了。", [canon.Span(0, 2, "PER")], "zh")]
     io.write_annotations(labelled, folder / "brat")
@@ -74,7 +74,7 @@ def files():
         ("run absent.csv --out late.txt/run", "late.txt is not a folder"),
         ("run mentions.csv --out run --resume --seed 1", "other settings"),
         ("run quiet.txt --out new", "No people or organisations were found in quiet.txt"),
-        ("link run --file teams.csv", "--column, from: Name, Team"),
+        ("link run --file teams.csv", "--column, from: Goalie, Team"),
         ("link run Ren\udce9e", "terminal's encoding"),
         ("export run --out tasks.json --documents late.txt", "mentions.csv, row 2: no document"),
     ],

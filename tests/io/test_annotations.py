@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from canon import io
 from canon.errors import InputError
 from canon.io import AnnotatedText, Span
+from canon.io.archives import zip_bytes
 
 quick = settings(derandomize=True, max_examples=50, deadline=None, database=None)
 EMOJI_TEXT = "😀😀 Ada Kell met Bo."
@@ -190,3 +191,113 @@ def test_texts_that_share_an_id_stay_apart():
 def test_a_line_with_a_misspelt_list_of_entities_is_noted():
     lines = '{"text": "记者", "entities": [[0, 2, "PER"]]}\n{"text": "学生", "entites": [[0, 2, "PER"]]}'
     assert "a.jsonl, line 2" in io.read_annotations(io.Upload.pasted(lines, "a.jsonl")).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("陈0\tB-PER.NAM\n静1\tI-PER.NAM\n\ufffd\ufffd0\tO\n来0\tO\n", [("陈静", "PER")]),
+        ("#\tsource\t[2011]\n1\tHolm\tB-ORG\tB-PER\n2\tWerke\tI-ORG\tO\n", [("Holm Werke", "ORG")]),
+        ("Ivo NNP B-NP B-PER O\nleft VBD B-VP O O\n", [("Ivo", "PER")]),
+        (
+            "D B-PER\n' I-PER\nArcy I-PER\n- I-PER\nHolm I-PER\n, I-PER\nJr I-PER\n. I-PER\n",
+            [("D'Arcy-Holm, Jr.", "PER")],
+        ),
+        ("Miners B-ORG\n' I-ORG\nUnion I-ORG\n", [("Miners' Union", "ORG")]),
+    ],
+    ids=["damaged token", "nested", "phrase tags", "punctuation", "possessive"],
+)
+def test_conll_as_it_is_published(text, found):
+    assert quoted(read(text, "a.txt")) == found
+
+
+def test_hipe_columns():
+    rows = [
+        "TOKEN NE-COARSE-LIT NE-COARSE-METO NE-NESTED NEL-LIT MISC",
+        "Saint B-loc O O Q7 NoSpaceAfter",
+        "- I-loc O O Q7 NoSpaceAfter",
+        "Malo I-loc B-org O Q7 _",
+        "# O O O _ _",
+    ]
+    header, *lines = (row.replace(" ", "\t") for row in rows)
+    given = io.read_input(io.Upload.pasted("\n".join([header, "# hipe2022:document_id = GDL-1", *lines]), "a.tsv"))
+    assert given.documents.to_numpy().tolist() == [["GDL-1", "Saint-Malo #"]]
+    assert given.mentions[["mention", "type", "gold_entity"]].to_numpy().tolist() == [["Saint-Malo", "LOC", "Q7"]]
+
+
+@pytest.mark.parametrize("name", ["a.conllu", "a.txt"])
+def test_conllu(name):
+    words = [("1", "Ivo", "NER=B-PER"), ("2-3", "Holm's", "_"), ("2", "Holm", "NER=I-PER"), ("3", "'s", "_")]
+    words += [("4", "dog", "SpaceAfter=No"), ("4.1", "ran", "_"), ("5", ".", "_")]
+    lines = ["\t".join([id_, form, *"_" * 7, misc]) for id_, form, misc in words]
+    documents = read("\n".join(["# newdoc id = n1", "# text = O dog", *lines]), name)
+    assert (documents[0].doc_id, documents[0].text) == ("n1", "Ivo Holm's dog.")
+    assert quoted(documents) == [("Ivo Holm", "PER")]
+
+
+def test_the_label_name_is_a_person():
+    assert io.to_mentions(read("陈 B-NAME\n静 E-NAME\n", "a.bmes"))[0]["type"].tolist() == ["PER"]
+
+
+def region(field, start, text):
+    return {"to_name": field, "value": {"start": start, "end": start + len(text), "text": text, "labels": ["PER"]}}
+
+
+def test_label_studio_tasks_of_other_shapes():
+    data = {"headline": "Ivo wins", "story": "So Petra lost."}
+    task = {"data": data, "annotations": [{"result": [region("body", 3, "Petra"), region("headline", 0, "Ivo")]}]}
+    documents = read(json.dumps([task]), "a.json")
+    assert (documents[0].text, quoted(documents)) == ("Ivo wins\n\nSo Petra lost.", [("Ivo", "PER"), ("Petra", "PER")])
+    with pytest.raises(InputError, match="only a link"):
+        read(json.dumps([{**task, "data": {"text": "s3://letters/1890/first-letter.txt"}}]), "a.json")
+    bare = {"text": "Ivo left", "Mention": [region("", 0, "Ivo")["value"]]}
+    assert io.read_input(io.Upload.pasted(json.dumps([bare]), "a.json")).mentions["mention"].tolist() == ["Ivo"]
+    assert len(read("-DOCSTART- -X- O\nIvo -X- _ B-PER\n\nPetra -X- _ B-PER\n", "a.conll")) == 2
+
+
+def test_each_text_counts_once_whoever_annotated_it():
+    line = {"id": 4, "text": "Ivo left", "label": [[0, 3, "PER"]]}
+    doccano = read_files(a_jsonl=json.dumps(line), b_jsonl=json.dumps(line), c_jsonl=json.dumps(line | {"label": []}))
+    copies = [{**line, "label": [region("", 0, "Ivo")["value"]], "annotator": number} for number in (1, 2)]
+    files = {"a.txt": b"Ivo left", "a.ann": b"T1\tPER 0 3\tIvo"}
+    folders = zip_bytes({f"{who}/{name}": data for who in ("al", "bo") for name, data in files.items()})
+    for documents in doccano, read(json.dumps(copies), "a.json"), io.read_annotations(io.Upload("a.zip", folders)):
+        assert (len(documents), quoted(documents)) == (1, [("Ivo", "PER")])
+        assert "repeated copies" in documents.notes[0]
+    assert len(io.read_input(io.Upload.pasted(json.dumps(copies), "a.json")).mentions) == 1
+
+
+def test_ace_escapes_and_premodifiers():
+    def entity(kind, start, text):
+        head = f'<head><charseq START="{start}" END="{start + len(text) - 1}">{text}</charseq></head>'
+        return f'<entity TYPE="ORG"><entity_mention TYPE="{kind}">{head}</entity_mention></entity>'
+
+    entities = entity("NAM", 0, "Ek &amp; Co") + entity("PRE", 13, "oil") + entity("PRE", 17, "Oxley")
+    given = io.to_mentions(
+        read_files(a_apf_xml=f"<source_file>{entities}</source_file>", a_sgm="<T>Ek &amp; Co, oil Oxley</T>")
+    )
+    assert given[0][["mention", "start"]].to_numpy().tolist() == [["Ek & Co", 0], ["Oxley", 13]]
+
+
+@pytest.mark.parametrize(("before", "start"), [("So\r\n", 3), ("😀 ", 3)])
+def test_brat_pieces_are_repaired_too(before, start):
+    ann = f"T1\tPER {start} {start + 3};{start + 10} {start + 14}\tIvo Holm"
+    assert quoted(read_files(a_ann=ann, a_txt=before + "Ivo or Bo Holm left")) == [("Ivo or Bo Holm", "PER")]
+
+
+def test_brat_equivalences_give_ids():
+    lines = [f"T{at + 1}\tPER {3 * at} {3 * at + 2}\tBo" for at in range(4)] + ["*\tEquiv T1 T2", "*\tEquiv T4 T2"]
+    first, second, third, fourth = read_files(a_ann="\n".join(lines), a_txt="Bo Bo Bo Bo")[0].spans
+    assert first.entity == second.entity == fourth.entity != third.entity
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("spacy") and not os.environ.get("CI"), reason="needs the spacy extra")
+def test_coreference_groups_of_a_docbin_hold_no_names():
+    import spacy
+    from spacy.tokens import DocBin
+
+    doc = spacy.blank("en")("Petra said she left")
+    doc.spans["coref_clusters_1"] = [doc[0:1], doc[2:3]]
+    doc.spans["sc"] = [doc.char_span(0, 5, "PER")]
+    (document,) = io.read_annotations(io.Upload("a.spacy", DocBin(docs=[doc]).to_bytes()))
+    assert document.spans == [Span(0, 5, "PER", entity="1:coref_clusters_1")]

@@ -24,7 +24,7 @@ def test_a_folder_its_zip_and_uploads_agree(tmp_path):
     for source in tmp_path, zipped, [zipped]:
         frame = io.read_input(source).documents
         assert frame.to_numpy().tolist() == [["2", "Ada\r\nKell"], ["10", "Peña spoke at the café."], ["more/3", "陈"]]
-        assert frame.attrs["notes"][0].endswith("photo.png.")
+        assert frame.attrs["notes"][-1].endswith("photo.png.")
 
 
 @pytest.mark.parametrize(
@@ -90,5 +90,5 @@ def test_kinds_of_input(name, text, kind):
 
 
 def test_a_table_of_neither_kind_lists_its_columns():
-    with pytest.raises(InputError, match="Its columns are: who, when"):
-        io.read_input(io.Upload.pasted("who,when\nAda,2020\n", "a.csv"))
+    with pytest.raises(InputError, match="Its columns are: what, when"):
+        io.read_input(io.Upload.pasted("what,when\nAda,2020\n", "a.csv"))

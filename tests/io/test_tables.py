@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import canon
 from canon import io
 from canon.errors import InputError
 from canon.io import delimited, limits
@@ -42,17 +43,6 @@ cells = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=
 
 def upload(text, name="names.csv", encoding="utf-8"):
     return io.Upload(name, text.encode(encoding))
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(file := streams.BytesIO())
-    return io.Upload("book.xlsx", file.getvalue())
 
 
 @pytest.mark.parametrize("saved", SAVED)
@@ -93,9 +83,20 @@ def test_chinese_encodings(encoding):
     assert (text, read_as[:4]) == ("這家醫院很大", encoding[:4])
 
 
-def test_a_few_chinese_names_in_a_long_gb18030_list():
-    names = ["Ada Kell", "Owen Farrow", "Ivo Brandt"] * 60 + ["欧阳文", "陈静"] * 10
-    assert io.read_mentions(upload("\n".join(["mention", *names]), encoding="gb18030"))["mention"].tolist() == names
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("euc_kr", ["정하늘", "한서연", "윤도현", "강민준"]),
+        ("cp1250", ["Małgorzata Dąbrowska", "Zdeněk Růžička", "Łukasz Więcek"]),
+        ("cp1254", ["Gülşen Doğan", "Barış Kılıç", "İlker Aydoğdu"]),
+        ("mac_roman", ["Günther Schäfer", "Jörg Köhler", "Jürgen Weiß"]),
+        ("gb18030", ["欧阳文", "陈静", "王建国"]),
+    ],
+)
+def test_another_encoding_is_named_with_a_name_as_read(encoding, names):
+    frame = io.read_mentions(upload("\n".join(["mention", *names]), encoding=encoding))
+    assert frame["mention"].tolist() == names
+    assert f"read as {frame.attrs['encoding']}, which gives “{names[0]}”, “{names[1]}”" in frame.attrs["notes"][0]
 
 
 def test_a_named_encoding_is_used_and_reported():
@@ -103,9 +104,11 @@ def test_a_named_encoding_is_used_and_reported():
     assert (frame["mention"].tolist(), frame.attrs["encoding"]) == (["Дарья"], "cp1251")
 
 
-def test_utf8_with_a_foreign_byte_is_refused_not_garbled():
+def test_utf8_with_a_foreign_byte_is_not_garbled_in_silence():
+    source = io.Upload("a.csv", CLEAN.encode() + "1,Peña,PER\n".encode("cp1252"))
+    assert "“RenÃ©e Ault”" in io.read_mentions(source).attrs["notes"][0]
     with pytest.raises(InputError, match="line 5"):
-        io.read_mentions(io.Upload("a.csv", CLEAN.encode() + "1,Peña,PER\n".encode("cp1252")))
+        io.read_mentions(source, encoding="utf-8")
 
 
 def test_the_index_holds_row_numbers_and_skipped_rows_are_noted():
@@ -123,7 +126,7 @@ def test_a_plain_list_keeps_every_name(header):
 
 def test_another_column_can_hold_the_mentions():
     frame = io.read_mentions(upload("Speaker,mention\nAda,1\n"), column="speaker")
-    assert frame.to_dict("list") == {"mention": ["Ada"], "input_mention": ["1"]}
+    assert frame.to_dict("list") == {"Speaker": ["Ada"], "input_mention": ["1"], "mention": ["Ada"]}
 
 
 def test_tab_separated_text_may_hold_bare_quotes():
@@ -146,7 +149,7 @@ def test_tab_separated_text_may_hold_bare_quotes():
         ("a.json", "[" * 100_000, "not valid JSON"),
         ("a.parquet", "mention\nAda\n", "cannot be read as Parquet"),
         ("a.xlsx", "PK\x03\x04 cut short", "damaged"),
-        ("a.pdf", "%PDF-1.7", "not a kind of file"),
+        ("a.pdf", "%PDF-1.7", "a table is needed"),
     ],
     ids=lambda value: value[:30],
 )
@@ -186,7 +189,7 @@ def test_repeated_parquet_values_count_at_their_full_size(monkeypatch):
         io.read_table(io.Upload("a.parquet", data))
 
 
-def test_excel_cells_become_the_text_that_was_seen():
+def test_excel_cells_become_the_text_that_was_seen(workbook):
     book = workbook(Notes=[["Read me"]], Data=[["A title"], [], ["Mention", "doc id"], ["007", 7], ["NA", 1.5]])
     frame = io.read_mentions(book)
     assert frame.to_dict("index") == {4: {"mention": "007", "doc_id": "7"}, 5: {"mention": "NA", "doc_id": "1.5"}}
@@ -265,6 +268,13 @@ def test_a_small_csv_loads_no_heavy_library():
     code = (
         "import sys; from canon import io; assert 'pandas' not in sys.modules;"
         "io.table_bytes(io.read_input(io.Upload('a.csv', b'mention\\nAda')).mentions);"
-        "print([name for name in ('openpyxl', 'scipy', 'chardet', 'python_calamine', 'numba') if name in sys.modules])"
+        "print([name for name in ('openpyxl', 'scipy', 'python_calamine', 'numba') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_half_of_a_character_in_a_frame_is_named():
+    frame = pd.DataFrame({"mention": pd.Series(["Ivo", "Bo \ud83d"], dtype=object)})
+    for use in canon.infer, io.table_bytes:
+        with pytest.raises(InputError, match="column mention holds half of a character, in 'Bo"):
+            use(frame)

@@ -131,6 +131,16 @@ def test_parts_put_each_word_in_its_column(build, news):
     assert {SEEDS.columns[column]: model.values[value] for column, value in shown} == {"title": "Dr.", "last": "Voss"}
 
 
+def test_a_preset_needs_its_own_columns_in_their_order(build):
+    def seeds(*columns):
+        return pd.DataFrame([["Ada", "Kell", "", "", ""]], columns=columns)
+
+    build(["Kell"], seeds("Given name", "Surname", "City 1", "City 2", "Club"), preset="sports")
+    for columns in ("last", "first", "city1", "city2", "team"), ("first", "last", "party", "state", "office"):
+        with pytest.raises(InputError, match="in that order"):
+            build(["Kell"], seeds(*columns), preset="sports")
+
+
 def test_settings_that_do_not_fit_the_seeds_are_refused_together(build):
     with pytest.raises(InputError, match="sports preset is for the columns"):
         build(["Kell"], SEEDS, preset="sports")

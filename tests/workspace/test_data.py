@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from canon import io
 from canon.corpus.seeds import are_organisations
 from canon.errors import InputError
 from canon.io import Span, Upload
@@ -68,11 +69,13 @@ def test_a_long_document_is_cut_between_mentions(project):
 def test_a_tables_columns_can_be_given_any_role():
     table = intake.read([Upload("list.csv", "Who;Letter;Type\nRenée Ault;7;draft\n".encode("cp1252"))]).table
     assert intake.guess_holds(table) == "names"
-    reading = intake.mapped(table, "names", {"mention": "Who", "doc_id": "Letter", "type": None})
-    assert reading.mentions.to_dict("records") == [{"mention": "Renée Ault", "doc_id": "7", "input_Type": "draft"}]
+    reading = intake.as_names(table, ["Who"], {"doc_id": "Letter", "type": None})
+    assert reading.mentions.to_dict("records") == [
+        {"Who": "Renée Ault", "doc_id": "7", "Type": "draft", "mention": "Renée Ault"}
+    ]
     assert reading.encoding == "cp1252"
     with pytest.raises(InputError, match="chosen twice"):
-        intake.mapped(table, "names", {"mention": "Who", "doc_id": "Who"})
+        intake.as_names(table, ["Who"], {"doc_id": "Who"})
 
 
 def test_a_mention_table_takes_the_other_files_as_its_documents():
@@ -82,7 +85,7 @@ def test_a_mention_table_takes_the_other_files_as_its_documents():
 
 
 def test_an_uploaded_folder_keeps_its_subfolders_apart():
-    files = [Upload(f"box/{name}", TEXT.encode()) for name in ("1890/a.txt", "1891/a.txt", ".DS_Store", "scan.png")]
+    files = [Upload(f"box/{name}", name.encode()) for name in ("1890/a.txt", "1891/a.txt", ".DS_Store", "scan.png")]
     reading = intake.read([intake.as_folder(files)])
     assert reading.documents["doc_id"].tolist() == ["1890/a", "1891/a"]
     assert "scan.png" in reading.notes[0]
@@ -112,7 +115,7 @@ def test_a_pasted_list_is_told_from_prose(text, holds):
 
 def test_a_comma_inside_a_pasted_name_does_not_make_columns():
     names = ["Ashby, John", 'Holt, Thomas "Tom"', "Ada Kell"]
-    assert intake.read_pasted("\n".join(names), "names").table["mention"].tolist() == names
+    assert intake.read_pasted("\n".join(names), "names").table["column_1"].tolist() == names
     for table in "Who,Town\nAda Kell,York", "Name, Town\nAda Kell, York":
         assert intake.read_pasted(table, "names").table.shape == (1, 2)
 
@@ -120,11 +123,11 @@ def test_a_comma_inside_a_pasted_name_does_not_make_columns():
 @pytest.mark.parametrize("heading", ["Donor’s Name", "Who"])
 def test_the_column_of_names_is_found_under_any_heading(heading):
     text = f"No.\tDate\tTown\t{heading}\n1\t3 May 1911\tLeeds\tJohn Ashby\n2\t4 May 1911\tNew Mills\tMary Ashby"
-    assert intake.guess_columns(intake.read_pasted(text, "names").table, "names")["mention"] == heading
+    assert intake.guess_name_columns(intake.read_pasted(text, "names").table) == [heading]
 
 
 def test_organisations_get_their_columns_unless_the_seeds_were_touched(workspace):
-    table = intake.read_pasted("Acme Corp.\nACME Corporation\nIBM", "names").table
+    table = io.read_mentions(Upload.pasted("Acme Corp.\nACME Corporation\nIBM"))
     assert are_organisations(table["mention"])
     assert not are_organisations(pd.Series(["Ada Kell", "Margaret Court", "Bo Voss", "Ivo Brandt", ""]))
     new, edited = workspace.create("New"), workspace.create("Edited")
@@ -135,7 +138,8 @@ def test_organisations_get_their_columns_unless_the_seeds_were_touched(workspace
 
 
 def test_a_text_file_may_be_a_list_of_names():
-    assert intake.listed_text(intake.read([Upload("letter.txt", TEXT.encode())])) is None
-    text = intake.listed_text(intake.read([Upload("names.txt", b"Ada Kell\nBo Voss\nKell, Ada\n")]))
-    reading = intake.read_pasted(text, "names", "names.txt")
-    assert (reading.source, reading.table["mention"].tolist()) == ("names.txt", ["Ada Kell", "Bo Voss", "Kell, Ada"])
+    assert not intake.is_a_list(intake.read([Upload("letter.txt", TEXT.encode())]))
+    files = [Upload("names.txt", b"Ada Kell\nBo Voss\nKell, Ada\n")]
+    assert intake.is_a_list(intake.read(files))
+    reading = intake.read(files, as_table=True)
+    assert (reading.source, reading.table["column_1"].tolist()) == ("names.txt", ["Ada Kell", "Bo Voss", "Kell, Ada"])

@@ -8,6 +8,7 @@ import numpy as np
 
 from canon.arrays import Floats, Ints, sum_by_pair
 from canon.errors import InputError
+from canon.io.headers import header_key
 from canon.models.paper import features
 from canon.models.paper.data import Vocabulary
 from canon.models.paper.features import CAPITAL, FIRST, LAST
@@ -117,13 +118,18 @@ def _alpha(vocabulary: Vocabulary, beta: Floats, paths: dict[int, list[int]]) ->
     return np.where(words >= OPEN_SHARE * words.max(), np.maximum(words, 1), CLOSED_ALPHA)
 
 
+def _is_same_column(published: str, column: str) -> bool:
+    """Whether a seed column is the published one, perhaps under another heading: "Surname" for "last"."""
+    return header_key(column) == header_key(published) or column_hint(column) == column_hint(published) != ""
+
+
 def _check(settings: PaperSettings, columns: tuple[str, ...]) -> None:
     have = f"the seeds have {len(columns)} columns ({', '.join(columns)})"
     wanted = PRESET_COLUMNS.get(settings.preset or "", columns)
-    if len(wanted) != len(columns):
+    if len(wanted) != len(columns) or not all(map(_is_same_column, wanted, columns)):
         raise InputError(
             f"The {settings.preset} preset is for the columns {', '.join(wanted)}, but {have}. "
-            "Use those columns, or no preset."
+            "Use those columns in that order, or no preset."
         )
     problems = [
         f"{name} has {len(value)} entries, but {have}. Give one for each column."

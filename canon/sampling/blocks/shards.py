@@ -10,8 +10,9 @@ import pyarrow as pa
 from canon.arrays import Flags, Ints, first_by
 from canon.corpus.encoding import Corpus, encode
 from canon.errors import InputError
+from canon.io.columns import rename_known, require_column
 from canon.io.headers import MENTION_COLUMNS
-from canon.io.mention_tables import as_mentions, rename_known, require_column
+from canon.io.mention_tables import as_mentions
 from canon.io.partitions import Partition
 from canon.models.constraints import Bundles, bundle_constraints
 from canon.models.document.background import read_background, reads_nearby_words

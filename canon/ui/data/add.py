@@ -1,35 +1,41 @@
 """Uploading or pasting data, with a preview of what will be added."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from canon.corpus.seeds import are_organisations
 from canon.io import Upload
-from canon.io.tables import WORKBOOK_SUFFIXES
+from canon.io.containers import WORKBOOK_SUFFIXES, is_text_file
+from canon.io.inputs import Holds
 from canon.ui import shell, tables
-from canon.ui.data import finding
+from canon.ui.data import columns, finding
 from canon.ui.text import heading, paragraph, plain, shorten
 from canon.workspace import intake
-from canon.workspace.intake import Holds, Reading
+from canon.workspace.intake import Reading
 from canon.workspace.project import Project
 from canon.workspace.wording import count
 
 PREVIEW_ROWS = 5
-_ROUND, _READING = "data.round", "data.reading"
-_ENCODINGS = ["utf-8", "utf-16", "cp1252", "gb18030", "big5", "cp1250", "cp1251", "shift_jis", "euc_kr", "mac_roman"]
-_ROLE_LABELS = {
-    "mention": "The name",
-    "text": "The text",
-    "doc_id": "Document id",
-    "type": "Type (PER, ORG)",
-    "left": "Words before it",
-    "right": "Words after it",
-    "start": "Start offset",
-    "end": "End offset",
-}
+_ROUND, _READING, _HEADER = "data.round", "data.reading", "data.header"
+_OPTION = re.compile(r" \(--\w+\)")  # where a note names an option of the command line, this page has a control
+_ENCODINGS = [
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "gb18030",
+    "big5",
+    "cp1250",
+    "cp1251",
+    "cp1254",
+    "shift_jis",
+    "euc_kr",
+    "mac_roman",
+]
 
 
 def show(project: Project) -> None:
@@ -44,16 +50,18 @@ def show(project: Project) -> None:
         with st.container(border=True):
             top = st.container()
             if reading.notes:
-                st.info(plain("\n".join(reading.notes)), icon=":material/info:")
+                st.info(plain(_OPTION.sub("", "\n".join(reading.notes))), icon=":material/info:")
             choices = st.container(horizontal=True, gap="large")
             if reading.table is not None:
-                with choices:
-                    holds = _choose_holds(reading.table)
-                reading = _map_columns(reading.table, holds)
+                table = reading.table
+                _choose_header(table, choices)
+                if (reading := columns.choose(table, choices)) is None:
+                    _preview(table)
+                    return
             if reading.mentions is not None and "type" not in reading.mentions:
                 with choices:
                     reading = _choose_type(reading, reading.mentions["mention"])
-            _preview(reading)
+            _preview(next(frame for frame in (reading.mentions, reading.documents) if frame is not None))
             with top:
                 _confirm(project, reading, round_)
 
@@ -67,10 +75,13 @@ def _uploaded(round_: int, *, folder: bool) -> Reading | None:
     if not files:
         grid = st.grid(3)
         for title, formats in (
-            ("Documents", "Text files, a zip of them, or a table with a column of text. Canon finds the names."),
+            (
+                "Documents",
+                "PDF, Word, HTML, e-mail or text files, a zip of them, or a table of texts. Canon finds the names.",
+            ),
             (
                 "A table of names",
-                "CSV, TSV, Excel, JSON Lines or Parquet. Upload its documents with it if you have them.",
+                "Excel, CSV, JSON Lines or Parquet: one file, or several of one shape. Its documents may come along.",
             ),
             ("Annotated text", "CoNLL, brat, Label Studio, doccano, Prodigy or spaCy DocBin."),
         ):
@@ -81,17 +92,22 @@ def _uploaded(round_: int, *, folder: bool) -> Reading | None:
         encoding = None if all(workbooks) else _choose_encoding(round_)
         sheet = st.text_input("Sheet", placeholder="Automatic", width=200).strip() if any(workbooks) else ""
 
-        def read() -> Reading:
+        def read(header: bool | None, as_table: bool = False) -> Reading:
             uploads = [Upload(file.name, file.getvalue()) for file in files]
-            return intake.read(
-                [intake.as_folder(uploads)] if folder else uploads, encoding=encoding, sheet=sheet or None
-            )
+            sources = [intake.as_folder(uploads)] if folder else uploads
+            return intake.read(sources, as_table=as_table, encoding=encoding, sheet=sheet or None, header=header)
 
-        reading = _remembered(([file.file_id for file in files], encoding, sheet), read)
+        key = [file.file_id for file in files], encoding, sheet
+        reading = _remembered(key, read)
         if reading.encoding:
             st.caption(f"Read as {plain(reading.encoding)}. If letters look wrong below, choose another encoding.")
-    if (text := intake.listed_text(reading)) and _choose_kind("names") == "names":
-        return intake.read_pasted(text, "names", reading.source)
+    is_one_text = len(files) == 1 and not folder and is_text_file(files[0].name) and reading.mentions is None
+    if (
+        is_one_text
+        and reading.table is None
+        and _choose_kind("names" if intake.is_a_list(reading) else "documents") == "names"
+    ):
+        return read(_chosen_header(), as_table=True)
     return reading
 
 
@@ -112,7 +128,7 @@ def _pasted(round_: int) -> Reading | None:
         st.button("Preview")
         return None
     holds = _choose_kind(intake.guess_pasted(text))
-    return _remembered((text, holds), lambda: intake.read_pasted(text, holds))
+    return _remembered((text, holds), lambda header: intake.read_pasted(text, holds, header=header))
 
 
 def _choose_kind(guess: Holds) -> Holds:
@@ -120,33 +136,31 @@ def _choose_kind(guess: Holds) -> Holds:
     return st.radio("This is", kinds, list(kinds).index(guess), format_func=kinds.__getitem__, horizontal=True)
 
 
-def _remembered(key: Any, read: Callable[[], Reading]) -> Reading:
-    if st.session_state.get(_READING, (None,))[0] != key:
+def _remembered(key: Any, read: Callable[[bool | None], Reading]) -> Reading:
+    """Read again only if the input or the choice of a header has changed. New input forgets that choice."""
+    earlier, header, reading = st.session_state.get(_READING, (None, None, None))
+    if earlier != key:
+        st.session_state.pop(_HEADER, None)
+    if (earlier, header) != (key, _chosen_header()):
         with st.spinner("Reading…"):
-            st.session_state[_READING] = key, read()
-    return st.session_state[_READING][1]
+            reading = read(_chosen_header())
+        st.session_state[_READING] = key, _chosen_header(), reading
+    return reading
 
 
-def _choose_holds(table: pd.DataFrame) -> Holds:
-    kinds: dict[Holds, str] = {"names": "A name", "documents": "A document"}
-    guess = list(kinds).index(intake.guess_holds(table))
-    return st.radio("Each row holds", kinds, guess, format_func=kinds.__getitem__, horizontal=True)
+def _chosen_header() -> bool | None:
+    return st.session_state.get(_HEADER)
 
 
-def _map_columns(table: pd.DataFrame, holds: Holds) -> Reading:
-    if len(table.columns) == 1:
-        return intake.mapped(table, holds, {intake.ROLES[holds][0]: table.columns[0]})
-    grid, names, chosen = st.grid(7, min_column_width=125, gap="xsmall"), list(table.columns), {}
-    for at, (role, guessed) in enumerate(intake.guess_columns(table, holds).items()):
-        index = None if guessed is None else names.index(guessed)
-        if at == 0:
-            chosen[role] = grid.selectbox(_ROLE_LABELS[role], names, index)
-        else:
-            options = [None, *names]
-            chosen[role] = grid.selectbox(
-                _ROLE_LABELS[role], options, options.index(guessed), format_func=lambda name: name or "—"
-            )
-    return intake.mapped(table, holds, chosen)
+def _choose_header(table: pd.DataFrame, place: DeltaGenerator) -> None:
+    if "header_row" in table.attrs:  # JSON and Parquet always name their columns
+        has_header = table.attrs["header_row"] > 0
+        place.toggle(
+            "The first row is a header",
+            has_header,
+            on_change=st.session_state.update,
+            args=({_HEADER: not has_header},),
+        )
 
 
 def _choose_type(reading: Reading, names: pd.Series) -> Reading:
@@ -155,8 +169,8 @@ def _choose_type(reading: Reading, names: pd.Series) -> Reading:
     return reading if kind == "People" else intake.as_organisations(reading)
 
 
-def _preview(reading: Reading) -> None:
-    first = next(frame for frame in (reading.mentions, reading.documents) if frame is not None).head(PREVIEW_ROWS)
+def _preview(frame: pd.DataFrame) -> None:
+    first = frame.head(PREVIEW_ROWS)
     st.dataframe(
         first.map(lambda cell: shorten(" ".join(str(cell)[:400].split()), 160)),
         column_order=sorted(first.columns, key=lambda column: column != "mention"),

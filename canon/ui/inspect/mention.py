@@ -29,7 +29,7 @@ def show(focus: Focus, mention: int) -> None:
     with st.container(border=True, gap="xsmall"):
         passage(shown)
         with st.container(horizontal=True, vertical_alignment="center"):
-            paragraph(shown.doc_id, quiet=True)
+            paragraph(shown.place, quiet=True)
             if focus.project.data.texts([shown.doc_id]):
                 shell.link_to("data", "Open the document", ":material/article:", document=shown.doc_id, at=mention)
     current = explorer.result.mentions["entity"].iat[mention]
