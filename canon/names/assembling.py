@@ -1,6 +1,7 @@
 """From tokens with traits to parsed names: running the grammars, and keying each word for its role."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from canon.names.parsed import NAME_ROLES, Kind, Names, Role, Word
 from canon.names.people import read_person
 from canon.names.splitting import POSSESSIVE, Split
 from canon.names.things import read_thing
-from canon.names.traits import bits, has, unpack
+from canon.names.traits import Part, bits, has, unpack
 from canon.names.words import flags, key_of, mapped, strings
 
 _READ_IN_THINGS = bits(
@@ -42,8 +43,10 @@ def _relevant(tokens: Ragged, traits: Ints, kind: Ints) -> Ints:
 
     of_people = np.full(len(traits), ~_NOT_READ_IN_PEOPLE)
     of_people[~in_names_with("leading_surname capitals")] &= ~bits("syllabic")
-    of_people[~in_names_with("comma")] &= ~bits("place")
     of_people[~has(traits, "salutation office leading_surname")] &= ~bits("common_given")
+    iberian = np.bincount(owner[has(traits, "iberian")], minlength=tokens.size)
+    of_people[(iberian + tokens.lengths < 4)[owner]] &= ~bits("iberian")
+    of_people[has(traits, "given")] &= ~bits("place")
     of_things = np.full(len(traits), _READ_IN_THINGS)
     of_things[has(traits, "legal aside_marker")] |= bits("known syllabic ordinary")
     of_things[~in_names_with("opening")] &= ~bits("place")
@@ -61,14 +64,19 @@ def _patterns(tokens: Ragged, traits: Ints, kind: Ints) -> tuple[Ints, Ints]:
     return pattern, example
 
 
+@lru_cache(maxsize=20_000)
+def _parse_pattern(traits: tuple[int, ...], kind: Kind, surname_first: bool) -> list[Part]:
+    tokens = list(map(unpack, traits))
+    return read_person(tokens, surname_first) if kind == Kind.PER else read_thing(tokens, kind)
+
+
 def _run_grammars(tokens: Ragged, traits: Ints, kind: Ints, surname_first: bool) -> tuple[Ragged, Ints, Flags]:
     """For each name, the forms of its parts in order; and for each part, its role and whether it is initials."""
     traits = _relevant(tokens, traits, kind)
     pattern, example = _patterns(tokens, traits, kind)
     parses = []
     for start, end, own in zip(*(a[example].tolist() for a in (tokens.starts, tokens.starts[1:], kind)), strict=True):
-        described = list(map(unpack, traits[start:end].tolist()))
-        parses.append(read_person(described, surname_first) if own == Kind.PER else read_thing(described, own))
+        parses.append(_parse_pattern(tuple(traits[start:end].tolist()), own, surname_first))
     place, role, initials = np.array([part for parts in parses for part in parts], np.int32).reshape(-1, 3).T
     parts = Ragged.from_lengths([len(parts) for parts in parses], np.arange(len(place))).take(pattern)
     forms = tokens.values[tokens.starts[parts.owners] + place[parts.values]]
@@ -105,7 +113,7 @@ def _sexes(parts: Ragged, role: Ints, keys: pa.Array, traits: Ints, as_given: Fl
         count = np.bincount(owner[chosen], minlength=parts.size)
         return np.bincount(owner[chosen], by_form[form[chosen]], parts.size) / np.maximum(count, 1), count > 0
 
-    given = role == Role.GIVEN
+    given = (role == Role.GIVEN) | ((role == Role.LONE) & (has(traits, "given") & has(traits, "surely"))[form])
     given[1:] &= ~given[:-1] | (owner[1:] != owner[:-1])
     # The lists say little about the syllables of Chinese and Korean names.
     eastern = np.bincount(owner[has(traits, "leading_surname")[form]], minlength=parts.size) > 0

@@ -20,6 +20,7 @@ ROMAN = {
     if tens or value
 }
 ORDINAL = r"^([0-9]+)(?:st|nd|rd|th|d|er|re|e|eme)$"
+_DOTTED_LETTERS = r"^\pL([. ]+\pL)+\.?-?$"
 
 # Shares of all people, as natural logs
 _SELDOM = np.log(1e-5)  # a dictionary word with fewer bearers is not taken for a name
@@ -50,7 +51,7 @@ def _shapes(forms: pa.Array, keys: pa.Array) -> Ints:
     alphabetic, upper = flags(pc.utf8_is_alpha(keys)), flags(pc.utf8_is_upper(forms))
     marked = ~flags(pc.utf8_is_alpha(forms))
     short_capitals = upper & alphabetic & (size > 1) & (size <= 3)
-    dotted_letters = _matches(forms, r"^\pL([. ]+\pL)+\.?-?$", marked)
+    dotted_letters = _matches(forms, _DOTTED_LETTERS, marked)
     letters = dotted_letters | _matches(keys, "^[^aeiouy]+$", short_capitals)
     number = flags(pc.ascii_is_decimal(keys))
     comma, opening, closing, quote = (flags(pc.equal(forms, mark)) for mark in PUNCTUATION)
@@ -74,25 +75,24 @@ def _shapes(forms: pa.Array, keys: pa.Array) -> Ints:
     )
 
 
-def _listed(keys: pa.Array, shapes: Ints) -> Ints:
+def _listed(forms: pa.Array, keys: pa.Array, shapes: Ints) -> Ints:
     traits = mapped(keys, conventions.listed_traits(), np.int64)
     size = pc.binary_length(keys).to_numpy()
     endings = "|".join(conventions.words("title.endings"))
     traits |= pack(
-        office=_matches(keys, f"...({endings})$", size > 8),
+        office=_matches(keys, f"...({endings})(s|en)?$", size > 8),
         patronymic=_matches(keys, f"^(?:{conventions.pattern('patronymic')})$", size > 5),
         syllabic=_matches(keys, f"^(?:{conventions.pattern('syllable')}){{1,2}}$", size <= 12),
     )
     # D. is an initial where d' is a particle, and D.R. is no doctor.
-    capital = has(shapes, "letter") & has(shapes, "upper")
-    dotted = has(shapes, "letters") & has(shapes, "dotted")
-    traits[capital | dotted] &= bits("legal credential aside_marker")
+    initial = has(shapes, "letter") & has(shapes, "upper dotted")
+    traits[initial | _matches(forms, _DOTTED_LETTERS, has(shapes, "letters"))] &= bits("legal credential aside_marker")
     return traits
 
 
 def describe(forms: pa.Array, keys: pa.Array) -> Described:
     shapes = _shapes(forms, keys)
-    listed = _listed(keys, shapes)
+    listed = _listed(forms, keys, shapes)
     facts = word_facts(keys)
     bearers = np.logaddexp(facts.given, facts.family)
     is_word = facts.ordinary | has(listed, "salutation office link")

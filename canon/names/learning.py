@@ -86,7 +86,9 @@ class People:
 
         # A name that is written in both orders has one right order.
         reversed_too = pd.Index(pair_keys(last, first)).isin(pair_keys(first, last))
-        settled = reversed_too & (self.leaning[last] - self.leaning[first] > LEANS)
+        alone = np.bincount(self.names.values[self.names.starts[:-1][self.names.lengths == 1]], minlength=len(votes))
+        leaning = self.leaning + (alone > 0)
+        settled = reversed_too & (leaning[last] - leaning[first] > LEANS / 2)
         votes[first[settled]], votes[last[settled]] = -_SETTLED, _SETTLED
         return votes
 
@@ -132,7 +134,7 @@ class People:
         first = words.starts[:-1][words.lengths > 1]
         first = first[has(traits[first], "letter")]
         own = words.values[first] == letter
-        before_full_name = has(traits[first + 1], "office") | (self.leaning[words.values[first + 1]] < -LEANS) & (
+        before_full_name = has(traits[first + 1], "office") | (self.leaning[words.values[first + 1]] < 0) & (
             self.named[np.minimum(first + 2, len(traits) - 1)] & ~np.isin(first + 2, words.starts)
         )
         far_too_common = own.sum() >= 2 * _FEWEST_FOR_A_HABIT and own.mean() > 0.5

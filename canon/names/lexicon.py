@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow.csv import read_csv
 
 from canon.arrays import Flags, Floats
 from canon.names import conventions
-from canon.names.words import fold, key_of
+from canon.names.words import fold, key_of, places_in
 
 RAREST = 1e-7
 """The share of all people who are taken to bear a name that no list holds."""
@@ -52,7 +51,7 @@ def word_facts(words: Sequence[str] | pa.Array) -> WordFacts:
     """Look up keys, such as `Names.words`."""
     listed, facts = _word_table()
     keys = words if isinstance(words, pa.Array) else pa.array(words, pa.large_string())
-    place = pc.index_in(keys, listed).fill_null(len(listed)).to_numpy()
+    place = places_in(listed, keys)
     return WordFacts(*(column[place] for column in facts))
 
 

@@ -54,6 +54,7 @@ class Role(IntEnum):
 
 NAME_ROLES = (Role.GIVEN, Role.MIDDLE, Role.FAMILY, Role.LONE)
 """The words of a person's own name."""
+TITLE_ROLES = (Role.SALUTATION, Role.OFFICE)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from canon.names import conventions, han, learning
 from canon.names.assembling import assemble
 from canon.names.describing import Described, describe, leaning_traits
 from canon.names.kinds import KINDS, kind_evidence, kind_prior
-from canon.names.parsed import Kind, Names, Role, from_words
+from canon.names.parsed import TITLE_ROLES, Kind, Names, Role, from_words
 from canon.names.places import find_places
 from canon.names.splitting import Split, split_names
 from canon.names.traits import bits, has, trait_names
@@ -31,7 +31,6 @@ _SEED_TRAITS = {
     Role.FAMILY: "known",
 }
 _WEAKEST_VOTE = 0.6
-_TITLES = (Role.SALUTATION, Role.OFFICE)
 
 
 @dataclass(frozen=True)
@@ -183,7 +182,7 @@ class Parser:
         chosen = np.flatnonzero(batch.unspaced)
         read = [han.read_unspaced(*pair, self.whole) for pair in zip(batch.unspaced_texts, kind[chosen], strict=True)]
         sexes = conventions.title_sexes()
-        sex = np.array([sum(sexes.get(w.key, 0) for w in words if w.role in _TITLES) for words in read]).clip(-1, 1)
+        sex = np.array([sum(sexes.get(w.key, 0) for w in words if w.role in TITLE_ROLES) for words in read]).clip(-1, 1)
         order = np.arange(names.size)
         order[chosen] = names.size + np.arange(len(chosen))
         return names.followed_by(from_words(read, kind[chosen], sex, place[chosen])).take(order)
@@ -198,6 +197,9 @@ class Parser:
             token_traits[_pairs_among(tokens, keys, self.hyphenated)] |= bits("hyphen")
         if self.initial_titles:
             first = tokens.starts[:-1][(tokens.lengths > 1) & (kind == Kind.PER)]
+            # After a description too: le président, M. Paul Roy
+            after_comma = np.flatnonzero(has(token_traits[:-3], "comma") & has(token_traits[2:-1], "given")) + 1
+            first = np.append(first, after_comma[after_comma + 2 < tokens.starts[tokens.owners[after_comma] + 1]])
             titled = first[flags(pc.is_in(keys, strings(self.initial_titles)))[tokens.values[first]]]
             token_traits[titled] = token_traits[titled] & ~bits("letter") | bits("salutation")
         if self.respelt:

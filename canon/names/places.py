@@ -5,10 +5,10 @@ from importlib.resources import files
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
 from canon.arrays import Ints, lookup
+from canon.names.words import places_in
 
 FIRST_SUBDIVISION = 1000
 """A country's number is its ISO 3166-1 numeric code. Subdivisions are numbered from here."""
@@ -23,4 +23,4 @@ def _table() -> tuple[pa.Array, Ints]:
 def find_places(keys: pa.Array) -> Ints:
     """The place that each text names, or -1. A text is the keys of a name's words, with nothing between them."""
     known, places = _table()
-    return lookup(places, pc.index_in(keys, known).fill_null(-1).to_numpy())
+    return lookup(places, places_in(known, keys))

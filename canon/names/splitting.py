@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ PUNCTUATION = (",", "(", ")", '"')
 POSSESSIVE = re.compile(r"(?<=[\w.])['’ʼ][sS]$|(?<=[sS])['’]$")
 
 _NEEDS_REPAIR = r"[¬\x{ad}]|\pL[-‐]\s|Mc |\s['‘]\pL"
-_LINE_BREAK = re.compile(r"(\w)([¬\xad]\s*|[-‐]\s+)(\w)")
+_LINE_BREAK = re.compile(r"(\w)([¬\xad]\s*|(?<=\w\w)[-‐]\s+)(?!(?:und|and|en|oder) )(\w)")
 _LOOSE_MC = re.compile(r"(?<=\bMc) (?=[A-Z])")
 _SINGLE_QUOTES = re.compile(r"(?<=\s)['‘](\w[\w. -]*)['’](?=\s|$)")
 _MARKS = str.maketrans("[]{}<>“”„«»;‐‑–", '()()()""""",---')
@@ -51,13 +52,13 @@ def _repair(text: str) -> str:
 def _pieces(chunk: str) -> list[str]:
     if chunk in ("'s", "’s"):
         return []
-    return _PIECE.findall(chunk.translate(_MARKS) if chunk.isascii() else _normalised(chunk))
+    if chunk.isascii():
+        return _PIECE.findall(chunk.translate(_MARKS))
+    normalised = unicodedata.normalize("NFKC", chunk.replace("´", "'").replace("™", "")).translate(_MARKS)
+    return [piece for piece in _PIECE.findall(normalised) if piece in PUNCTUATION or form_key(piece)]
 
 
-def _normalised(chunk: str) -> str:
-    return unicodedata.normalize("NFKC", chunk.replace("´", "'").replace("™", "")).translate(_MARKS)
-
-
+@lru_cache(maxsize=1 << 16)
 def form_key(form: str) -> str:
     """The key of a token: with no possessive ending, and with the digits that a scanner took for letters put right."""
     if form.isalpha():

@@ -72,6 +72,15 @@ def flags(array: pa.Array) -> Flags:
     return array.to_numpy(zero_copy_only=False)
 
 
+def places_in(listed: pa.Array, keys: pa.Array) -> Ints:
+    """Each key's place in a long list of distinct texts, or -1. Only the keys are hashed, so a few cost little."""
+    encoded = keys.dictionary_encode()
+    found = pc.index_in(listed, encoded.dictionary).fill_null(-1).to_numpy()
+    place = np.full(len(encoded.dictionary), -1)
+    place[found[found >= 0]] = np.flatnonzero(found >= 0)
+    return place[encoded.indices.to_numpy()]
+
+
 def mapped(keys: pa.Array, mapping: Mapping[str, float], dtype: type) -> NDArray[Any]:
     """Each key's value in `mapping`, or 0."""
     values = np.array([*mapping.values(), 0], dtype)

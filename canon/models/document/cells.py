@@ -78,7 +78,10 @@ class Reading:
         return Parts(group, offers.column[option], offers.value[option])
 
     def seeded_links(self, cells: Ints) -> tuple[Ints, Ints]:
-        """The pairs of a seed and another row whose linked cells agree with all that the seed has there."""
+        """The pairs of a seed and another row whose linked cells agree with all that the seed has there.
+
+        `cells` are those that `cells` gives with no `link`.
+        """
         seeds = len(self.seed_cells)
         rows = seeds + np.flatnonzero((cells[seeds:, self.linked_columns] >= 0).any(axis=1))
         agrees = np.ones((seeds, len(rows)), np.bool_)
