@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from canon.arrays import Floats, Ints, first_by
 from canon.corpus.encoding import Corpus
 from canon.models.constraints import Bundles
+from canon.names import lexicon
+
+SUREST_SHARE = 0.995
 
 State = dict[str, NDArray[Any]]
 """All that a chain changes, as plain arrays, so that a checkpoint resumes it exactly."""
@@ -55,6 +58,9 @@ class Model(Protocol):
     kind: NDArray[np.str_]
     """(groups,) The type of each group, such as PER, ORG or LOC; "" if it is not known."""
 
+    anchor: Ints
+    """(groups,) How much each group says about which row is which: 1 plus the letters of its name, without titles."""
+
     columns: Sequence[str]
     """The columns of the table, the seed table's first. A sample may leave out the last ones if they are empty."""
 
@@ -79,6 +85,9 @@ class Model(Protocol):
         of one group matter. A row of -1 is a new one.
         """
 
+    def calibration(self, table: Sample, share: Floats) -> Floats | None:
+        """(groups,) a fitted change to the log odds of each group's `share` of the samples, if the model has one."""
+
     def parts(self, table: Sample) -> Parts:
         """The words that each group shows, by column, when it sits in its row of the consensus `table`."""
 
@@ -98,7 +107,21 @@ class ModelSettings(Protocol):
     def build(self, corpus: Corpus, bundles: Bundles) -> Model: ...
 
 
+def log_odds(share: Floats) -> Floats:
+    """A share of the samples as log odds. So few samples cannot show that anything is certain."""
+    share = np.clip(share, 1 - SUREST_SHARE, SUREST_SHARE)
+    return np.log(share / (1 - share))
+
+
 def given_kinds(corpus: Corpus, group: Ints) -> NDArray[np.str_]:
     """The type that the input gives each group's first mention."""
     first_mention = first_by(group + 1, int(group.max()) + 2)[1:]
     return np.array(corpus.types, np.str_)[corpus.spelling_type[corpus.spelling[first_mention]]]
+
+
+def name_letters(corpus: Corpus, group: Ints) -> Ints:
+    """`Model.anchor`, from the corpus's own tokens."""
+    titles = lexicon.titles()
+    letters = np.array([len(word) * (word not in titles) for word in corpus.words])[corpus.form_word]
+    by_spelling = np.bincount(corpus.tokens.owners, letters[corpus.tokens.values], corpus.tokens.size)
+    return 1 + by_spelling.astype(np.int64)[corpus.spelling[first_by(group + 1, int(group.max()) + 2)[1:]]]

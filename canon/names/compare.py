@@ -11,12 +11,13 @@ import numpy as np
 from canon.arrays import Floats, Ints
 from canon.jit import njit
 from canon.names.parsed import Kind, Role
-from canon.names.profiles import IS_CORE, Profiles
+from canon.names.profiles import ADDRESSES, IS_CORE, IS_KEYED, Profiles
 
 MOST_WORDS, MOST_LETTERS = 16, 32
 """Further words of a name, and further letters of a word, are not compared."""
 MOST_JOINED = 3
 LEAST_CLOSENESS, LEAST_JOINED_CLOSENESS = 0.5, 0.75
+CLOSENESS_STEPS = (0.6, 0.68, 0.76, 0.84)
 WIDEST_SPREAD = 4.0
 
 ROLES = len(Role)
@@ -26,7 +27,6 @@ EDIT_COST = np.array([0.45, 0.2, 0.5, 0.6, 0.6, 1.0, 1.0], np.float32)
 """These costs only choose the alignment. The features count each kind of edit."""
 GIVEN, MIDDLE, FAMILY, LONE = (int(role) for role in (Role.GIVEN, Role.MIDDLE, Role.FAMILY, Role.LONE))
 IS_EXACT_ONLY = np.isin(list(Role), [Role.SUFFIX, Role.NUMBER, Role.LEGAL])
-IS_SKIPPED_IN_ACRONYMS = ~IS_CORE | (np.array(list(Role)) == Role.LEGAL)
 
 _SHAPES: dict[str, tuple[int, ...]] = {
     "kind": (len(Kind),),
@@ -52,7 +52,8 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "shared_facts": (4,),  # of the rarest aligned word: spread, given, surname, ordinary
     "edits": (EDITS,),
     "edit_at": (2,),  # the first letter; the last
-    "least_closeness": (),  # this and the next five describe the least close of the inexactly aligned words
+    "least_closeness": (),  # this and the next six describe the least close of the inexactly aligned words
+    "closeness_below": (len(CLOSENESS_STEPS),),
     "loose_letters": (),
     "loose_same_sound": (),
     "loose_known": (2,),  # the lesser and the greater of the two words' frequencies
@@ -61,7 +62,8 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "acronym": (3,),  # it is one; the words that it skips; its length
     "subsequence": (3,),  # it is one; of Chinese characters; the share of words that it draws on
     "place": (3,),  # the same entry; different entries; only one side has an entry
-    "sex": (4,),  # agree; disagree; the short side is a woman; the full side is
+    "address": (2, len(ADDRESSES) + 1),
+    "sex": (5,),  # agree; disagree; surely disagree; the short side is a woman; the full side is
 }
 FEATURES = np.dtype([(name, np.float32, shape) for name, shape in _SHAPES.items()])
 TOKEN = np.dtype([(name, "i8") for name in ("word", "role", "first", "end", "partner")])
@@ -258,6 +260,8 @@ def _pair_closest(short: Profiles, a: Any, full: Profiles, b: Any, letters: Ints
     out.loose_in_given += b[j].role <= MIDDLE
     out.loose_in_rest += b[j].role > MIDDLE
     out.least_closeness, out.loose_letters = 3 * (1 - top), min(len(x), len(y), 12) / 6
+    for k in range(len(CLOSENESS_STEPS)):
+        out.closeness_below[k] = relation in (RESPELT, JOINED) and top < CLOSENESS_STEPS[k]
     out.loose_same_sound, out.loose_accents = u.sound == v.sound, u.accented and v.accented
     out.loose_known[0], out.loose_known[1] = min(known), max(known)
     out.loose_spread[0] = min(u.spread, v.spread, WIDEST_SPREAD) / 2
@@ -271,10 +275,10 @@ def _describe_side(names: Profiles, tokens: Any, side: int, out: Any) -> None:
     for i in range(len(tokens)):
         role, word = tokens[i].role, names.words[tokens[i].word]
         out.has_role[side, role] = 1
-        core += IS_CORE[role] and role != Role.LEGAL
+        core += IS_KEYED[role]
         if tokens[i].partner < 0:
             out.left_over[side, role] += 1 if out.left_over[side, role] == 0 else 0.25
-            if IS_CORE[role] and role != Role.LEGAL:
+            if IS_KEYED[role]:
                 left += 1
                 out.left_over_spread[side] = max(out.left_over_spread[side], min(word.spread, WIDEST_SPREAD) / 2)
                 out.left_over_ordinary[side] = max(out.left_over_ordinary[side], word.ordinary)
@@ -287,7 +291,7 @@ def _describe_alignment(a: Any, full: Profiles, b: Any, out: Any) -> None:
     latest, letters, rarest, opened = -1, 0, 1e9, False
     for j in range(len(b)):
         role, word, partner = b[j].role, full.words[b[j].word], b[j].partner
-        if IS_CORE[role] and role != Role.LEGAL and role != Role.SUFFIX:
+        if IS_KEYED[role] and role != Role.SUFFIX:
             out.edge_shared[1] = partner >= 0
             out.edge_shared[0], opened = out.edge_shared[0] if opened else partner >= 0, True
         if partner < 0:
@@ -295,7 +299,7 @@ def _describe_alignment(a: Any, full: Profiles, b: Any, out: Any) -> None:
         out.shared[role] = 1
         if IS_CORE[role] != IS_CORE[a[partner].role]:
             out.role_changes[1] = 1
-        elif IS_CORE[role] and role != Role.LEGAL:
+        elif IS_KEYED[role]:
             out.role_changes[0] += 0.5 * (role != a[partner].role and role != LONE and a[partner].role != LONE)
             out.reordered, latest = max(out.reordered, partner < latest), partner
             letters += min(b[j].end - b[j].first, a[partner].end - a[partner].first)
@@ -316,14 +320,14 @@ def _describe_short_form(a: Any, b: Any, letters: Ints, out: Any) -> None:
     """Whether the short side is the full side's initials, or some of its letters or Chinese characters in order."""
     first, end, words = -1, 0, 0
     for i in range(len(a)):
-        if not IS_SKIPPED_IN_ACRONYMS[a[i].role]:
+        if IS_KEYED[a[i].role]:
             first, end, words = a[i].first if first < 0 else first, a[i].end, words + 1
     short = letters[0, max(first, 0) : end]
     if not 2 <= len(short) <= 8 or out.contained[0] or len(b) == 0:
         return
     spelt, skipped, used, drawn_on, content = 0, 0, 0, 0, 0
     for j in range(len(b)):
-        word, minor = letters[1, b[j].first : b[j].end], IS_SKIPPED_IN_ACRONYMS[b[j].role]
+        word, minor = letters[1, b[j].first : b[j].end], not IS_KEYED[b[j].role]
         if spelt < len(short) and len(word) and short[spelt] == word[0]:
             whole = minor and len(word) < len(short) - spelt and _common_start(short[spelt:], word) == len(word)
             spelt += len(word) if whole else 1
@@ -357,9 +361,15 @@ def _compare(short: Profiles, ones: Ints, full: Profiles, others: Ints, features
         if max(short.place[one], full.place[other]) >= 0:
             one_only = min(short.place[one], full.place[other]) < 0
             out.place[2 if one_only else int(short.place[one] != full.place[other])] = 1
+        out.address[0, short.address[one]], out.address[1, full.address[other]] = 1, 1
         agreement = short.sex[one] * full.sex[other]
         out.sex[0], out.sex[1] = max(agreement, 0), max(-agreement, 0)
-        out.sex[2], out.sex[3] = max(short.sex[one], 0), max(full.sex[other], 0)
+        out.sex[2], out.sex[3], out.sex[4] = agreement < -0.9, max(short.sex[one], 0), max(full.sex[other], 0)
+
+
+def feature(features: Floats, name: str) -> Floats:
+    """The column of a feature in the result of `compare`, or its first column if it has several."""
+    return features[:, FEATURES.fields[name][1] // 4]  # type: ignore[index]
 
 
 def compare(short: Profiles, ones: Ints, full: Profiles, others: Ints) -> Floats:

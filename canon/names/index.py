@@ -9,14 +9,13 @@ import pandas as pd
 from canon.arrays import Floats, Ints, Ragged
 from canon.jit import njit
 from canon.names.parsed import Role
-from canon.names.profiles import IS_CORE, Profiles
+from canon.names.profiles import IS_CORE, IS_KEYED, Profiles
 
 MOST_WORDS = 8
 """Further words of a name give no keys."""
 MOST_KEYS = 256
 GRAM, MOST_GRAMS = 3, 24
 GRAM_WEIGHT, SOUND_WEIGHT = 0.2, 0.6
-IS_KEYED = IS_CORE & (np.array(list(Role)) != Role.LEGAL)
 WORD, SOUND, PAIR, LETTERS, PLACE, WHOLE = range(1, 7)
 
 

@@ -34,6 +34,11 @@ WORD = np.dtype(
 IS_CORE = ~np.isin(list(Role), [Role.SALUTATION, Role.OFFICE, Role.PARTICLE, Role.ASIDE])
 """For each role, whether its words are part of the name proper."""
 
+IS_KEYED = IS_CORE & (np.array(list(Role)) != Role.LEGAL)
+"""The same, without legal forms, which seldom tell two names apart."""
+ADDRESSES = ("mr", "mrs", "miss", "ms", "dr", "sir", "lord", "lady")
+"""The keys of the salutations that go with names differently: Sir takes a given name, and Mrs. a husband's surname."""
+
 _SOUNDS = [
     (re.compile(pattern), sound)
     for pattern, sound in {
@@ -60,6 +65,7 @@ class Profiles(NamedTuple):
     kind: Ints  # (names,)
     sex: Floats
     place: Ints
+    address: Ints  # 1 plus its salutation's place in `ADDRESSES`, or 0
     words: NDArray[Any]  # `WORD`
     letters: Ints  # code points: ASCII, but for Chinese characters
     formal: Ints  # hashes of the given names that nicknames stand for
@@ -68,9 +74,24 @@ class Profiles(NamedTuple):
     def size(self) -> int:
         return len(self.kind)
 
+    @property
+    def identity(self) -> Ints:
+        """For each name, a hash that those share which have the same words in the same roles and order."""
+        owner, identity = Ragged(self.starts, self.word).owners, self.kind.astype(np.int64)
+        place = np.arange(len(owner)) - self.starts[owner]
+        np.add.at(identity, owner, self.words["hash"][self.word] * (2 * (place * len(Role) + self.role) + 1))
+        return identity
+
+    @property
+    def core(self) -> Ints:
+        """For each name, a hash that those share which differ only in titles, asides, legal forms and word order."""
+        core = self.kind.astype(np.int64)
+        np.add.at(core, Ragged(self.starts, self.word).owners, self.words["hash"][self.word] * IS_KEYED[self.role])
+        return core
+
     def take(self, names: Ints) -> "Profiles":
         tokens = Ragged(self.starts, self.word)
-        own = {field: getattr(self, field)[names] for field in ("kind", "sex", "place")}
+        own = {field: getattr(self, field)[names] for field in ("kind", "sex", "place", "address")}
         starts, word = tokens.take(names)
         return self._replace(starts=starts, word=word, role=self.role[tokens.places(names)], **own)
 
@@ -122,6 +143,9 @@ def profile(names: Names) -> Profiles:
     words["ordinary"] = facts.ordinary
     words["accented"] = [a != b for a, b in zip(plain, names.words, strict=True)]
     formal_hashes = hash_texts([name for own in formal for name in own])
-    return Profiles(
-        *names.tokens, names.role, names.kind, names.sex, names.place, words, letters.values, formal_hashes
-    ).with_spread()
+    address = np.zeros(names.size, np.int8)
+    saluting = np.flatnonzero(names.role == Role.SALUTATION)
+    number = 1 + pd.Index(hash_texts(ADDRESSES)).get_indexer(words["hash"][names.tokens.values[saluting]])
+    np.maximum.at(address, names.tokens.owners[saluting], number.astype(np.int8))
+    of_names = names.kind, names.sex, names.place, address
+    return Profiles(*names.tokens, names.role, *of_names, words, letters.values, formal_hashes).with_spread()

@@ -62,7 +62,8 @@ def posterior_state(problem: Problem, posterior: Posterior, previous: Result | N
     disputed = np.bincount(posterior.row, (1 - posterior.agreement) * problem.weight, posterior.size)
     agreement = (1 - disputed / np.maximum(state.row_size, 1)).round(DECIMALS)
     rows = state.rows.assign(agreement=agreement)
-    state = replace(state, rows=rows, evidence=evidence, links=links, near_duplicates=near_duplicates)
+    terms = state.terms if posterior.calibration is None else (*state.terms, "calibration")
+    state = replace(state, rows=rows, terms=terms, evidence=evidence, links=links, near_duplicates=near_duplicates)
     state = _keep_own_rows(state, problem, earlier)
     order = most_mentioned_first(state.row, state.row_size)
     ids, next_entity = entity_ids(state.row, order, problem.corpus.seeds, earlier)
@@ -128,7 +129,10 @@ def _weighed_options(problem: Problem, posterior: Posterior, consensus: Sample) 
     asked = np.append(group, groups).astype(np.int32), np.append(row, np.full(len(groups), -1)).astype(np.int32)
     for_option, for_new_row = np.split(problem.model.evidence(consensus, *asked), [len(group)])
     options = numbers(group=group, row=row, probability=share.round(DECIMALS), evidence=np.arange(len(group)))
-    return options, (for_option - for_new_row[group]).astype(np.float64).round(DECIMALS)
+    evidence = for_option - for_new_row[group]
+    if posterior.calibration is not None:
+        evidence = np.column_stack([evidence, posterior.calibration[group] * (row == consensus.row[group])])
+    return options, evidence.astype(np.float64).round(DECIMALS)
 
 
 def _pairs(shares: Shares) -> pd.DataFrame:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from canon.arrays import Floats, Ints, Ragged, first_by, lookup, sum_by_pair
-from canon.models.base import Sample
+from canon.arrays import Flags, Floats, Ints, Ragged, first_by, lookup, sum_by_pair
+from canon.models.base import Sample, log_odds
 from canon.sampling.problem import Problem
 from canon.sampling.tally import match_rows, tally
 from canon.threads import meanwhile
@@ -60,7 +60,7 @@ class Posterior:
         self.row = (np.cumsum(used) - 1).astype(np.int32)[row]
         members = Ragged.from_pairs(self.row, np.arange(len(row)), self.size)
         self.votes = np.empty((len(self.samples), len(row)), np.int32)
-        anchor, half = self.problem.anchor, len(self.samples) // 2
+        anchor, half = self.problem.model.anchor, len(self.samples) // 2
 
         def match(part: slice) -> list[tuple[Ints, Ints]]:
             matched = []
@@ -88,9 +88,27 @@ class Posterior:
         parts = np.split(self.votes, self.chains)
         return np.array([(votes == self.row).sum(axis=0, dtype=np.int32) / len(votes) for votes in parts])
 
-    @property
-    def probability(self) -> Floats:
+    @cached_property
+    def share(self) -> Floats:
+        """How often each group is in its consensus row."""
         return self._at_home.mean(axis=0)
+
+    @cached_property
+    def calibration(self) -> Floats | None:
+        """The model's fitted change to the log odds of each share. It is 0 for a group that a decision places."""
+        change = self.problem.model.calibration(self.consensus, self.share)
+        return None if change is None else np.where(self._decided, 0, change)
+
+    @cached_property
+    def _decided(self) -> Flags:
+        decided = self.problem.model.group[self.problem.bundles.bundle >= 0]
+        return np.bincount(decided, minlength=len(self.row)) > 0
+
+    @cached_property
+    def probability(self) -> Floats:
+        if self.calibration is None:
+            return self.share
+        return np.where(self._decided, self.share, 1 / (1 + np.exp(-log_odds(self.share) - self.calibration)))
 
     @property
     def agreement(self) -> Floats:
@@ -102,6 +120,8 @@ class Posterior:
         votes = Shares.of(self.votes)
         group, row, share = votes.where(votes.value != self.row[votes.item])
         group, row, share = sum_by_pair(group, np.where(row < self.size, row + 1, 0), share)
+        # Where calibration makes a group surer, its other rows give way. Doubt that it adds goes to no named row.
+        share *= np.minimum((1 - self.probability[group]) / (1 - self.share[group]), 1)
         likeliest = np.argsort(-share, kind="stable")
         item = np.append(np.arange(len(self.row)), group[likeliest])
         every = Shares(item, np.append(self.row, row[likeliest] - 1), np.append(self.probability, share[likeliest]))

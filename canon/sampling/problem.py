@@ -14,7 +14,6 @@ from canon.corpus.encoding import Corpus, encode
 from canon.errors import InputError
 from canon.models.base import Model, Sample, Schedule
 from canon.models.constraints import Bundles, Constraint, bundle_constraints
-from canon.names import lexicon
 from canon.results.frames import as_inputs
 from canon.results.rules import Decision, decisions_behind
 from canon.sampling.settings import Settings
@@ -63,16 +62,6 @@ class Problem:
     def weight(self) -> Ints:
         """The number of mentions in each group."""
         return np.bincount(self.model.group + 1)[1:]
-
-    @cached_property
-    def anchor(self) -> Ints:
-        """How much each group says about which row is which: the letters of its name, without titles."""
-        corpus, titles = self.corpus, lexicon.titles()
-        letters = np.array([len(word) * (word not in titles) for word in corpus.words])[corpus.form_word]
-        by_spelling = np.bincount(corpus.tokens.owners, letters[corpus.tokens.values], corpus.tokens.size)
-        return (
-            1 + by_spelling.astype(np.int64)[corpus.spelling[first_by(self.model.group + 1, len(self.weight) + 1)[1:]]]
-        )
 
     @cached_property
     def bundle_group(self) -> Ints:

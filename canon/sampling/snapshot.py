@@ -68,10 +68,13 @@ class Snapshot:
         sample = self._problem.with_fixed_cells(self._samples[0][-1])
         return Frames(sample_state(self._problem, sample)).table(threshold=0)
 
+    def posterior(self) -> Posterior:
+        return Posterior(self._problem, self._samples)
+
     def result(self) -> Result:
         """The summary of all the samples so far."""
         problem, settings = self._problem, self._problem.settings
-        posterior = Posterior(problem, self._samples)
+        posterior = self.posterior()
         fitted = meanwhile(problem.model.fitted, posterior.consensus)
         state = posterior_state(problem, posterior, self._previous)
         info = {

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from canon.models.document.cells import read_corpus
+from fitting.runs import blind
 
 from canon.arrays import Flags, Floats, Ints, best_by, lookup, sum_by_pair
-from canon.corpus.encoding import encode
-from canon.models.constraints import bundle_constraints
+from canon.models.document.cells import read_corpus
 from canon.models.document.options import list_options
 from canon.models.document.study import study_corpus
 
@@ -53,9 +52,9 @@ def _count_in_runs(members: Ints, label: Ints, wanted: Ints, first: Ints, count:
 
 def make_examples(mentions: pd.DataFrame, documents: pd.DataFrame | None = None) -> Examples:
     """Mentions with a blank `gold_entity` take part in the features, but teach nothing."""
-    corpus = encode(mentions.drop(columns="gold_entity"), None, documents)
-    bundles = bundle_constraints((), mentions["mention"].tolist(), ())
-    study = study_corpus(corpus, bundles, read_corpus(corpus).names, context=True)
+    corpus, bundles = blind(mentions, documents)
+    reading = read_corpus(corpus)
+    study = study_corpus(corpus, bundles, reading.parser, reading.names, context=True)
     groups, scopes = study.groups, study.scopes
     entity = pd.factorize(mentions["gold_entity"].replace("", None))[0]
     group, own, uses = sum_by_pair(groups.of_mention[entity >= 0], entity[entity >= 0])
@@ -66,13 +65,19 @@ def make_examples(mentions: pd.DataFrame, documents: pd.DataFrame | None = None)
     agreeing = _count_in_runs(scopes.members, gold, gold[options["group"]], *runs)
     labelled = options["count"] - _count_in_runs(scopes.members, gold, np.full(len(options), -1), *runs)
     usable = (gold[options["group"]] >= 0) & (labelled > 0)
-    taught, group = np.unique(options["group"][usable], return_inverse=True)
+    right = (agreeing / np.maximum(labelled, 1)).astype(np.float32)
 
-    # A name's first group decides for many of the others, so its mistakes cost more.
-    is_first = np.arange(groups.size) == scopes.name_starts[scopes.name]
-    stake = np.where(is_first, np.bincount(scopes.name, groups.mentions)[scopes.name], groups.mentions)
+    def examples(kept: Flags, weight: Floats) -> Examples:
+        taught, group = np.unique(options["group"][kept], return_inverse=True)
+        own = Examples(features, options["pair"][kept], situation[kept], right[kept], group, weight[taught])
+        return own.keep(np.ones(len(taught), np.bool_))
+
+    # A name's first group decides for many of the others. Any group might have been the first, so each also teaches
+    # without the option of following its own name.
     rank = np.arange(groups.size) - scopes.name_starts[scopes.name]
-    weight = np.sqrt(stake / (1 + rank / 4))[taught].astype(np.float32)
-    right = (agreeing[usable] / labelled[usable]).astype(np.float32)
-    examples = Examples(features, options["pair"][usable], situation[usable], right, group, weight)
-    return examples.keep(np.ones(len(taught), np.bool_))
+    uses = np.bincount(scopes.name, groups.mentions)[scopes.name]
+    own_name = (study.pairs.short == study.pairs.full)[options["pair"]]
+    as_first = np.sqrt(uses / np.bincount(scopes.name)[scopes.name] ** 1.5)
+    is_later = rank[options["group"]] > 0
+    later = examples(usable & is_later, np.sqrt(groups.mentions / (1 + rank / 4)))
+    return Examples.join([later, examples(usable & ~own_name, as_first)])

@@ -161,6 +161,21 @@ class Inventor(random.Random):
         title = self.choice(["", "", "Dr. "])
         return [[f"{title}{own} {family}"] for own in [given, *self.sample(others, min(len(others), 1))]]
 
+    def two_real_surnames(self) -> Family:
+        family = self._common(stock().family)
+        near = [own for own, *_ in process.extract(family, stock().family[:6000], scorer=OSA.distance, limit=9)][1:]
+        other = self.choice([own for own in near if OSA.distance(own, family) > 1] or near)
+        start = self.choice(["", "Mr. ", "Mrs. ", f"{self._person()[0]} "])
+        return [[start + own] * self.choice([1, 1, 2, 4]) for own in (family, other)]
+
+    def neighbours(self) -> Family:
+        """Two things whose names differ in one word, which may look like the other."""
+        words, place = self.choice([TRADES, BODIES, stock().family[:6000]]), self._word()
+        word = self.choice(words)
+        other = self.choice([own for own, *_ in process.extract(word, words, scorer=OSA.distance, limit=6)][1:])
+        start = self.choice(["", f"{place} ", f"{self.choice(SIDES)} {place} "])
+        return [[start + own] * self.choice([1, 2, 4]) for own in (word, other)]
+
     def feminine_surname(self) -> Family:
         family = self._word().rstrip("aeiou") + self.choice(["ov", "ev", "in"])
         given = self.choice(_split("Alexandr, Valentin, Stanislav, Yaroslav, Valerian, Miroslav"))
@@ -296,16 +311,17 @@ KINDS: dict[str, list[Callable[[Inventor], Family]]] = {
     "PER": [
         *[Inventor.relatives] * 6,
         *[Inventor.two_real_names, Inventor.transliterated, Inventor.generations, Inventor.two_surnames] * 2,
+        *[Inventor.two_real_surnames] * 2,
         *[Inventor.syllabic, Inventor.chinese_people, Inventor.misread] * 2,
         *[Inventor.feminine_surname, Inventor.numbered_people, Inventor.toned],
     ],
     "ORG": [
         *[Inventor.firms, Inventor.bodies] * 3,
-        *[Inventor.chinese_bodies] * 2,
+        *[Inventor.chinese_bodies, Inventor.neighbours] * 2,
         Inventor.numbered_bodies,
         Inventor.acronyms,
     ],
-    "LOC": [Inventor.places, Inventor.places, Inventor.countries],
+    "LOC": [Inventor.places, Inventor.places, Inventor.countries, Inventor.neighbours],
 }
 
 

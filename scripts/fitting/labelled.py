@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,12 @@ WEIGHTS = dict.fromkeys(HUMAN_TEXT, 1.0) | {
     "invented": 2.0,
 }
 """Each set's share of the loss. Labels made by rules, and errors made by programs, count for less."""
+FOLDS = (
+    ("aida", "hipe-de", "litbank", "nba-2017"),
+    ("gum", "hipe-en", "politics-2012"),
+    ("hipe-fr", "pdnc-austen", "wiki-fair"),
+)
+"""The text sets, in parts that are held out in turn."""
 MOST_GROUPS = 6_000
 SINGLE_DOCUMENTS = 16
 INVENTED_CORPORA = 360
@@ -81,3 +88,9 @@ def read_examples(data: Path, name: str) -> Examples:
     kept = np.random.default_rng(0).random(len(chance)) < chance
     examples = replace(examples, weight=examples.weight / chance).keep(kept)
     return replace(examples, weight=examples.weight * WEIGHTS[name] / examples.weight.sum())
+
+
+def calibration_corpora(data: Path, name: str) -> list[Labelled]:
+    """A text set, twice so that it weighs more, and its names as a bare list."""
+    whole, bare = (corpus for _, corpus in islice(_text_views(data / name), 2))
+    return [whole, whole, bare]

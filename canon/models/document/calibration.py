@@ -7,19 +7,14 @@ entity has another name that looks nothing like it, or because one spelling in o
 import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged, sum_by_pair
+from canon.models.base import SUREST_SHARE, log_odds
 from canon.models.document.graph import Graph
 from canon.models.document.pairs import scaled_count
 from canon.models.document.study import Study
-from canon.names.index import IS_KEYED
 from canon.names.parsed import Kind
+from canon.names.profiles import IS_KEYED
 
-SUREST_SHARE = 0.995
 WIDEST_LOG_ODDS = 12.0
-
-
-def log_odds(share: Floats) -> Floats:
-    share = np.clip(share, 1 - SUREST_SHARE, SUREST_SHARE)
-    return np.log(share / (1 - share))
 
 
 def _strongest(owners: Ints, values: Floats, size: int) -> Floats:
@@ -31,7 +26,7 @@ def _strongest(owners: Ints, values: Floats, size: int) -> Floats:
 def calibration_features(study: Study, graph: Graph, row: Ints, share: Floats) -> Floats:
     """(groups, features) for the consensus `row` of each group, and the share of the samples that agree with it."""
     groups, names, name, rows = study.groups, study.pairs.names, study.scopes.name, int(row.max()) + 1
-    size = np.bincount(row, groups.mentions)
+    size = np.bincount(row, groups.mentions, rows)
     one, other = row[graph.group], row[graph.target]
     within, across = one == other, np.flatnonzero(one != other)
     smaller = np.where(size[one[across]] <= size[other[across]], one[across], other[across])

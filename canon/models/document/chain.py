@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from canon.arrays import Floats, Ints, lookup
+from canon.arrays import Floats, Ints, best_by, lookup, sum_by_pair
 from canon.models.base import Parts, Sample, Schedule, State
 from canon.models.constraints import Bundles
 from canon.models.document import sampler
@@ -13,22 +13,26 @@ from canon.models.document.evidence import link_evidence
 from canon.models.document.graph import Graph
 from canon.models.document.grouping import Groups
 from canon.models.document.sampler import Cells, Forest
+from canon.names.profiles import IS_KEYED
 
 
 class LinkModel:
-    """Implements the sampling side of `Model`. Seeds are groups to the sampler, but not to callers."""
+    """Implements the sampling side of `Model`. Seeds and witnesses are groups to the sampler, but not to callers."""
 
     def __init__(self, reading: Reading, groups: Groups, graph: Graph, cells: Cells, bundles: Bundles) -> None:
         self.reading, self.groups, self.graph, self.cells = reading, groups, graph, cells
         self.links = graph.links(groups, bundles)
-        self.shown = np.flatnonzero(~groups.is_seed)
+        self.shown = np.flatnonzero(groups.mentions)
         seeded = np.flatnonzero(groups.is_seed)
         self.seeded = seeded[np.argsort(groups.spelling[seeded])]
-        self.group = lookup((np.cumsum(~groups.is_seed) - 1).astype(np.int32), groups.of_mention)
+        self.group = lookup((np.cumsum(groups.mentions > 0) - 1).astype(np.int32), groups.of_mention)
         self.columns: Sequence[str] = reading.columns
         self.values: Sequence[str] = reading.values
         self._spelling, self._mentions = groups.spelling[self.shown], groups.mentions[self.shown]
         self.kind = reading.types[self._spelling]
+        names = reading.names
+        letters = np.fromiter(map(len, names.words), np.int64)[names.tokens.values] * IS_KEYED[names.role]
+        self.anchor = 1 + np.bincount(names.tokens.owners, letters, names.size).astype(np.int64)[self._spelling]
 
     def start(self, rng: np.random.Generator) -> State:
         forest = Forest.empty(self.cells, int(rng.integers(1 << 63)))
@@ -40,7 +44,8 @@ class LinkModel:
 
     def sample(self, state: State) -> Sample:
         first = state["groups"]["row"]
-        starts_row = first == np.arange(len(first))
+        starts_row = np.zeros(len(first), np.bool_)
+        starts_row[first[self.shown]] = True
         starts_row[first[self.seeded]] = False
         number = np.cumsum(starts_row, dtype=np.int32) + (len(self.seeded) - 1)
         size = int(number[-1]) + 1
@@ -49,13 +54,24 @@ class LinkModel:
         return Sample(row, self.reading.cells(row, self._spelling, self._mentions, size))
 
     def rows_with_seeds(self, table: Sample) -> Ints:
-        """The row of every group of the graph."""
-        row = np.empty(self.groups.size, np.int32)
+        """The row of every group of the graph. A witness is where most of the weight of the links with it leads."""
+        row = np.arange(self.groups.size, dtype=np.int32) + len(table.cells)
         row[self.shown], row[self.seeded] = table.row, np.arange(len(self.seeded))
+        if len(self.shown) + len(self.seeded) < len(row):
+            graph, unplaced = self.graph, row >= len(table.cells)
+            between = np.flatnonzero((unplaced[graph.group] != unplaced[graph.target]) & (graph.log_odds > 0))
+            one, other = graph.group[between], graph.target[between]
+            witness, placed = np.where(unplaced[one], one, other), np.where(unplaced[one], other, one)
+            witness, host, weight = sum_by_pair(witness, row[placed], graph.log_odds[between])
+            best = best_by(witness, weight, len(row))
+            row[best >= 0] = host[best[best >= 0]]
         return row
 
     def evidence(self, table: Sample, groups: Ints, rows: Ints) -> Floats:
         return link_evidence(self.graph, self.rows_with_seeds(table), self.shown[groups], rows)
+
+    def calibration(self, table: Sample, share: Floats) -> Floats | None:
+        return None
 
     def parts(self, table: Sample) -> Parts:
         return self.reading.parts(table.row, self._spelling, len(table.cells))

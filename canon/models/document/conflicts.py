@@ -6,25 +6,27 @@ import pandas as pd
 from canon.arrays import Ints, Ragged, first_by
 from canon.models.document.sampler import NEAR, VALUE, Cells
 from canon.names.parsed import Role
-from canon.names.profiles import Profiles
+from canon.names.profiles import ADDRESSES, Profiles
 
 LOG_CONFLICT = -5.0
 """The log weight of each group that disagrees with the rest of its row."""
+_MARRIED = np.array([{"mrs": 1, "miss": -1}.get(address, 0) for address in ("", *ADDRESSES)])
 
 
 def conflict_cells(names: Profiles, name: Ints) -> Cells:
-    """Cells for the sex that a salutation gives, the first middle initial, the suffix and the first number."""
+    """Cells for the sex and the marriage that a salutation gives, the middle initial, the suffix and the number."""
     owner, word = Ragged(names.starts, names.word).owners, names.words[names.word]
-    keys = {
-        Role.SALUTATION: np.where(np.abs(names.sex) > 0.95, np.sign(names.sex), 0).astype(np.int64)[owner],
-        Role.MIDDLE: names.letters[word["first"]],
-        Role.SUFFIX: word["hash"],
-        Role.NUMBER: word["hash"],
-    }
+    keys = [
+        (Role.SALUTATION, np.where(np.abs(names.sex) > 0.95, np.sign(names.sex), 0).astype(np.int64)[owner]),
+        (Role.SALUTATION, _MARRIED[names.address][owner]),
+        (Role.MIDDLE, names.letters[word["first"]]),
+        (Role.SUFFIX, word["hash"]),
+        (Role.NUMBER, word["hash"]),
+    ]
     holders: list[Ints] = []
     shown: list[Ints] = []
     columns: list[int] = []
-    for column, (role, key) in enumerate(keys.items()):
+    for column, (role, key) in enumerate(keys):
         tokens = np.flatnonzero((names.role == role) & (key != 0))
         token = first_by(owner[tokens], names.size, tokens)
         value, distinct = pd.factorize(key[token[token >= 0]])

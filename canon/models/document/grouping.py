@@ -24,7 +24,7 @@ class Groups:
     document: Ints  # -1 for a seed, and in a bare list
     position: Ints  # of its first mention
     bundle: Ints
-    mentions: Ints
+    mentions: Ints  # 0 for a seed or a witness
 
     @property
     def size(self) -> int:
@@ -32,7 +32,18 @@ class Groups:
 
     @property
     def is_seed(self) -> Flags:
-        return self.mentions == 0
+        return (self.mentions == 0) & (self.document < 0)
+
+    def with_witnesses(self, spelling: Ints, document: Ints, position: Ints) -> "Groups":
+        """Add groups of no mentions, each to the passage that its document has at its position, in order of passage."""
+        named = np.flatnonzero(self.document >= 0)
+        before = np.searchsorted(pair_keys(self.document[named], self.position[named]), pair_keys(document, position))
+        near = named[np.maximum(before - 1, 0)]
+        near = np.where(self.document[near] == document, near, named[np.minimum(before, len(named) - 1)])
+        added = spelling, self.passage[near], document, position, np.full(len(near), -1), np.zeros(len(near))
+        own = [getattr(self, field.name) for field in fields(self)[1:]]
+        joined = [np.append(old, new).astype(old.dtype) for old, new in zip(own, added, strict=True)]
+        return Groups(self.of_mention, *joined).reordered(np.argsort(joined[1], kind="stable"))
 
     def reordered(self, order: Ints) -> "Groups":
         moved = np.empty(self.size, np.int32)

@@ -6,7 +6,7 @@ import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged, best_by, first_by, lookup, sum_by_pair
 from canon.corpus.encoding import Corpus
-from canon.models.base import Parts, Sample, Schedule, State, given_kinds
+from canon.models.base import Parts, Sample, Schedule, State, given_kinds, name_letters
 from canon.models.constraints import Bundles
 from canon.models.document import kernels
 from canon.models.document.background import Background, read_background, reads_nearby_words
@@ -90,6 +90,7 @@ class DocumentModel:
         self.shown = np.flatnonzero(mentioned).astype(np.int32)
         self.group = lookup((np.cumsum(mentioned) - 1).astype(np.int32), groups.of_mention)
         self.kind = given_kinds(corpus, self.group)
+        self.anchor = name_letters(corpus, self.group)
         self.columns: Sequence[str] = corpus.seeds.columns
         cells = np.array(corpus.seeds.rows, object).reshape(seeds, len(corpus.seeds.columns))
         self.values: Sequence[str] = [*texts, *cells.ravel()]
@@ -216,6 +217,9 @@ class DocumentModel:
 
     def fitted(self, table: Sample) -> State:
         return {}
+
+    def calibration(self, table: Sample, share: Floats) -> None:
+        return None
 
     def parts(self, table: Sample) -> Parts:
         slots = self.schema.slots

@@ -1,5 +1,6 @@
 """The fitted weights: a small network that turns the features of two names into a weight for each situation."""
 
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import as_file, files
 from typing import NamedTuple
@@ -9,6 +10,8 @@ import numpy as np
 from canon.arrays import Floats
 from canon.models.document.options import SITUATION
 
+VERSION = 1
+"""Raise it when the features change, so that the weights saved with older runs are not applied to them."""
 FACTORS = ("name", "document", "popularity", "context")
 IN_FACTOR = np.array([[factor == own for factor in FACTORS] for own in SITUATION.values()], np.float32)
 
@@ -36,12 +39,17 @@ class Weights(NamedTuple):
     """The features of a group's place in the table in, a change to its log odds out."""
 
     def to_arrays(self) -> dict[str, Floats]:
-        return {
-            f"{part}.{name}": array for part, own in self._asdict().items() for name, array in own._asdict().items()
-        }
+        networks = self._asdict().items()
+        arrays = {f"{part}.{name}": array for part, network in networks for name, array in network._asdict().items()}
+        return arrays | {"weights version": np.array(VERSION)}
+
+    @staticmethod
+    def are_in(arrays: Mapping[str, Floats]) -> bool:
+        """Whether the arrays hold weights for today's features. A later release may compare names otherwise."""
+        return "links.linear" in arrays and int(arrays.get("weights version", 0)) == VERSION
 
     @classmethod
-    def from_arrays(cls, arrays: "dict[str, Floats]") -> "Weights":
+    def from_arrays(cls, arrays: Mapping[str, Floats]) -> "Weights":
         return cls(*(Network(*(arrays[f"{part}.{name}"] for name in Network._fields)) for part in cls._fields))
 
 

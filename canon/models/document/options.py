@@ -14,6 +14,8 @@ from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
 from canon.jit import njit
 from canon.models.document.grouping import Groups
 from canon.models.document.pairs import MOST_USES, Pairs
+from canon.names.parsed import Kind
+from canon.names.profiles import IS_KEYED, Profiles
 
 SITUATION = {
     "always": "name",
@@ -34,10 +36,31 @@ SITUATION = {
 """The features of an option, each with the factor that it is shown under."""
 WIDTH = len(SITUATION)
 BATCH_WORK = 20_000
+LONE_NAME_WEIGHT = 0.2
+"""A lone personal name often recurs by chance, so it counts for less in `_recurrence`."""
+PSEUDO_COUNT = 3
 SCOPES = 3
 """The corpus, the broad topic and the narrow topic, in that order."""
 OPTION = np.dtype([("group", "i4"), ("pair", "i4"), ("first", "i4"), ("count", "i4")])
 """An option's groups are `Scopes.members[first : first + count]`."""
+
+
+def _recurrence(keys: Ints, order: Ints, part: Ints, weight: Floats, passage: Ints, topic: Ints) -> Floats:
+    """For each group, the share of its passage's other names that also occur in another `part` of their scope.
+
+    It tells a corpus about one circle of people from one of unrelated texts. `order` sorts the `keys`, which stand for
+    a name within a scope. The share is smoothed towards that of the passage's broad `topic`.
+    """
+    opens = np.append(True, np.diff(keys[order]) != 0)
+    run = np.cumsum(opens) - 1
+    recurs = np.empty(len(keys))
+    recurs[order] = (np.bincount(run, part[order] != part[order][opens][run]) > 0)[run]
+    recurs *= weight
+    share = np.full(len(keys), (recurs.sum() + 1) / (weight.sum() + 2))
+    for within in topic, passage:
+        found, total = np.bincount(within, recurs)[within] - recurs, np.bincount(within, weight)[within] - weight
+        share = (found + PSEUDO_COUNT * share) / (total + PSEUDO_COUNT)
+    return share
 
 
 class Scopes(NamedTuple):
@@ -49,33 +72,30 @@ class Scopes(NamedTuple):
     members: Ints  # the groups by name and topic, for each scope in turn; then by passage
     member_topic: Ints  # for the members of the scopes
     passage_first: Ints  # (groups,) where its passage begins in `members`
-    recurrence: Floats  # (SCOPES, groups) the share of its passage's other names that the scope has elsewhere too
+    recurrence: Floats  # (SCOPES, groups) see `_recurrence`
     breadth: Floats  # (SCOPES, groups) the log of the number of passages in its scope
     position: Ints
     mentions: Ints
     in_document: Flags
 
     @classmethod
-    def of(cls, groups: Groups, name: Ints, names: int, topics: Ints) -> "Scopes":
+    def of(cls, groups: Groups, name: Ints, names: Profiles, topics: Ints) -> "Scopes":
         """`groups` are in order of `name`. `topics` has each group's broad and narrow topic."""
         topic = np.vstack([np.zeros(groups.size), topics.T]).astype(np.int32)
         passages = Ragged.from_pairs(groups.passage, np.arange(groups.size), int(groups.passage.max()) + 1)
         opener = np.maximum(first_by(groups.passage, passages.size), 0)
-        members, recurrence, breadth = [], [], []
-        for own in topic:
-            keys = pair_keys(name, own + 1)
-            order = np.argsort(keys, kind="stable")
-            repeats = (keys[order][1:] == keys[order][:-1]) & (np.diff(groups.passage[order]) != 0)
-            recurs = np.zeros(groups.size)
-            recurs[order[1:][repeats]] = recurs[order[:-1][repeats]] = 1
-            usual = (recurs.sum() + 1) / (groups.size + 2)
-            others = np.bincount(groups.passage, recurs)[groups.passage] - recurs
-            members.append(order)
-            recurrence.append((others + 2 * usual) / (passages.lengths[groups.passage] + 1))
-            breadth.append(np.log(np.clip(np.bincount(own[opener] + 1)[own + 1], 1, MOST_USES)))
+        members = [np.argsort(pair_keys(name, own + 1), kind="stable") for own in topic]
+        words = np.bincount(Ragged(names.starts, names.word).owners, IS_KEYED[names.role], names.size)
+        telling = np.where((words > 1) | (names.kind != Kind.PER), 1, LONE_NAME_WEIGHT)[name]
+        inner = [*topic[1:], groups.passage]
+        recurrence = [
+            _recurrence(pair_keys(name, own + 1), order, part, telling, groups.passage, topic[1] + 1)
+            for own, order, part in zip(topic, members, inner, strict=True)
+        ]
+        breadth = [np.log(np.clip(np.bincount(own[opener] + 1)[own + 1], 1, MOST_USES)) for own in topic]
         return cls(
             name=name,
-            name_starts=np.searchsorted(name, np.arange(names + 1)),
+            name_starts=np.searchsorted(name, np.arange(names.size + 1)),
             topic=topic,
             members=np.concatenate([*members, passages.values], dtype=np.int32),
             member_topic=np.concatenate([own[order] for own, order in zip(topic, members, strict=True)]),
@@ -83,7 +103,7 @@ class Scopes(NamedTuple):
             recurrence=np.array(recurrence, np.float32),
             breadth=np.array(breadth, np.float32),
             position=groups.position,
-            mentions=groups.mentions,
+            mentions=np.maximum(groups.mentions, 1),
             in_document=groups.document >= 0,
         )
 

@@ -7,49 +7,86 @@ import pandas as pd
 
 from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
 from canon.models.document.statements import STATEMENTS, Statements
-from canon.names.compare import compare
-from canon.names.index import IS_KEYED, NameIndex, alike_within, name_keys
+from canon.names.compare import compare, feature
+from canon.names.index import NameIndex, alike_within, name_keys
 from canon.names.parsed import Role
-from canon.names.profiles import Profiles
+from canon.names.profiles import IS_KEYED, Profiles
 
 FULL_SEARCH = 20_000
 """Up to this many names, the search uses letter n-grams and its greatest limit and reach. Past it, both shrink."""
 LIMIT, REACH = (3, 12), (24, 200)
+FULL = 10
 MOST_USES = 500
 """Counts enter the features no higher than they commonly were in training."""
-CORPUS_FEATURES = ("identical", "short uses", "full uses", "short beside full", "full beside short", *STATEMENTS)
+CORPUS_FEATURES = ("identical", "short uses", "full uses", "both repeated", "scanning errors", "core uses")
+PASSAGE_FEATURES = ("short beside full", "full beside short", "passages shared", "short beside core", *STATEMENTS)
+
+
+def fullness(names: Profiles) -> Floats:
+    """How much each name says: its words, of which initials count half, and `FULL` more if two are spelt out."""
+    owner, word, role = Ragged(names.starts, names.word).owners, names.words[names.word], names.role
+
+    def count(flags: Flags | Floats) -> Floats:
+        return np.bincount(owner, flags, names.size)
+
+    length = word["end"] - word["first"]
+    is_initial = (length == 1) & (names.letters[word["first"]] < 128) & (role <= Role.LONE)
+    words = np.minimum(count(IS_KEYED[role] * np.where(is_initial, 0.5, 1)), 4)
+    is_full = count(IS_KEYED[role] & ~is_initial & (role != Role.SUFFIX)) >= 2
+    titled = count(np.isin(role, [Role.SALUTATION, Role.OFFICE, Role.LEGAL])) > 0
+    return (
+        words + np.where(is_full, FULL, 0.3 * titled + 0.1 * np.abs(names.sex)) + count(IS_KEYED[role] * length) / 1e4
+    )
 
 
 def rank_names(spellings: Profiles, spelling: Ints, uses: Ints | None = None) -> tuple[Profiles, Ints, Floats]:
     """Merge the spellings that parse alike, and order the names so that each can stand for those before it.
 
-    Names of two words or more come first, and within each part the longer and the more used. `spelling` has an entry
-    for each group. Returns the names, each spelling's name, and each name's uses.
+    The fuller come first, but a much used full name may pass a rare longer one. `spelling` has an entry for each
+    group. Returns the names, each spelling's name, and each name's uses.
     """
-    tokens = Ragged(spellings.starts, spellings.word)
-    word, role, owner = spellings.words[tokens.values], spellings.role, tokens.owners
-    place = np.arange(len(owner)) - tokens.starts[owner]
-    identity = spellings.kind.astype(np.int64)
-    np.add.at(identity, owner, word["hash"] * (2 * (place * len(Role) + role) + 1))
-    name, distinct = pd.factorize(identity)
-    first = first_by(name, len(distinct))
-
-    def count(flags: Flags | Floats) -> Floats:
-        return np.bincount(owner, flags, tokens.size)[first]
-
-    is_initial = (word["end"] - word["first"] == 1) & (spellings.letters[word["first"]] < 128) & (role <= Role.LONE)
-    words = count(IS_KEYED[role] * np.where(is_initial, 0.5, 1))
-    is_full = count(IS_KEYED[role] & ~is_initial & (role != Role.SUFFIX)) >= 2
-    titled = count(np.isin(role, [Role.SALUTATION, Role.OFFICE, Role.LEGAL])) > 0
-    used = np.bincount(name[spelling], uses, len(distinct))
-    detail = np.minimum(words, 4) + ~is_full * (0.3 * titled + 0.1 * np.abs(spellings.sex[first]))
-    letters = count(IS_KEYED[role] * (word["end"] - word["first"]))
-    order = np.lexsort([-letters, -detail - np.where(is_full, 0.5, 0.05) * np.log1p(used), ~is_full])
+    name, distinct = pd.factorize(spellings.identity)
+    first, used = first_by(name, len(distinct)), np.bincount(name[spelling], uses, len(distinct))
+    detail = fullness(spellings)[first]
+    order = np.argsort(-detail - np.where(detail > FULL, 0.5, 0.05) * np.log1p(used), kind="stable")
     return spellings.take(first[order]).with_spread(), np.argsort(order).astype(np.int32)[name], used[order]
 
 
-def pair_features(short: Profiles, ones: Ints, full: Profiles, others: Ints, corpus_features: Floats) -> Floats:
-    return np.hstack([compare(short, ones, full, others), corpus_features], dtype=np.float32)
+def pair_features(
+    short: Profiles, ones: Ints, full: Profiles, others: Ints, known: Floats, rivals: Ints | None = None
+) -> Floats:
+    """The comparison of each pair, what is `known` of it from `corpus_features`, and how it stands among its rivals.
+
+    Rivals are the fuller names that hold all the words of one short name, so its pairs must all be given at once.
+    `rivals` numbers the sets of competing pairs, if those are not the pairs of each short name.
+    """
+    compared = compare(short, ones, full, others)
+    bears = (
+        feature(compared, "contained") * (1 - feature(compared, "same_core")) * (1 - feature(compared, "only_loose"))
+    )
+    uses = np.exp(3 * known[:, CORPUS_FEATURES.index("core uses")]) * bears
+    owner = pd.factorize(ones if rivals is None else rivals)[0]
+    top, second = np.zeros(len(ones), np.float32), np.zeros(len(ones), np.float32)
+    np.maximum.at(top, owner, uses)
+    np.maximum.at(second, owner, uses * (uses < top[owner]))
+    top, runner_up = np.maximum(top[owner], 1), second[owner]
+    standing = [bears * np.log(top / np.maximum(uses, 1)) / 3, runner_up / top, np.bincount(owner, bears)[owner] > 0]
+    return np.hstack([compared, known, np.transpose(standing)], dtype=np.float32)
+
+
+def corpus_features(
+    identical: Flags, short_uses: Floats, full_uses: Floats, core_uses: Floats, noise: float = 0
+) -> Floats:
+    """(pairs, features) the `CORPUS_FEATURES` of each pair, followed by zeros for the `PASSAGE_FEATURES`.
+
+    `core_uses` counts the full name with all its titles.
+    """
+    known = np.zeros((len(identical), len(CORPUS_FEATURES) + len(PASSAGE_FEATURES)), np.float32)
+    repeated = np.minimum(np.minimum(short_uses, full_uses) - 1, 2).clip(0) / 2
+    columns = identical, scaled_count(short_uses), scaled_count(full_uses), repeated, noise, scaled_count(core_uses)
+    for column, values in enumerate(columns):
+        known[:, column] = values
+    return known
 
 
 def scaled_count(count: Ints | Floats) -> Floats:
@@ -65,14 +102,14 @@ class Pairs:
     full: Ints
     starts: Ints  # (names + 1,) each name's first pair
     far: Ragged  # for each name, its pairs that are tried across passages, and not only within them
-    corpus_features: Floats  # (pairs, len(CORPUS_FEATURES))
+    known: Floats  # see `pair_features`
 
     def features(self, part: slice) -> Floats:
-        return pair_features(self.names, self.short[part], self.names, self.full[part], self.corpus_features[part])
+        return pair_features(self.names, self.short[part], self.names, self.full[part], self.known[part])
 
 
 def find_pairs(
-    names: Profiles, uses: Floats, passages: Ragged, stated: Statements, typed: Flags
+    names: Profiles, uses: Floats, passages: Ragged, stated: Statements, typed: Flags, noise: float = 0
 ) -> tuple[Pairs, Flags]:
     """Pair each name with itself, its nearest neighbours, alike names in its passages, and those stated of it.
 
@@ -100,10 +137,13 @@ def find_pairs(
 
     differ = short != full
     together = total(beside, times) * differ
-    columns = [~differ, scaled_count(uses[short]), scaled_count(uses[full])]
-    columns += [np.minimum(together / np.maximum(uses[side], 1), 1) for side in (short, full)]
+    columns = [np.minimum(together / np.maximum(uses[side], 1), 1) for side in (short, full)]
+    columns.append(scaled_count(1 + together))
+    core = pd.factorize(names.core)[0]
+    same_core = pd.factorize(pair_keys(short, core[full]))[0]
+    columns.append(np.minimum(np.bincount(same_core, together)[same_core] / np.maximum(uses[short], 1), 1))
     columns += [differ & (total(said[stated.kind == kind]) > 0) for kind in range(len(STATEMENTS))]
+    known = corpus_features(~differ, uses[short], uses[full], np.bincount(core, uses)[core[full]], noise)
+    known[:, len(CORPUS_FEATURES) :] = np.transpose(columns)
     own = Ragged.from_lengths(np.bincount(short, minlength=names.size), np.arange(len(short)))
-    return Pairs(
-        names, short, full, own.starts, own.keep(total(far) > 0), np.array(columns, np.float32).T
-    ), beside_earlier
+    return Pairs(names, short, full, own.starts, own.keep(total(far) > 0), known), beside_earlier

@@ -43,6 +43,7 @@ class DocumentSettings:
         return Schedule(total, burn_in, -(-(total - burn_in) // MOST_SAMPLES), stops_when_settled=sweeps is None)
 
     def build(self, corpus: Corpus, bundles: Bundles) -> Model:
-        from canon.models.document.model import DocumentModel
+        from canon.models.document.network import default_weights
+        from canon.models.document.text_model import TextModel
 
-        return DocumentModel(corpus, bundles, self)
+        return TextModel(corpus, bundles, default_weights(), self.context, self.namesakes)

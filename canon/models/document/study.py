@@ -3,18 +3,22 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from canon.arrays import Floats, Ints, Ragged, lookup, sum_by_pair
 from canon.corpus.encoding import Corpus
 from canon.models.constraints import Bundles
-from canon.models.document.background import read_background, reads_nearby_words
 from canon.models.document.grouping import Groups, make_groups
 from canon.models.document.options import Scopes
 from canon.models.document.pairs import Pairs, find_pairs, rank_names
 from canon.models.document.statements import find_statements
+from canon.models.document.surroundings import read_surroundings, scanning_noise
 from canon.models.document.topics import LEVELS, find_topics
-from canon.names.parsed import Names
-from canon.names.profiles import profile
+from canon.models.document.witnesses import find_witnesses
+from canon.names.parsed import Kind, Names
+from canon.names.parsing import Parser
+from canon.names.profiles import Profiles, profile
+from canon.names.words import Tokens
 from canon.threads import meanwhile
 
 
@@ -28,35 +32,53 @@ class Study:
     uses: Floats  # (names,)
 
 
-def _topics(corpus: Corpus, groups: Groups, name: Ints, context: bool) -> Ints:
+def _topics(corpus: Corpus, groups: Groups, name: Ints, bags: list[tuple[Ints, Ints]] | None) -> Ints:
     """(groups, LEVELS) A document that resembles no other is a topic by itself."""
     size = int(corpus.document.max()) + 1 if corpus.texts is None else len(corpus.texts)
     topics = np.full((size, LEVELS), -1, np.int32)
     named = np.flatnonzero(groups.document >= 0)
-    if context and len(named):
+    if bags is not None and len(named):
         document, own, _ = sum_by_pair(groups.document[named], name[named])
         several = np.bincount(document)[document] > 1  # a name says nothing of its own context
-        bags = read_background(corpus, reads_nearby_words(corpus, len(corpus.spelling))).bags
         topics = find_topics([(document[several], own[several]), *bags], size)
     topics = np.where(topics >= 0, topics, topics.max() + 1 + np.arange(size)[:, None])
     return np.column_stack([lookup(level, groups.document) for level in topics.T])
 
 
-def study_corpus(corpus: Corpus, bundles: Bundles, parsed: Names, context: bool) -> Study:
+def _with_witnesses(groups: Groups, parser: Parser, parsed: Names, texts: Tokens) -> tuple[Groups, Profiles]:
+    found = find_witnesses(parsed, texts, int(groups.document.max()) + 1)
+    names = parser.parse(found.texts, np.full(len(found.texts), Kind.PER)) if found.texts else parsed.take(found.text)
+    both = profile(parsed.followed_by(names))
+    # A document that marks the name, with or without a title, needs no witness to it.
+    core = both.core
+    marked = pd.MultiIndex.from_arrays([groups.document, core[groups.spelling]])
+    new = ~pd.MultiIndex.from_arrays([found.document, core[parsed.size + found.text]]).isin(marked)
+    new &= np.isin(found.document, groups.document)
+    return groups.with_witnesses(parsed.size + found.text[new], found.document[new], found.position[new]), both
+
+
+def study_corpus(corpus: Corpus, bundles: Bundles, parser: Parser, parsed: Names, context: bool) -> Study:
     """`parsed` holds the corpus's spellings and then its seeds."""
-    groups = make_groups(corpus, bundles)
+    surroundings, groups = read_surroundings(corpus), make_groups(corpus, bundles)
+    if surroundings.texts is None:
+        spellings = profile(parsed)
+    else:
+        groups, spellings = _with_witnesses(groups, parser, parsed, surroundings.texts)
     listed = np.where(groups.document >= 0, 1, np.maximum(groups.mentions, 1))
-    names, name_of_spelling, uses = rank_names(profile(parsed), groups.spelling, listed)
+    names, name_of_spelling, uses = rank_names(spellings, groups.spelling, listed)
     name = name_of_spelling[groups.spelling]
-    topics = meanwhile(_topics, corpus, groups, name, context)
+    topics = meanwhile(_topics, corpus, groups, name, surroundings.bags if context else None)
 
     has_type = np.array([bool(own) for own in corpus.types])[corpus.spelling_type]
     typed = np.bincount(name_of_spelling[: len(has_type)], has_type, names.size) > 0
+    typed[name[(groups.mentions == 0) & ~groups.is_seed]] = True
     passages = Ragged.from_lengths(np.bincount(groups.passage), name)
-    pairs, beside_fuller = find_pairs(names, uses, passages, find_statements(corpus, name_of_spelling), typed)
+    pairs, beside_fuller = find_pairs(
+        names, uses, passages, find_statements(corpus, name_of_spelling), typed, scanning_noise(corpus)
+    )
 
     # A name's groups that have something to go by come first, so that the others can follow them.
     turn = np.where(groups.is_seed, 0, np.where(groups.bundle >= 0, 1, 3 - beside_fuller))
     order = np.argsort(name.astype(np.int64) * 4 + turn, kind="stable")
     groups = groups.reordered(order)
-    return Study(groups, pairs, Scopes.of(groups, name[order], names.size, topics.result()[order]), uses)
+    return Study(groups, pairs, Scopes.of(groups, name[order], pairs.names, topics.result()[order]), uses)

@@ -10,7 +10,7 @@ from canon.arrays import Floats
 from canon.corpus.encoding import Corpus
 from canon.models.base import Sample
 from canon.models.constraints import Bundles
-from canon.models.document.calibration import calibration_features, log_odds
+from canon.models.document.calibration import calibration_features
 from canon.models.document.cells import read_corpus
 from canon.models.document.chain import LinkModel
 from canon.models.document.conflicts import conflict_cells
@@ -24,7 +24,7 @@ class TextModel(LinkModel):
 
     def __init__(self, corpus: Corpus, bundles: Bundles, weights: Weights, context: bool, namesakes: float) -> None:
         reading = read_corpus(corpus)
-        self.weights, self.study = weights, study_corpus(corpus, bundles, reading.names, context)
+        self.weights, self.study = weights, study_corpus(corpus, bundles, reading.parser, reading.names, context)
         graph = build_graph(self.study, weights.links, namesakes)
         cells = conflict_cells(self.study.pairs.names, self.study.scopes.name)
         super().__init__(reading, self.study.groups, graph, cells, bundles)
@@ -34,10 +34,8 @@ class TextModel(LinkModel):
         every[self.shown] = share
         return calibration_features(self.study, self.graph, self.rows_with_seeds(table), every)[self.shown]
 
-    def calibrate(self, table: Sample, share: Floats) -> Floats:
-        """A mention that the user has placed keeps its share."""
-        change = self.weights.calibration(self.calibration_features(table, share))[:, 0]
-        return np.where(self.groups.bundle[self.shown] >= 0, share, 1 / (1 + np.exp(-log_odds(share) - change)))
+    def calibration(self, table: Sample, share: Floats) -> Floats:
+        return self.weights.calibration(self.calibration_features(table, share))[:, 0]
 
     def fitted(self, table: Sample) -> Mapping[str, NDArray[Any]]:
         return {**self.reading.parser.to_arrays(), **self.weights.to_arrays()}

@@ -7,7 +7,7 @@ import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged
 from canon.corpus.encoding import Corpus
-from canon.models.base import Parts, Sample, Schedule, State, given_kinds
+from canon.models.base import Parts, Sample, Schedule, State, given_kinds, name_letters
 from canon.models.constraints import Bundles
 from canon.models.paper import explain, features, fitting, kernels, table_kernels
 from canon.models.paper.arrays import Names, Table, Weights, new_work, seeded_table
@@ -51,6 +51,7 @@ class PaperModel:
         self.group: Ints = np.full(len(corpus.spelling), -1, np.int32)
         self.group[active] = self.mention_group
         self.kind = given_kinds(corpus, self.group)
+        self.anchor = name_letters(corpus, self.group)
 
         tokens = vocabulary.tokens.take(self.spelling)
         distinct, pattern = np.unique(vocabulary.bits, return_inverse=True)
@@ -179,6 +180,9 @@ class PaperModel:
 
     def fitted(self, table: Sample) -> State:
         return {}
+
+    def calibration(self, table: Sample, share: Floats) -> None:
+        return None
 
     def parts(self, table: Sample) -> Parts:
         return explain.parts(self.names, self.mention_group, table)
