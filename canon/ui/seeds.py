@@ -10,7 +10,7 @@ import streamlit as st
 from canon import io
 from canon.corpus.seeds import PRESETS
 from canon.ui import shell, tables
-from canon.ui.text import paragraph, plain
+from canon.ui.text import paragraph, plain, without_options
 from canon.workspace import seed_advice
 from canon.workspace.project import Project
 from canon.workspace.wording import count
@@ -178,9 +178,15 @@ def _bring_in(project: Project) -> None:
         shell.show_error("There are both pasted cells and a file. Remove one, and bring it in afterwards.")
         return
     with shell.reporting():
-        seeds = io.read_seeds(io.Upload(file.name, file.getvalue()) if file else io.Upload.pasted(text))
+        source = io.Upload(file.name, file.getvalue()) if file else io.Upload.pasted(text)
+        seeds = io.read_seeds(source)
+        if (header_row := seeds.attrs.get("header_row")) is not None:
+            header = st.toggle("The first row is a header", header_row > 0)
+            seeds = seeds if header == (header_row > 0) else io.read_seeds(source, header=header)
+            if not header and len(seeds.columns) == len(project.seeds.columns) and not project.seeds.are_untouched:
+                seeds.columns = project.seeds.columns
         for note in seeds.attrs["notes"]:
-            paragraph(note, quiet=True)
+            paragraph(without_options(note), quiet=True)
         st.dataframe(seeds.head(5), hide_index=True)
         if add or replace:
             (project.seeds.replace if replace else project.seeds.add_rows)(seeds)

@@ -31,3 +31,8 @@ def shorten(text: str, length: int = 60) -> str:
 def letter_widths(text: str) -> int:
     """How many Latin letters would be about as wide as this text. A Chinese character counts twice."""
     return sum(2 if letter >= "\u2e80" else 1 for letter in text)
+
+
+def without_options(note: str) -> str:
+    """A reader's note without its "(--header)": where the command line has an option, the page has a control."""
+    return re.sub(r" \(--\w+\)", "", note)

@@ -1,6 +1,5 @@
 """Uploading or pasting data, with a preview of what will be added."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +13,7 @@ from canon.io.containers import WORKBOOK_SUFFIXES, is_text_file
 from canon.io.inputs import Holds
 from canon.ui import shell, tables
 from canon.ui.data import columns, finding
-from canon.ui.text import heading, paragraph, plain, shorten
+from canon.ui.text import heading, paragraph, plain, shorten, without_options
 from canon.workspace import intake
 from canon.workspace.intake import Reading
 from canon.workspace.project import Project
@@ -22,20 +21,7 @@ from canon.workspace.wording import count
 
 PREVIEW_ROWS = 5
 _ROUND, _READING, _HEADER = "data.round", "data.reading", "data.header"
-_OPTION = re.compile(r" \(--\w+\)")  # where a note names an option of the command line, this page has a control
-_ENCODINGS = [
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "gb18030",
-    "big5",
-    "cp1250",
-    "cp1251",
-    "cp1254",
-    "shift_jis",
-    "euc_kr",
-    "mac_roman",
-]
+_ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1254 gb18030 big5 shift_jis euc_kr mac_roman"
 
 
 def show(project: Project) -> None:
@@ -49,21 +35,26 @@ def show(project: Project) -> None:
             return
         with st.container(border=True):
             top = st.container()
-            if reading.notes:
-                st.info(plain(_OPTION.sub("", "\n".join(reading.notes))), icon=":material/info:")
-            choices = st.container(horizontal=True, gap="large")
-            if reading.table is not None:
-                table = reading.table
+            notes, choices = st.empty(), st.container(horizontal=True, gap="large", vertical_alignment="bottom")
+            _show_notes(notes, reading)
+            if (table := reading.table) is not None:
                 _choose_header(table, choices)
-                if (reading := columns.choose(table, choices)) is None:
+                reading = columns.choose(table, choices)
+                if reading is None:
                     _preview(table)
                     return
+                _show_notes(notes, reading)
             if reading.mentions is not None and "type" not in reading.mentions:
                 with choices:
                     reading = _choose_type(reading, reading.mentions["mention"])
             _preview(next(frame for frame in (reading.mentions, reading.documents) if frame is not None))
             with top:
                 _confirm(project, reading, round_)
+
+
+def _show_notes(place: DeltaGenerator, reading: Reading) -> None:
+    if reading.notes:
+        place.info(plain(without_options("\n".join(reading.notes))), icon=":material/info:")
 
 
 def _uploaded(round_: int, *, folder: bool) -> Reading | None:
@@ -113,7 +104,13 @@ def _uploaded(round_: int, *, folder: bool) -> Reading | None:
 
 def _choose_encoding(round_: int) -> str | None:
     return st.selectbox(
-        "Encoding", _ENCODINGS, None, placeholder="Automatic", accept_new_options=True, width=200, key=f"as {round_}"
+        "Encoding",
+        _ENCODINGS.split(),
+        None,
+        placeholder="Automatic",
+        accept_new_options=True,
+        width=200,
+        key=f"as {round_}",
     )
 
 
