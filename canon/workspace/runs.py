@@ -1,14 +1,12 @@
 """A project's runs. Each is a background job that records its input, so that it can be resumed exactly."""
 
-import json
 import shutil
 import threading
-import time
 from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -23,17 +21,12 @@ from canon.workspace.compare import Comparison, compare
 from canon.workspace.data import Data
 from canon.workspace.decisions import Decisions
 from canon.workspace.jobs import Job, Jobs, keep_ready
+from canon.workspace.live_view import LiveView
 from canon.workspace.scheduler import cluster_of, scheduler_of, set_scheduler
 from canon.workspace.seeds import SeedTable
 from canon.workspace.store import Store
 
-if TYPE_CHECKING:
-    from canon.sampling.snapshot import Snapshot
-
 SETTINGS, PREFERRED = "run settings", "preferred run"
-LIVE_ROWS = 25
-TRACE_POINTS = 120
-SECONDS_BETWEEN_TABLES = 0.3
 
 
 class Run(Job):
@@ -297,9 +290,9 @@ def perform_run(
     if only_new and before:
         new = corpus.mentions.iloc[len(before.mentions) :]
         extension = Extension(before, new, documents=corpus.documents, decisions=decided)
-        run, live = partial(extension.stream, checkpoint=checkpoint), _LiveView(job, before.table)
+        run, live = partial(extension.stream, checkpoint=checkpoint), LiveView(job, before.table)
     else:
-        extension, live = None, _LiveView(job)
+        extension, live = None, LiveView(job)
         run = partial(
             stream,
             corpus.mentions,
@@ -325,53 +318,3 @@ def perform_run(
     job.report("Saved the table", snapshot.sweep / snapshot.sweeps, **live.detail)
     if snapshot.finished:
         job.withdraw_stop()
-
-
-class _LiveView:
-    """Reports the top of the table as it changes, spending at most a tenth of the run's time on that."""
-
-    def __init__(self, job: Job, table: pd.DataFrame | None = None) -> None:
-        """`table` is shown in place of the snapshots' own, which may hold only a few of its rows."""
-        self.detail: dict[str, Any] = {}
-        self._table = table
-        self._job = job
-        self._due = 0.0
-        self._first: tuple[float, int] | None = None
-
-    def show(self, snapshot: "Snapshot") -> None:
-        if (began := time.monotonic()) >= self._due:
-            self.describe(snapshot, snapshot.table() if self._table is None else self._table)
-            self._job.report("Working out who is who", snapshot.sweep / snapshot.sweeps, **self.detail)
-            self._due = began + max(SECONDS_BETWEEN_TABLES, 10 * (time.monotonic() - began))
-
-    def describe(self, snapshot: "Snapshot", table: pd.DataFrame) -> None:
-        self._first = self._first or (time.monotonic(), snapshot.sweep)
-        done = snapshot.sweep - self._first[1]
-        left = (time.monotonic() - self._first[0]) / done * (snapshot.sweeps - snapshot.sweep) if done else None
-        top = table.head(LIVE_ROWS)
-        trace = snapshot.trace
-        if self._table is not None:
-            trace["rows"] += len(table) - trace["rows"].iloc[-1]
-        trace = trace[(snapshot.sweep - trace["sweep"]) % (snapshot.sweep // TRACE_POINTS + 1) == 0]
-        self.detail = {
-            "sweep": snapshot.sweep,
-            "sweeps": snapshot.sweeps,
-            "seconds": snapshot.seconds,
-            "seconds_left": left,
-            "rows": len(table),
-            "table": top.to_dict("list"),
-            "changed": _changed_cells(self.detail.get("table"), top),
-            "trace": json.loads(trace.to_json(orient="split", index=False)),
-        }
-
-
-def _changed_cells(before: Mapping[str, list[Any]] | None, after: pd.DataFrame) -> list[tuple[int, str]]:
-    if before is None:
-        return []
-    earlier = {row["entity"]: row for row in pd.DataFrame(before).to_dict("records")}
-    return [
-        (at, str(column))
-        for at, row in enumerate(after.to_dict("records"))
-        for column, cell in row.items()
-        if column not in ("entity", "mention_count") and cell != earlier.get(row["entity"], {}).get(column, "")
-    ]

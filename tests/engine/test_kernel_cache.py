@@ -1,10 +1,14 @@
 """A kernel runs whatever has happened to numba's cache."""
 
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+
+import canon
 
 KERNEL = """
 from canon.jit import njit
@@ -50,3 +54,10 @@ def test_a_read_only_install_without_a_home_caches_in_a_private_folder_or_not_at
     (folder,) = (tmp_path / "temporary").iterdir()
     folder.chmod(0o777)
     assert call() == "42 compiled"
+
+
+def test_no_module_declares_kernels_with_numba_itself():
+    package = Path(canon.__file__).parent
+    decorator = r"(n?jit|(gu)?vectorize|cfunc)\b"
+    direct = re.compile(rf"^\s*from numba import .*\b{decorator}|\bnumba\.{decorator}", re.MULTILINE)
+    assert [path.name for path in package.rglob("*.py") if direct.search(path.read_text("utf-8"))] == ["jit.py"]

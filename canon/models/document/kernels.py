@@ -8,9 +8,9 @@ from math import exp, inf, lgamma, log, log1p
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from canon.arrays import Floats, Ints
+from canon.jit import njit
 from canon.models.document.records import CONNECTS, DESCRIBES, IDENTIFIES, RECURS, Index, Seating, Terms
 
 LOG_NEW_DESCRIPTION = log(0.5)

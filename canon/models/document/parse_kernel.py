@@ -1,9 +1,9 @@
 """A beam search for the few best ways to put a name's tokens into slots."""
 
 import numpy as np
-from numba import njit
 
 from canon.arrays import Floats, Ints
+from canon.jit import njit
 
 BEAM = 6
 STRAY = -1

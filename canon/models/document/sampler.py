@@ -9,10 +9,10 @@ from math import exp, inf, log, log1p
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from canon.arrays import Flags, Floats, Ints
+from canon.jit import njit
 
 Records = NDArray[Any]
 

@@ -1,9 +1,9 @@
 """Kernels that cluster documents by average cosine similarity."""
 
 import numpy as np
-from numba import njit
 
 from canon.arrays import Floats, Ints
+from canon.jit import njit
 
 _BINS = 64
 

@@ -10,8 +10,9 @@ import streamlit as st
 from canon.ui import charts, downloads, shell, tables
 from canon.ui.text import plain
 from canon.workspace.jobs import Status
+from canon.workspace.live_view import LIVE_ROWS
 from canon.workspace.project import Project
-from canon.workspace.runs import LIVE_ROWS, Run
+from canon.workspace.runs import Run
 from canon.workspace.wording import ago, count, duration
 
 ROWS_IN_VIEW = 12
