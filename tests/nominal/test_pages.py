@@ -111,13 +111,15 @@ def test_train_compares_models_opens_errors_and_makes_the_tables(server, visit, 
     page = visit("train", project)
     page.get_by_text("Also learn from the default corpus").click()
     page.get_by_role("button", name="Train a model").click()
+    page.get_by_role("button", name="Stop").or_(page.get_by_role("button", name="Use Model 1")).first.wait_for()
+    taggers = canon.Taggers(project)
+    assert taggers.latest_training().wait().state == "finished"
     expect(page.get_by_role("heading", name="Learning curve")).to_be_visible()
     expect(page.get_by_test_id("stTable").first).to_contain_text("Model 1")
     # The default model was trained on these sentences, so the new one scores worse and has to be chosen.
     page.get_by_role("button", name="Use Model 1").click()
     expect(page.get_by_text("Your sentences only")).to_be_visible()
 
-    taggers = canon.Taggers(project)
     missed = len(taggers.current().scores(taggers.test_set()).cases("PER", "NONE"))
     page.locator('.mark-rect path[aria-label*="Tagged as: NONE; Your label: PER"]').click()
     expect(page.get_by_role("heading", name=f"Labelled PER, tagged NONE: {missed}")).to_be_visible()
