@@ -1,5 +1,6 @@
 """Mentions, seeds and documents as flat arrays, which every model shares."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,14 +9,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from canon.arrays import Flags, Ints, Ragged, best_by, first_by, pair_keys
+from canon.arrays import Flags, Ints, first_by, pair_keys
 from canon.corpus.frames import as_arrow, document_problems, mention_problems
 from canon.corpus.seeds import Seeds, default_seeds, read_seed_table, seed_problems
+from canon.corpus.slot_tokens import Tokenised, epithets, tokenise
 from canon.errors import InputError
 from canon.io.conversion import type_name
-from canon.names import lexicon
-from canon.names.tokens import NameSplitter, is_han, split_names
-from canon.names.words import fold, folded, number, split_running_text
+from canon.names.parsed import Names, Role, kind_of
+from canon.names.parsing import Parser
+from canon.names.words import flags, folded, number, split_running_text, strings
 from canon.threads import meanwhile
 
 CONTEXT_WIDTH = 5
@@ -37,15 +39,42 @@ class Corpus:
     spellings: list[str]
     spelling_type: Ints  # (spellings,) places in `types`
     types: list[str]  # in capitals, with PERSON as PER and ORGANIZATION as ORG; "" if not given
-    tokens: Ragged  # for each spelling, places in `forms`; empty if the mention holds no word
-
-    forms: list[str]  # tokens as written: "Sen.", "SEN", "Renée"
-    form_word: Ints  # (forms,) places in `words`
-    words: list[str]  # folded tokens of the mentions and the seeds: "sen", "renee"
-    shown: list[str]  # for each word, its best form
 
     seeds: Seeds
-    seed_words: Ragged  # for cell `row * len(seeds.columns) + column`, its places in `words`
+
+    @cached_property
+    def wordless(self) -> Flags:
+        """For each spelling, whether it has no letter and no digit."""
+        return ~flags(pc.match_substring_regex(strings(self.spellings), r"[\pL\p{Nd}]"))
+
+    @property
+    def kinds(self) -> Ints:
+        """The `Kind` that each spelling's type gives it, or -1 if it has no type."""
+        return np.array([kind_of(name) for name in self.types], np.int8)[self.spelling_type]
+
+    def parse(self, kinds: Ints, known_roles: Mapping[str, Role]) -> tuple[Parser, Names]:
+        """Fit a parser to the spellings, and parse them. The first result is kept as `names`."""
+        parser = Parser.fit(self.spellings, kinds, np.bincount(self.spelling), known_roles)
+        names = parser.parse(self.spellings, kinds)
+        self.__dict__.setdefault("names", names)
+        return parser, names
+
+    @cached_property
+    def names(self) -> Names:
+        """The parsed spellings, as the model read them, or else as they read with no help from seeds."""
+        return self.parse(self.kinds, {})[1]
+
+    @cached_property
+    def _tokenised(self) -> Tokenised:
+        return tokenise(self.spellings, self.spelling, self.spelling_type, self.types, self.seeds)
+
+    tokens = property(lambda self: self._tokenised.tokens)
+    forms = property(lambda self: self._tokenised.forms)
+    form_word = property(lambda self: self._tokenised.form_word)
+    words = property(lambda self: self._tokenised.words)
+    shown = property(lambda self: self._tokenised.shown)
+    seed_words = property(lambda self: self._tokenised.seed_words)
+    epithets = property(lambda self: epithets(self._tokenised))
 
     @property
     def context(self) -> Ints:
@@ -58,16 +87,6 @@ class Corpus:
         return self._context[1]
 
     @cached_property
-    def epithets(self) -> Flags:
-        """For each token, whether it is a plain word in lower case before the capitals, as in the late Ada Kell."""
-        tokens, lower = self.tokens, np.array([form.islower() for form in self.forms], np.bool_)
-        plain = np.zeros(len(self.forms), np.bool_)
-        plain[lower] = [_is_no_name(self.words[word]) for word in self.form_word[lower].tolist()]
-        capital = np.flatnonzero(~lower[tokens.values])
-        first_capital = first_by(tokens.owners[capital], tokens.size, capital)
-        return plain[tokens.values] & (np.arange(len(tokens.values)) < first_capital[tokens.owners])
-
-    @cached_property
     def _context(self) -> tuple[Ints, list[str]]:
         size = len(self.spelling)
         (starts, values), words = folded(split_running_text(pa.concat_arrays([self.left, self.right])))
@@ -77,13 +96,6 @@ class Corpus:
         before[before < starts[:size, None]] = -1
         after[after >= starts[size + 1 :, None]] = -1
         return np.append(values, np.int32(-1))[np.hstack([before, after])], words
-
-
-def _is_no_name(word: str) -> bool:
-    bearers = lexicon.name_frequencies().get(word)
-    given = bearers is not None and bearers.female + bearers.male > bearers.surname
-    binds = word in lexicon.titles() or word in lexicon.particles() or word == "of"
-    return word in ("his", "her") or (word.isalpha() and not (given or binds))
 
 
 def _column(mentions: pd.DataFrame, name: str) -> pa.Array:
@@ -118,27 +130,6 @@ def _positions(mentions: pd.DataFrame) -> Ints:
     return np.arange(len(mentions)) * USUAL_GAP
 
 
-def _are_people(seeds: Seeds) -> bool:
-    """Whether mentions with no type are to be split as people's names. Only Chinese needs to be told."""
-    cells = [cell for row in seeds.rows for cell in row if is_han(cell)]
-    hints = set(map(lexicon.column_hint, seeds.columns))
-    if hints & {"given", "family"}:
-        return True
-    return "legal" not in hints and (
-        not cells or any(cell[0] in lexicon.chinese_surnames() and len(cell) <= 3 for cell in cells)
-    )
-
-
-def writing_quality(texts: list[str]) -> Ints:
-    """How fit each text is to be shown: mixed case comes first, then accents."""
-    quality = (2 * (text != text.upper() and text != text.lower()) + _has_accent(text) for text in texts)
-    return np.fromiter(quality, np.int64, len(texts))
-
-
-def _has_accent(text: str) -> bool:
-    return not text.isascii() and any(c.isalpha() and not c.isascii() for c in text)
-
-
 def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents: pd.DataFrame | None = None) -> Corpus:
     """Check and encode the input. Raises one `InputError` that lists every problem."""
     problems = mention_problems(mentions) + ([] if seeds is None else seed_problems(seeds))
@@ -149,7 +140,6 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
     seed_table = (
         replace(read_seed_table(default_seeds(mentions)), given=False) if seeds is None else read_seed_table(seeds)
     )
-    cells = [cell for row in seed_table.rows for cell in row]
 
     numbered = meanwhile(lambda: (*_documents(mentions, documents), _positions(mentions)))
     text_code, texts = _encode(_column(mentions, "mention"))
@@ -159,19 +149,6 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
     spelling_type = (keys & 0xFFFFFFFF).astype(np.int32)
     spellings = texts.take(keys >> 32)
 
-    people = _are_people(seed_table)
-    personal = np.array([name == "PER" or (people and not name) for name in types])[spelling_type]
-    # A Chinese cell is a whole name only where no column holds the surnames.
-    has_surnames = any(map(is_han, cells)) and not lexicon.chinese_surnames().isdisjoint(cells)
-    whole_cells = np.array([people and not (has_surnames and is_han(cell)) for cell in cells], np.bool_)
-    names = pa.concat_arrays([spellings, pa.array(cells, pa.large_string())])
-    places, forms = split_names(names, np.append(personal, whole_cells), NameSplitter(cells))
-    form_word, words = number([fold(form) for form in forms])
-    tokens = places.take(np.arange(len(spellings)))
-    cell_forms = places.take(np.arange(len(spellings), len(names)))
-
-    uses = np.bincount(tokens.values, np.bincount(spelling)[tokens.owners], len(forms))
-    best = best_by(form_word, writing_quality(forms) + uses / (uses.sum() + 1), len(words))
     document, document_texts, position = numbered.result()
     return Corpus(
         spelling=spelling.astype(np.int32),
@@ -183,11 +160,5 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
         spellings=spellings.to_pylist(),
         spelling_type=spelling_type,
         types=types,
-        tokens=tokens,
-        forms=forms,
-        form_word=form_word,
-        words=words,
-        shown=[forms[i].strip('"(') for i in best.tolist()],
         seeds=seed_table,
-        seed_words=Ragged(cell_forms.starts, form_word[cell_forms.values]),
     )

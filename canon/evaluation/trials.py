@@ -104,7 +104,7 @@ def _sample(data: Data, trial: Trial) -> Steps:
 def _cluster(data: Data, trial: Trial) -> Steps:
     corpus = encode(data.mentions, data.seeds)
     columns = RuleColumns(corpus)
-    spellings = np.flatnonzero((np.bincount(corpus.spelling) >= trial.min_count) & (corpus.tokens.lengths > 0))
+    spellings = np.flatnonzero((np.bincount(corpus.spelling) >= trial.min_count) & ~corpus.wordless)
 
     def output(clusters: Ints) -> Output:
         cluster = np.full(len(corpus.spellings), -1)

@@ -19,7 +19,7 @@ from canon.names.traits import Part, bits, has, unpack
 from canon.names.words import flags, key_of, mapped, strings
 
 _READ_IN_THINGS = bits(
-    "comma opening closing quote upper dotted letter letters capitals number ordinal roman aside_marker link "
+    "comma opening closing quote slash upper dotted letter letters capitals number ordinal roman aside_marker link "
     "qualifier legal organisation_head place_head place"
 )
 _NOT_READ_IN_PEOPLE = bits("qualifier legal organisation_head place_head")
@@ -43,7 +43,7 @@ def _relevant(tokens: Ragged, traits: Ints, kind: Ints) -> Ints:
 
     of_people = np.full(len(traits), ~_NOT_READ_IN_PEOPLE)
     of_people[~in_names_with("leading_surname capitals")] &= ~bits("syllabic")
-    of_people[~has(traits, "salutation office leading_surname")] &= ~bits("common_given")
+    of_people[~has(traits, "salutation office leading_surname particle")] &= ~bits("common_given")
     iberian = np.bincount(owner[has(traits, "iberian")], minlength=tokens.size)
     of_people[(iberian + tokens.lengths < 4)[owner]] &= ~bits("iberian")
     of_people[has(traits, "given")] &= ~bits("place")
@@ -56,7 +56,7 @@ def _relevant(tokens: Ragged, traits: Ints, kind: Ints) -> Ints:
 def _patterns(tokens: Ragged, traits: Ints, kind: Ints) -> tuple[Ints, Ints]:
     """Number the names by their kind and their sequence of traits, and give one example of each number."""
     position = np.arange(len(traits)) - tokens.starts[tokens.owners]
-    hashes = pd.util.hash_array(pd.util.hash_array(traits) + position.astype(np.uint64))
+    hashes = pd.util.hash_array(pd.util.hash_array(traits) + (position + 1).astype(np.uint64))
     running = np.append(np.uint64(0), np.cumsum(hashes))
     pattern, distinct = pd.factorize(np.diff(running[tokens.starts]) + kind.astype(np.uint64))
     example = np.empty(len(distinct), np.int64)

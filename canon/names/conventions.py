@@ -81,6 +81,11 @@ def shared_keys(*names: str) -> dict[str, str]:
     return {key: group[0] for name in names for group in groups(name) for key in group[1:]}
 
 
+def title_words() -> frozenset[str]:
+    """Salutations and offices, and the words that are part of one, such as Vice."""
+    return words(*SALUTATIONS, *OFFICES, "title.modifiers")
+
+
 def pattern(name: str) -> str:
     """A regular expression that matches what any language's pattern of this name matches."""
     return "|".join(f"(?:{text})" for text in _entries()[f"patterns.{name}"])

@@ -54,12 +54,13 @@ def _shapes(forms: pa.Array, keys: pa.Array) -> Ints:
     dotted_letters = _matches(forms, _DOTTED_LETTERS, marked)
     letters = dotted_letters | _matches(keys, "^[^aeiouy]+$", short_capitals)
     number = flags(pc.ascii_is_decimal(keys))
-    comma, opening, closing, quote = (flags(pc.equal(forms, mark)) for mark in PUNCTUATION)
+    comma, opening, closing, quote, slash = (flags(pc.equal(forms, mark)) for mark in PUNCTUATION)
     return pack(
         comma=comma,
         opening=opening,
         closing=closing,
         quote=quote,
+        slash=slash,
         lower=_matches(forms, r"^\p{Ll}\P{Lu}*$", ~flags(pc.utf8_is_title(forms)) & ~upper),
         upper=upper,
         dotted=flags(pc.ends_with(forms, ".")),

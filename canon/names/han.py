@@ -9,7 +9,8 @@ from canon.names import conventions
 from canon.names.parsed import Kind, Role, Word
 from canon.names.words import ANY_HAN, HAN, key_of, simplified_characters
 
-UNSPACED = r"^[^(（\[]*[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
+UNSPACED_CHARACTER = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
+UNSPACED = rf"^[^(（\[]*{UNSPACED_CHARACTER}"
 """Matches a name that has such characters outside brackets, in Arrow's syntax."""
 
 _SCRIPTS = f"{HAN}々\u3041-\u30fa\u30fc\uac00-\ud7a3"

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from canon.arrays import Flags, Floats, Ints, Ragged, pair_keys
+from canon.arrays import Flags, Floats, Ints, Ragged, pair_keys, sum_by_pair
 from canon.names import conventions
 from canon.names.describing import LEANS
 from canon.names.traits import has
@@ -16,7 +16,7 @@ from canon.names.words import flags, key_of
 _VOTE_PSEUDO_COUNT = 1.5
 _SETTLED = 3.5
 _FEWEST_FOR_A_HABIT = 5
-_NO_NAME = "comma opening closing quote number ordinal particle link generation credential roman"
+_NO_NAME = "comma opening closing quote slash number ordinal particle link generation credential roman"
 
 
 def respellings(forms: pa.Array) -> dict[str, str]:
@@ -50,7 +50,7 @@ class People:
         self.words, self.traits, self.leaning = words, traits, leaning
         title = has(traits, "salutation office") & ~has(traits, "known")
         self.named = ~(has(traits, _NO_NAME) | title)
-        self.plain = np.bincount(words.owners[has(traits, "comma opening quote")], minlength=words.size) == 0
+        self.plain = np.bincount(words.owners[has(traits, "comma opening quote slash")], minlength=words.size) == 0
         self.names = words.keep(self.named)
         self.name_traits = traits[self.named]
 
@@ -101,6 +101,19 @@ class People:
         both = left[joined][pd.Index(pairs[joined]).isin(pairs[~joined])]
         return names.values[both], names.values[both + 1]
 
+    def attached(self) -> tuple[Ints, Ints]:
+        """The pairs of a particle and a word that follow a name, as Van Susteren does in Greta Van Susteren."""
+        owner = self.words.owners
+        inner = (owner[:-2] == owner[2:]) & self.named[:-2] & has(self.traits[1:-1], "particle") & self.named[2:]
+        particle = np.flatnonzero(inner & ~has(self.traits[:-2], "leading_surname salutation office")) + 1
+        return self.words.values[particle], self.words.values[particle + 1]
+
+    def titles_as_names(self) -> Ints:
+        """The titles that end a name after a given name, as Lehrer, the German for teacher, may."""
+        last = self.words.starts[1:][self.words.lengths > 1] - 1
+        is_title = has(self.traits[last], "office") & ~has(self.traits[last], "lower after_name generation letters")
+        return self.words.values[last[is_title & has(self.traits[last - 1], "given") & self.named[last - 1]]]
+
     def epithets(self) -> Flags:
         """For each word, whether it mostly stands beside full names that also occur without it, as All-Star does."""
         names, size = self.names, len(self.leaning)
@@ -124,7 +137,12 @@ class People:
         possible = ~has(traits, "letter letters given iberian bound leading_surname")
         # One sighting is enough for a dictionary word that is nobody's name.
         weight = (before & possible) * (1 + ordinary) + 2 * (after & ordinary)
-        sightings = np.bincount(names.values[extra], weight, size)
+        # Sightings beside one surname count once: Aung is no epithet of Suu Kyi.
+        surname = np.repeat(names.values[end - 1], end - start)
+        word, _, beside_surname = sum_by_pair(names.values[extra], surname, weight)
+        sightings = np.bincount(word, np.minimum(beside_surname, 1), size) + np.bincount(
+            names.values[extra], weight > 1, size
+        )
         beside = np.bincount(names.values[extra], weight > 0, size)
         return (sightings >= 2) & (beside > 0.6 * np.bincount(names.values, minlength=size))
 

@@ -17,7 +17,11 @@ class NameOrder:
         """The parts of a name that has no comma."""
         if self.is_index_style(places):
             return self._parts([places[-1:]], self._units(places[:-1], is_surname=True))
-        units = self._units(places, is_surname=bool(titles) and len(places) == 2)
+        # Mr. Van Hollen has only a surname, but Mr. Ben Voss has a given name too.
+        is_surname = (
+            len(places) == 2 and bool(titles) and titles[-1].salutation and not self.tokens[places[0]].common_given
+        )
+        units = self._units(places, is_surname)
         if len(units) <= 1:
             return self._lone(units[0], titles) if units else []
         if count := self._leading_surnames(units):
@@ -64,7 +68,8 @@ class NameOrder:
             return True
         if not token.particle:
             return token.link and not (token.known or token.capitals)
-        if (token.lower and not following.lower) or token.hyphen or (following.particle and i + 2 < len(places)):
+        is_marked = (token.lower and not following.lower) or token.hyphen or token.attached
+        if is_marked or (following.particle and i + 2 < len(places)):
             return True
         if i:  # Văn is a name in Nguyễn Văn Hùng
             return not (self.tokens[places[0]].leading_surname and token.syllabic and following.syllabic)

@@ -79,13 +79,16 @@ def _read(texts: Sequence[str], kinds: Ints) -> _Batch:
     return _Batch(kinds, unspaced, unspaced_texts, split, described, place, evidence)
 
 
-def _pairs_among(tokens: Ragged, keys: pa.Array, pairs: Sequence[str]) -> Ints:
-    """The tokens that begin one of the pairs, in names that have some other word too."""
+def _pair_texts(keys: pa.Array, left: Ints, right: Ints) -> pa.Array:
+    return pc.binary_join_element_wise(keys.take(left), keys.take(right), pa.scalar("-", pa.large_string()))
+
+
+def _pairs_among(tokens: Ragged, keys: pa.Array, pairs: Sequence[str], fewest_words: int) -> Ints:
+    """The tokens that begin one of the pairs, in names that are long enough."""
     begins = flags(pc.is_in(keys, strings(pair.partition("-")[0] for pair in pairs)))[tokens.values]
     owner = tokens.owners
-    left = np.flatnonzero(begins[:-1] & (owner[:-1] == owner[1:]) & (tokens.lengths[owner[1:]] > 2))
-    sides = (keys.take(tokens.values[places]) for places in (left, left + 1))
-    written = pc.binary_join_element_wise(*sides, pa.scalar("-", pa.large_string()))
+    left = np.flatnonzero(begins[:-1] & (owner[:-1] == owner[1:]) & (tokens.lengths[owner[1:]] >= fewest_words))
+    written = _pair_texts(keys, tokens.values[left], tokens.values[left + 1])
     return left[flags(pc.is_in(written, strings(pairs)))]
 
 
@@ -106,6 +109,7 @@ class Parser:
     respelt: dict[str, str] = field(default_factory=dict)  # the keys of some lower-case words
     whole: frozenset[str] = frozenset()  # Chinese words that hold no surname
     hyphenated: tuple[str, ...] = ()  # pairs of keys, such as "jean-luc", that are one name with or without the hyphen
+    attached: tuple[str, ...] = ()  # pairs of keys, such as "van-hollen", that are a particle and a surname
     initial_titles: tuple[str, ...] = ()  # letters that are titles at the start of a name
     surname_first: bool = False
     kind_prior: tuple[float, ...] = (0.0, -0.2, -0.4)
@@ -153,8 +157,11 @@ class Parser:
         telling = np.abs(votes) > _WEAKEST_VOTE
         self.votes = dict(zip(words.filter(telling).to_pylist(), votes[telling].tolist(), strict=True))
         self.traits = dict.fromkeys(words.filter(people.epithets()).to_pylist(), bits("epithet"))
-        left, right = (words.take(side).to_pylist() for side in people.hyphenated())
-        self.hyphenated = tuple(sorted(set(map("-".join, zip(left, right, strict=True)))))
+        self.traits |= dict.fromkeys(words.take(people.titles_as_names()).to_pylist(), bits("known"))
+        self.hyphenated, self.attached = (
+            tuple(sorted(_pair_texts(words, *pairs).unique().to_pylist()))
+            for pairs in (people.hyphenated(), people.attached())
+        )
         letters = conventions.shared_keys("salutation.initials")
         self.initial_titles = tuple(letter for letter in letters if people.is_title(words.index(letter).as_py()))
 
@@ -194,7 +201,9 @@ class Parser:
         traits[has(traits, "letter letters")] &= ~bits("given family surely")
         token_traits = traits[tokens.values]
         if self.hyphenated:
-            token_traits[_pairs_among(tokens, keys, self.hyphenated)] |= bits("hyphen")
+            token_traits[_pairs_among(tokens, keys, self.hyphenated, fewest_words=3)] |= bits("hyphen")
+        if self.attached:
+            token_traits[_pairs_among(tokens, keys, self.attached, fewest_words=2)] |= bits("attached")
         if self.initial_titles:
             first = tokens.starts[:-1][(tokens.lengths > 1) & (kind == Kind.PER)]
             # After a description too: le président, M. Paul Roy
@@ -220,6 +229,7 @@ class Parser:
             "respelt_keys": _pack(list(self.respelt.values())),
             "whole_words": _pack(sorted(self.whole)),
             "hyphenated": _pack(self.hyphenated),
+            "attached": _pack(self.attached),
             "initial_titles": _pack(self.initial_titles),
             "surname_first": np.array(self.surname_first),
             "kind_prior": np.array(self.kind_prior),
@@ -233,6 +243,7 @@ class Parser:
             respelt=dict(zip(_unpack(arrays["respelt_words"]), _unpack(arrays["respelt_keys"]), strict=True)),
             whole=frozenset(_unpack(arrays["whole_words"])),
             hyphenated=tuple(_unpack(arrays["hyphenated"])),
+            attached=tuple(_unpack(arrays["attached"])),
             initial_titles=tuple(_unpack(arrays["initial_titles"])),
             surname_first=bool(arrays["surname_first"]),
             kind_prior=tuple(arrays["kind_prior"].tolist()),

@@ -52,12 +52,13 @@ class _Reader(TitleReader):
         return [place for place in range(start, end) if not self.tokens[place].punctuation]
 
     def _without_brackets(self) -> list[int]:
-        """Take out what stands in brackets or quotes, and whatever follows a word such as née."""
+        """Take out what stands in brackets or quotes, and whatever follows a slash or a word such as née."""
         kept: list[int] = []
         place, size = 0, len(self.tokens)
         while place < size:
             token = self.tokens[place]
-            if token.aside_marker and kept and place < size - 1 and (token.lower or not token.known):
+            is_marker = (token.aside_marker and (token.lower or not token.known)) or (token.slash and len(kept) > 1)
+            if is_marker and kept and place < size - 1:
                 self.set_aside(self._words(place, size))
                 break
             if token.opening or token.quote:
@@ -67,7 +68,7 @@ class _Reader(TitleReader):
                     within_name = bool(kept) and end < size - 1 and not self.tokens[end + 1].punctuation
                     self._read_brackets(self._words(place + 1, end), may_be_nickname=token.quote or within_name)
                     place = end
-            elif not token.closing:
+            elif not (token.closing or token.slash):
                 kept.append(place)
             place += 1
         return kept
@@ -160,7 +161,13 @@ class _Reader(TitleReader):
         token, is_last = self.tokens[places[i]], i == len(places) - 1
         if not (i and token.title) or token.generation or (is_last and token.letters):
             return False
-        return not token.known or (token.after_name if is_last else self.tokens[places[i - 1]].ordinal)
+        if is_last and not self.plain[places[i]]:  # Many a surname is a title in some language.
+            return token.after_name or (
+                not token.known
+                and sum(self.named[place] for place in places) > 1
+                and not self.tokens[places[i - 1]].given
+            )
+        return not token.known or self.tokens[places[i - 1]].ordinal
 
     def _without_ending(self, places: list[int], inverted: bool, are_given: bool = False) -> list[int]:
         """Take off the description, numbers, titles and suffixes that follow a name, or its given names."""

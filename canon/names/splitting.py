@@ -13,7 +13,7 @@ from canon.arrays import Flags, Ints, Ragged
 from canon.names import conventions
 from canon.names.words import flags, key_of, strings
 
-PUNCTUATION = (",", "(", ")", '"')
+PUNCTUATION = (",", "(", ")", '"', "/")
 """The marks that stay as tokens, for the grammars to read."""
 POSSESSIVE = re.compile(r"(?<=[\w.])['’ʼ][sS]$|(?<=[sS])['’]$")
 
@@ -24,7 +24,7 @@ _SINGLE_QUOTES = re.compile(r"(?<=\s)['‘](\w[\w. -]*)['’](?=\s|$)")
 _MARKS = str.maketrans("[]{}<>“”„«»;‐‑–", '()()()""""",---')
 _WORD = r"(?:[^\W_]|[\u0300-\u036f\u0610-\u065f\u0900-\u0dff\u0e31-\u0e4e\u200b-\u200d])+"
 _PIECE = re.compile(
-    rf"""[,()"&]
+    rf"""[,()"/&]
     | (?i:dell|dall|[dl])['’](?=[^\W\d]{{2}})  # an elided particle
     | {_WORD} (?: (?: ['’ʼ`] | \.(?![A-Z][^\W\d]{{2}}|(?<=[^\d].)\d) ) {_WORD} )* \.? -?""",
     re.VERBOSE,

@@ -15,6 +15,7 @@ class Token(NamedTuple):
     opening: bool  # a bracket
     closing: bool
     quote: bool
+    slash: bool
     lower: bool
     upper: bool
     dotted: bool  # ends in a full stop
@@ -57,11 +58,12 @@ class Token(NamedTuple):
     common_given: bool
     iberian: bool  # a surname of a language in which people have two
     epithet: bool  # the corpus shows it beside names that are whole without it
+    attached: bool  # a particle that the corpus shows in a surname with the next word
     place: bool  # a country or a state
 
     @property
     def punctuation(self) -> bool:
-        return self.comma or self.opening or self.closing or self.quote
+        return self.comma or self.opening or self.closing or self.quote or self.slash
 
     @property
     def title(self) -> bool:

@@ -19,6 +19,7 @@ from canon.hanzi import simplified
 HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 ANY_HAN = re.compile(f"[{HAN}]")
 _ALL_HAN = re.compile(f"[{HAN}]+")
+ACCENTED = r"[\x{c0}-\x{24f}\x{300}-\x{36f}\x{1e00}-\x{1eff}]"  # in Arrow's syntax
 _PUNCTUATION = str.maketrans("’‘ʼ`´‐‑–", "'''''---")
 _IGNORED = re.compile(r"[.\u0300-\u036f\u200b-\u200d\u00ad\ufeff]")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -70,6 +71,12 @@ def strings(texts: Iterable[str]) -> pa.Array:
 
 def flags(array: pa.Array) -> Flags:
     return array.to_numpy(zero_copy_only=False)
+
+
+def writing_quality(texts: pa.Array) -> Ints:
+    """How fit each text is to be shown: mixed case comes first, then accents."""
+    mixed = ~flags(pc.or_(pc.utf8_is_upper(texts), pc.utf8_is_lower(texts)))
+    return 2 * mixed + flags(pc.match_substring_regex(texts, ACCENTED))
 
 
 def places_in(listed: pa.Array, keys: pa.Array) -> Ints:

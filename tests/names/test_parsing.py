@@ -45,6 +45,10 @@ def described(names, i=0):
         ("Edmund Tarrow M.D.", "given edmund, family tarrow, aside md"),
         ('Margaret "Peggy" Voss', "given margaret, family voss, nickname peggy"),
         ("Aster, Ludwig van der", "given ludwig, particle van der, family aster"),
+        ("Mr. Pfarrer / Susan Pfarrer", "salutation mr, family pfarrer"),
+        ("Sen. Ben Oakes", "office senator, given ben, family oakes"),
+        ("Van Aster / Greta Van Aster", "particle van, family aster"),
+        ("Ada Kell/Varnex", "given ada, family kell, aside varnex"),
         ("Dean Oakes", "given dean, family oakes"),
         ("Mr. King", "salutation mr, family king"),
         ("Sir Edmund", "salutation sir, given edmund"),
@@ -190,3 +194,8 @@ def test_word_facts():
 def test_no_title_is_listed_for_both_sexes():
     male, female = (conventions.words(f"salutation.{sex}", f"office.{sex}") for sex in ("male", "female"))
     assert not male & female
+
+
+def test_a_word_that_no_list_holds_is_not_read_as_an_empty_name():
+    names = parse("Zzyzxq /  / 王小明", Kind.PER)
+    assert names.tokens.lengths.tolist() == [1, 0, 2]

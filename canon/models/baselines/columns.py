@@ -7,7 +7,8 @@ import pandas as pd
 
 from canon.arrays import Ints
 from canon.corpus.encoding import Corpus
-from canon.names import lexicon
+from canon.corpus.word_tokens import word_tokens
+from canon.names import conventions
 
 ATTRIBUTES = ("title", "first", "middle", "last", "suffix", "organisation")
 PERSONAL = ("PER", "")
@@ -17,10 +18,11 @@ MOST_COLUMNS = 20
 
 def attributes(words: list[str]) -> list[str]:
     """The attribute of each word of a person's name: titles, first, middle and last names, and suffixes."""
+    titles, suffixes = conventions.title_words(), conventions.words("person.generations") | {"ii", "iii", "iv"}
     start, end = 0, len(words)
-    while start < end - 1 and words[start] in lexicon.titles():
+    while start < end - 1 and words[start] in titles:
         start += 1
-    while start < end - 1 and words[end - 1] in lexicon.generations():
+    while start < end - 1 and words[end - 1] in suffixes:
         end -= 1
     names = ["first", *["middle"] * (end - start - 2), "last"][2 - min(end - start, 2) :]
     return ["title"] * start + names + ["suffix"] * (len(words) - end)
@@ -30,16 +32,17 @@ class RuleColumns:
     """Lays clusters of spellings out as a table. A cluster with several values of an attribute adds columns."""
 
     def __init__(self, corpus: Corpus) -> None:
+        read = word_tokens(corpus)
         uses = np.bincount(corpus.spelling, minlength=len(corpus.spellings)).tolist()
         parts: Counter[tuple[int, int, str]] = Counter()
         for spelling, count in enumerate(uses):
-            words = corpus.form_word[corpus.tokens.at(spelling)].tolist()
+            words = read.form_word[read.tokens.at(spelling)].tolist()
             if corpus.types[corpus.spelling_type[spelling]] in PERSONAL:
-                named = zip(attributes([corpus.words[word] for word in words]), ([word] for word in words), strict=True)
+                named = zip(attributes([read.words[word] for word in words]), ([word] for word in words), strict=True)
             else:
                 named = zip(["organisation"], [words], strict=True)
             for attribute, value in named:
-                parts[spelling, ATTRIBUTES.index(attribute), " ".join(corpus.shown[word] for word in value)] += count
+                parts[spelling, ATTRIBUTES.index(attribute), " ".join(read.shown[word] for word in value)] += count
         self._parts = pd.DataFrame(list(parts), columns=["spelling", "attribute", "value"]).assign(count=parts.values())
 
     def table(self, cluster: Ints) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from canon.models.document.cell_kernel import choose_cells
 from canon.models.document.layouts import Plan, plan_table
 from canon.models.document.offers import HIDDEN_OFFER, Offers, make_offers
 from canon.models.document.seed_names import known_roles, refuse_untyped_teams, seed_names
-from canon.names.parsed import Kind, Names, Role, kind_of
+from canon.names.parsed import Kind, Names, Role
 from canon.names.parsing import Parser
 from canon.names.splitting import split_keys
 
@@ -106,14 +106,13 @@ def _lone_leanings(names: Names, parser: Parser) -> Floats:
 
 def read_corpus(corpus: Corpus, extra: Sequence[str] = ()) -> Reading:
     """Parse the corpus's names and plan its table. `extra` holds more people's names, such as those in its texts."""
-    kinds = np.array([kind_of(name) for name in corpus.types], np.int8)[corpus.spelling_type]
+    kinds = corpus.kinds
     plan = plan_table(corpus, kinds)
     # Whoever gives columns for things says that the names are of such things. Any list may have a stray firm.
     if corpus.seeds.given and plan.main_kind != Kind.PER and (plan.seed_kinds == plan.main_kind).all():
         kinds = np.where(kinds < 0, np.int8(plan.main_kind), kinds)
     counts = np.bincount(corpus.spelling)
-    parser = Parser.fit(corpus.spellings, kinds, counts, known_roles(plan))
-    names = parser.parse(corpus.spellings, kinds)
+    parser, names = corpus.parse(kinds, known_roles(plan))
     refuse_untyped_teams(corpus, plan, names)
     if corpus.seeds.rows:
         names = names.followed_by(seed_names(corpus, plan, parser))

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from canon.arrays import Flags, Floats, Ints, Ragged, best_by, pair_keys
 from canon.models.document.layouts import Layout, Plan
+from canon.names.han import UNSPACED_CHARACTER
 from canon.names.parsed import NAME_ROLES, Kind, Names, Role
-from canon.names.words import flags, strings
+from canon.names.words import flags, strings, writing_quality
 
 # How much one mention of a value counts, beside a mention of a plain one-word value.
 _INITIAL = 1e-6
@@ -22,7 +23,6 @@ HIDDEN_OFFER = 1e-9
 """The strength of an offer that its name does not show: the W. of W. Tobias Wren, as a middle initial."""
 
 _THING_WORDS = (Role.WORD, Role.GENERIC, Role.QUALIFIER, Role.NUMBER)
-_HAN = r"^[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]+$"
 _NOTHING = pa.scalar("", pa.large_string())
 
 
@@ -121,7 +121,7 @@ def _phrases(names: Names, plan: Plan) -> _Phrases:
     role = _with_particles(names)
     column = _token_columns(names, role, plan)
     forms, words, owner = strings(names.forms), strings(names.words), names.tokens.owners
-    han = flags(pc.match_substring_regex(forms, _HAN))
+    han = flags(pc.match_substring_regex(forms, f"^{UNSPACED_CHARACTER}+$"))
 
     # A Chinese surname comes first again where one cell holds the whole name.
     short_han = (han & (pc.utf8_length(forms).to_numpy() <= 2))[names.form]
@@ -162,12 +162,10 @@ def _values(phrases: _Phrases, mentions: Ints) -> tuple[Ints, list[str]]:
     """Each phrase's value, and each value's best spelling: case, accents and hyphens count before frequency."""
     keys, texts = phrases.key.dictionary_encode(), phrases.text.dictionary_encode()
     value, text, distinct = keys.indices.to_numpy(), texts.indices.to_numpy(), texts.dictionary
-    mixed = ~flags(pc.or_(pc.utf8_is_upper(distinct), pc.utf8_is_lower(distinct)))
-    accented = flags(pc.match_substring_regex(distinct, r"[\x{c0}-\x{24f}\x{1e00}-\x{1eff}]"))
     tidy = ~flags(pc.match_substring_regex(distinct, r"\pL[01]\pL|\x{ad}"))
     hyphenated = flags(pc.match_substring(distinct, "-"))
     uses = np.bincount(text, mentions[phrases.name], len(distinct))
-    quality = 8 * tidy + 4 * mixed + 2 * accented + hyphenated + uses / (uses.sum() + 1)
+    quality = 8 * tidy + 2 * writing_quality(distinct) + hyphenated + uses / (uses.sum() + 1)
     best = text[best_by(value, quality[text], len(keys.dictionary))]
     shown = pc.replace_substring_regex(distinct.take(best), r"(^| )(\pL\.) (\pL\.)( |$)", r"\1\2\3\4")
     return value, shown.to_pylist()

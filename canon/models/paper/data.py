@@ -6,6 +6,7 @@ import numpy as np
 
 from canon.arrays import Flags, Ints, Ragged
 from canon.corpus.encoding import Corpus
+from canon.corpus.word_tokens import word_tokens
 from canon.models.paper import features
 from canon.models.paper.arrays import MOST_WORDS, Contexts
 
@@ -32,21 +33,22 @@ def _join_phrases(words: list[int], phrases: dict[tuple[int, ...], int]) -> list
 
 
 def read_vocabulary(corpus: Corpus) -> Vocabulary:
-    values = list(corpus.shown)
+    read = word_tokens(corpus)
+    values = list(read.shown)
     phrases: dict[tuple[int, ...], int] = {}
     texts = [text for row in corpus.seeds.rows for text in row]
     cells = np.full(len(texts), -1, np.int32)
     for i, text in enumerate(texts):
-        words = tuple(corpus.seed_words.at(i).tolist())
+        words = tuple(read.seed_words.at(i).tolist())
         if len(words) > 1 and words not in phrases:
             phrases[words] = len(values)
             values.append(text)
         if words:
             cells[i] = phrases.get(words, words[0])
 
-    word = corpus.form_word[corpus.tokens.values].astype(np.int32)
-    shape = np.array([features.shape(form) for form in corpus.forms], np.int32)[corpus.tokens.values]
-    starts, owners = corpus.tokens.starts, corpus.tokens.owners
+    word = read.form_word[read.tokens.values].astype(np.int32)
+    shape = np.array([features.shape(form) for form in read.forms], np.int32)[read.tokens.values]
+    starts, owners = read.tokens.starts, read.tokens.owners
     kept = np.ones(len(word), np.bool_)
     for spelling in np.unique(owners[np.isin(word, [phrase[0] for phrase in phrases])]):
         low, high = starts[spelling], starts[spelling + 1]

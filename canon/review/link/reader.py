@@ -10,6 +10,7 @@ import numpy as np
 from canon.arrays import Ragged
 from canon.corpus.encoding import Corpus
 from canon.corpus.seeds import Seeds
+from canon.corpus.slot_tokens import Tokenised
 from canon.models.document.readings import Readings, read_names
 from canon.models.document.schema import Role, Schema
 from canon.names import lexicon
@@ -121,19 +122,16 @@ class Reader:
             if any(row):
                 cells += row
         blank, seeds = ("",) * len(slots), len(cells) // len(slots)
-        return replace(
+        corpus = replace(
             self._corpus,
             spelling=np.arange(len(names), dtype=np.int32),
             spellings=[" ".join(tokens) for tokens, _ in names],
             spelling_type=np.array([layout for _, layout in names], np.int32),
-            tokens=tokens,
-            forms=forms,
-            form_word=np.arange(len(forms), dtype=np.int32),
-            words=words,
-            shown=[form.strip('"') for form in forms],
             seeds=Seeds(blank, (blank,) * seeds, ("",) * seeds),
-            seed_words=Ragged.from_lists(cells),
         )
+        shown, each = [form.strip('"') for form in forms], np.arange(len(forms), dtype=np.int32)
+        vars(corpus)["_tokenised"] = Tokenised(tokens, forms, each, words, shown, Ragged.from_lists(cells))
+        return corpus
 
 
 def _runs(forms: list[str]) -> dict[str, str]:
