@@ -9,6 +9,7 @@ import pandas as pd
 from canon.corpus.frames import as_text, place
 from canon.errors import InputError
 from canon.io.conversion import type_name
+from canon.io.runs import kind_columns
 from canon.names.parsed import Kind, kind_of
 from canon.names.parsing import Parser
 from canon.names.words import fold
@@ -79,7 +80,8 @@ def _split(seeds: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
     names = [str(name).strip() for name in seeds.columns]
     text = [as_text(seeds.iloc[:, i]).str.strip() for i in range(len(names))]
     typed = [i for i, name in enumerate(names) if _holds_types(name, text[i])]
-    kept = [i for i, name in enumerate(names) if name.casefold() not in RESERVED_COLUMNS and i not in typed]
+    reserved = *RESERVED_COLUMNS, *kind_columns(names)
+    kept = [i for i, name in enumerate(names) if name.casefold() not in reserved and i not in typed]
     values = pd.DataFrame({i: text[i] for i in kept}, index=seeds.index).set_axis([names[i] for i in kept], axis=1)
     blank = pd.Series("", index=seeds.index, dtype="str")
     ids = next((column for name, column in zip(names, text, strict=True) if name.casefold() == "entity"), blank)

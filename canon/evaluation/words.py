@@ -14,6 +14,7 @@ from scipy import sparse
 from canon.arrays import Ints
 from canon.corpus.frames import as_arrow
 from canon.corpus.seeds import RESERVED_COLUMNS
+from canon.io.runs import kind_columns
 
 APOSTROPHES = str.maketrans("’‘ʼ", "'''")
 _ID_HEADING = re.compile(r"(?i:(.*[ _.-])?(id|uid|uuid|guid|qid|identifier)|gold_entity|#)|.*[a-z]I[dD]")
@@ -47,7 +48,7 @@ def id_columns(table: pd.DataFrame) -> list[str]:
 
 
 def value_columns(table: pd.DataFrame) -> list[str]:
-    named = table.columns.drop(id_columns(table))
+    named = table.columns.drop([*id_columns(table), *kind_columns(table.columns)])
     return [column for column in named if str(column).strip().casefold() not in RESERVED_COLUMNS]
 
 

@@ -15,6 +15,7 @@ from canon.io.delimited import write_delimited
 from canon.io.excel_output import write_excel
 from canon.io.mention_tables import PROBABILITY_SUFFIX, RESULT_COLUMNS
 from canon.io.own_tables import Layout, linked_rows, merged_records, own_headings
+from canon.io.runs import kind_columns
 from canon.io.spans import AnnotatedText
 from canon.io.tables import TABLE_FORMATS, arrow_table, table_bytes
 
@@ -163,7 +164,7 @@ def _cell_probabilities(table: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFram
     """The probability of each value that the table shows, and NaN for a blank cell."""
     known = cells.assign(probability=_probabilities(cells)).drop_duplicates(["entity", "column", "value"])
     chances = pd.DataFrame(index=table.index)
-    for column in table.columns.difference(RESULT_COLUMNS, sort=False):
+    for column in table.columns.difference([*RESULT_COLUMNS, *kind_columns(table.columns)], sort=False):
         shown = pd.DataFrame({"entity": table["entity"], "value": table[column]})
         found = shown.merge(known[known["column"] == column], how="left", on=["entity", "value"])
         chances[column] = found["probability"].to_numpy()

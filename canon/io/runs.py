@@ -3,10 +3,10 @@
 import json
 import os
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,11 @@ _NEEDED = {
     "mentions": ("mention", "entity", "probability"),
     "cells": ("entity", "column", "value", "probability"),
 }
+
+
+def kind_columns(columns: Iterable[str]) -> list[str]:
+    """The column in which Canon's own table gives each row's kind, if it is there. It follows `mention_count`."""
+    return [name for before, name in pairwise(columns) if before == "mention_count" and name.endswith("type")]
 
 
 def run_files(folder: str | Path) -> list[Path]:

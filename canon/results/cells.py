@@ -42,13 +42,8 @@ def shown_values(state: TableState, wanted: Flags) -> dict[Cell, dict[str, int]]
 
 def seeded_cells(state: TableState) -> set[Cell]:
     """The cells that the user typed into the seed table."""
-    rows, is_seed = state.ids.get_indexer(state.seeds["entity"]), state.rows["seed"].to_numpy()
-    return {
-        (row, place)
-        for place, column in enumerate(state.columns)
-        if column in state.seeds
-        for row in rows[is_seed[rows] & (state.seeds[column] != "").to_numpy()].tolist()
-    }
+    seeds = state.seed_cells[state.rows["seed"].to_numpy()[state.seed_cells.index]]
+    return {(row, state.columns.index(name)) for name in seeds for row in seeds.index[seeds[name] != ""].tolist()}
 
 
 def likely_value(distribution: Distribution) -> str:

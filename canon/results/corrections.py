@@ -11,10 +11,10 @@ from canon.arrays import Ints, pair_keys
 from canon.errors import InputError
 from canon.models.constraints import bundle_constraints
 from canon.results.edits import Assignment, reassign
-from canon.results.naming import decided_names
+from canon.results.naming import cells_of_names, decided_names, lasting_names
 from canon.results.result import Baseline, Result
-from canon.results.rules import KINDS, NAME, Decision, Standing, constraints_of, standing
-from canon.results.state import TableState
+from canon.results.rules import KINDS, NAME, Decision, Standing, constraints_of, fitting, standing
+from canon.results.state import TableState, texts_at
 from canon.results.withdrawal import withdraw
 
 
@@ -29,12 +29,39 @@ def apply_decisions(result: Result, decisions: Sequence[Decision]) -> Result:
 
 def take_back(result: Result, decisions: Iterable[Decision]) -> Result:
     """The result without these of its decisions, even if its run was bound by them. Rows get their old ids back."""
-    kept = list(result.decisions)
-    for decision in decisions:
-        if decision not in kept:
-            raise InputError(f"The result does not have this decision: {decision.description}.")
-        del kept[len(kept) - 1 - kept[::-1].index(decision)]
+    kept, unwanted = list(result.decisions), set(decisions)
+    if unknown := unwanted.difference(kept):
+        raise InputError(f"The result does not have this decision: {d.description}." for d in unknown)
+    for place in reversed(range(len(kept))):
+        if kept[place] in unwanted:
+            kept = without_decision(result, kept, place)
     return with_decisions(result, kept)
+
+
+def without_decision(result: Result | None, decisions: Sequence[Decision], place: int) -> list[Decision]:
+    """The list without the decision at this place. `result` is that of the run which the decisions apply to.
+
+    Later decisions about a row are anchored on its mentions, also on those that this decision brought there. They
+    lose those anchors, which would hold the mentions in the row.
+    """
+    earlier, decision, later = decisions[:place], decisions[place], decisions[place + 1 :]
+    if result is None or not later or decision.kind not in ("merge", "move"):
+        return [*earlier, *later]
+    before, after = (
+        decided_state(result.baseline, fitting(made, len(result.inputs)), result.inputs)
+        for made in (earlier, [*earlier, decision])
+    )
+    brought = np.flatnonzero(texts_at(before.ids, before.row) != texts_at(after.ids, after.row))
+
+    def loosened(other: Decision) -> Decision:
+        sides = list(other.sides)
+        for number in range(other.places, len(sides)):
+            stays = ~np.isin(other.positions[number], brought)
+            if stays.any() and not stays.all():
+                sides[number] = tuple(other.positions[number][stays].tolist())
+        return other if tuple(sides) == other.sides else replace(other, sides=tuple(sides))
+
+    return [*earlier, *map(loosened, later)]
 
 
 def with_decisions(result: Result, decisions: Sequence[Decision]) -> Result:
@@ -149,7 +176,8 @@ def _carry_out(rows: Assignment, decision: Decision, sides: Sequence[Ints], *, w
         return
     found = [rows.of_side(side) for side in sides]
     if decision.separates:
-        if found[0] < 0 or found[0] in found[1:]:
+        needs_own_row = decision.alone and found[0] != rows.find(decision.entities[0])
+        if found[0] < 0 or found[0] in found[1:] or needs_own_row:
             found[0] = rows.open_row(decision.entities[0])
         for side, row in zip(sides, found, strict=True):
             rows.place(side, row if row >= 0 else rows.open_row())
@@ -197,7 +225,8 @@ def _labelled(state: TableState, rows: Assignment, rules: Sequence[Standing], in
     """The state with the fixed cells and the chosen names laid over it."""
     fixed = {cell: value for cell, value in _fixed_cells(rows, rules).items() if cell[0] >= 0}
     cells = {(row, state.columns.index(c)): value for (row, c), value in fixed.items() if c in state.columns}
-    state = replace(state, fixed_cells=cells)
     merged = {rows.of_side(rule.sides[0]): rule.decision.name for rule in reversed(rules) if rule.decision.name}
+    merged = lasting_names(state, inputs, merged)
+    state = replace(state, fixed_cells=cells_of_names(state, merged) | cells)
     renamed = {row: name for (row, column), name in fixed.items() if column == NAME}
-    return replace(state, chosen_names=decided_names(state, inputs, merged) | renamed)
+    return replace(state, chosen_names=decided_names(state, merged) | renamed)

@@ -43,7 +43,7 @@ def anchors(result: Result, held: Ints) -> tuple[int, ...]:
         return ()
     everything = result.mentions["mention"]
     codes, spellings = everything.iloc[held].factorize()
-    uses = everything[everything.isin(spellings)].value_counts().reindex(spellings).to_numpy()
+    uses = everything[everything.isin(spellings) & (result.state.row >= 0)].value_counts().reindex(spellings).to_numpy()
     here = np.bincount(codes)
     probability = np.nan_to_num(result.mentions["probability"].to_numpy(np.float64)[held])
     chosen = probability >= SURE * probability.max()

@@ -86,6 +86,7 @@ class Frames:
                 **{column: texts_at(values, value[:, place]) for place, column in enumerate(state.columns)},
                 "display_name": names,
                 "mention_count": state.row_size[order],
+                unused_name("type", state.columns, "entity_"): texts_at(state.kinds, state.row_kind[order]),
             }
         )
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from canon.arrays import Ints, sum_by_pair
 from canon.corpus.seeds import Seeds
@@ -32,7 +31,7 @@ def entity_ids(row: Ints, order: Ints, seeds: Seeds, previous: TableState | None
 
 def _heirs(row: Ints, seeds: Seeds, previous: TableState) -> Iterator[tuple[int, str]]:
     """Rows with the earlier ids that they may take, the strongest claim first."""
-    earlier_seeds = _by_cells(previous.seeds)
+    earlier_seeds = _by_cells(previous)
     for number, cells in enumerate(seeds.rows):
         if entity := earlier_seeds.pop(tuple(sorted(filter(None, cells))), None):
             yield number, entity
@@ -50,6 +49,7 @@ def _heirs(row: Ints, seeds: Seeds, previous: TableState) -> Iterator[tuple[int,
             yield number, entity
 
 
-def _by_cells(seeds: pd.DataFrame) -> dict[tuple[str, ...], str]:
+def _by_cells(state: TableState) -> dict[tuple[str, ...], str]:
     """The seeds' ids by their sorted cells, which stay the same when columns are renamed, added or moved."""
-    return {tuple(sorted(filter(None, cells))): entity for entity, *cells in seeds.to_numpy().tolist()[::-1]}
+    seeds = zip(state.seeds["entity"].tolist(), state.seed_cells.to_numpy().tolist(), strict=True)
+    return {tuple(sorted(filter(None, cells))): entity for entity, cells in reversed(list(seeds))}

@@ -1,6 +1,7 @@
 """The one place that names rows. A row's name is its fullest common spelling, brought in line with its cells."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -13,16 +14,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from canon.arrays import Flags, Floats, Ints, Ragged, best_by, first_by, lookup, pair_keys
-from canon.corpus.encoding import Corpus, encode
-from canon.corpus.frames import as_text
+from canon.corpus.frames import as_arrow
 from canon.names import lexicon
-from canon.names.tokens import is_aside, is_han, is_initials
+from canon.names.parsed import Kind, Role
+from canon.names.parsing import Parser
+from canon.names.tokens import is_han
 from canon.names.words import fold
-from canon.results.cells import distributions, likely_value, shown_values
+from canon.results.cells import Cell, distributions, likely_value, seeded_cells, shown_values
 from canon.results.frames import likeliest_values
 from canon.results.state import LIKELY, TableState
 
-FEWEST_FULL_NAMES, LEAST_FULL_SHARE = 2, 0.01
+FEWEST_FULL_NAMES, COMMON_FOR_PEOPLE, COMMON_FOR_OTHERS = 2, 0.005, 0.05
 """Full names are common in a row if it has so many, and they are this share of its mentions."""
 FULL_NAME_BONUS, CONTRADICTION_PENALTY = 30.0, 3.0
 """In log odds. The bonus puts a common full name before any lone word."""
@@ -30,83 +32,80 @@ FULL_NAME_BONUS, CONTRADICTION_PENALTY = 30.0, 3.0
 Column = TypeVar("Column", int, str)
 
 _NAME_PARTS = "given", "middle", "family", "suffix"
+_WORDS_OF_THINGS = Role.WORD, Role.GENERIC, Role.NUMBER
+_ACCENT = r"[\x{c0}-\x{24f}\x{300}-\x{36f}\x{1e00}-\x{1eff}]"
 _POSSESSIVE = r"\s?['’][sS]\s*$"
 _WORD_BREAKS = re.compile(r"[\s,]+|['’]s\b")
 
 
-def _fitness(corpus: Corpus, spellings: pa.Array) -> tuple[Floats, Flags]:
-    """How good a name each spelling makes, in log odds: whole, in mixed case, accented and uninverted.
-
-    A title spoils a full name and improves a lone one. Any other word that is no part of the name spoils both. Also
-    returns whether each is a full name, of two words or more.
-    """
-
-    def flags(array: pa.Array) -> Floats:
-        return array.to_numpy(zero_copy_only=False).astype(np.float64)
-
-    def count(of_form: Iterable[bool]) -> Floats:
-        return np.bincount(tokens.owners, np.fromiter(of_form, np.bool_)[tokens.values], tokens.size).astype(float)
-
-    tokens, titles = corpus.tokens, lexicon.titles() - lexicon.titles_mostly_names()
-    is_title = np.array([word in titles or lexicon.is_compound_title(word) for word in corpus.words], np.bool_)
-    titled = count(is_title[corpus.form_word] & ~(aside := np.fromiter(map(is_aside, corpus.forms), np.bool_)))
-    other = count(aside) + np.bincount(tokens.owners, corpus.epithets, tokens.size)
-    names = tokens.lengths - titled - other
-    marked = flags(pc.match_substring_regex(spellings, rf'[,"“(/]|{_POSSESSIVE}'))
-    spoilt = 3 * (titled * (names > 1) + other + marked)
-    fitness = (
-        6 * np.minimum(names - count(map(is_initials, corpus.forms)) / 2, 2)
-        + np.minimum(titled, 1) * (names < 2)
-        - np.minimum(spoilt, 4 + spoilt / 30)
-        - 4 * flags(pc.or_(pc.utf8_is_upper(spellings), pc.utf8_is_lower(spellings)))
-        + 1.5 * flags(pc.match_substring_regex(spellings, r"[\x{c0}-\x{24f}\x{300}-\x{36f}\x{1e00}-\x{1eff}]"))
-    )
-    return fitness, names > 1
-
-
-def name_rows(
-    state: TableState, inputs: pd.DataFrame, rows: Ints | Sequence[int], corpus: Corpus | None = None
-) -> TableState:
-    """The same state with these rows named anew. A `corpus` of all the `inputs` saves reading their spellings again."""
-    wanted = state.mask(rows)
-    held = np.flatnonzero(wanted[state.row])
-    names = state.rows["name"].array.copy()
-    if len(held):
-        if corpus is None:
-            corpus = encode(_with_text(inputs, held), state.seeds if len(state.seeds.columns) > 1 else None)
-        spelling = corpus.spelling if len(corpus.spelling) == len(held) else corpus.spelling[held]
-        named, texts = _best_spellings(state, corpus, held, spelling)
+def name_rows(state: TableState, inputs: pd.DataFrame, rows: Ints | Sequence[int]) -> TableState:
+    """The same state with these rows named anew."""
+    wanted, names = state.mask(rows), state.rows["name"].array.copy()
+    if len(held := np.flatnonzero(wanted[state.row])):
+        named, texts = _best_spellings(state, held, as_arrow(inputs["mention"].iloc[held]))
         names[named] = pd.array(texts, dtype="str")
-    seed_rows = state.ids.get_indexer(state.seeds["entity"])
-    seeds, seed_rows = state.seeds[wanted[seed_rows]], seed_rows[wanted[seed_rows]]
-    for row, name, seed_name in zip(seed_rows.tolist(), names[seed_rows].tolist(), _seed_names(seeds), strict=True):
+    seeds = state.seed_cells[wanted[state.seed_cells.index]]
+    for row, name, seed_name in zip(seeds.index, names[seeds.index].tolist(), _seed_names(seeds), strict=True):
         if not state.row_size[row] or len(words_of(name).split()) < 2 <= len(words_of(seed_name).split()):
             names[row] = seed_name
     return replace(state, rows=state.rows.assign(name=names))
 
 
-def _with_text(inputs: pd.DataFrame, held: Ints) -> pd.DataFrame:
-    return inputs.filter(["mention", "type"]).iloc[held].apply(as_text)
+def _fitness(spellings: pa.Array, kinds: Ints) -> tuple[Floats, Flags, Flags]:
+    """How good a name each spelling makes, in log odds; whether it is a full name; and whether it is a person's.
+
+    A good name is whole, in mixed case, accented and not inverted. A title spoils a full name and improves a lone one.
+    Any other word that is no part of the name spoils both.
+    """
+    parsed = Parser().parse(spellings.to_pylist(), kinds)
+    owner, is_person = parsed.tokens.owners, parsed.kind == Kind.PER
+
+    def count(*roles: Role, weight: Floats | float = 1.0) -> Floats:
+        return np.bincount(owner, np.isin(parsed.role, roles) * weight, parsed.size)
+
+    def matches(pattern: str) -> Floats:
+        return pc.match_substring_regex(spellings, pattern).to_numpy(zero_copy_only=False).astype(np.float64)
+
+    letters = np.array([len(word) == 1 and not is_han(word) for word in parsed.words], np.bool_)
+    is_initial = letters[parsed.tokens.values]
+    is_joined = np.array([form.endswith("-") for form in parsed.forms], np.bool_)[parsed.form]
+    # Two given names, or two surnames, are not yet a full name.
+    parts = [np.minimum(count(role, weight=1 - is_initial / 2), 1) for role in (Role.GIVEN, Role.FAMILY, Role.LONE)]
+    fullness = np.minimum(np.where(is_person, sum(parts), count(*_WORDS_OF_THINGS, weight=1.0 - is_joined)), 2)
+    is_full, titles = fullness > 1, count(Role.SALUTATION, Role.OFFICE)
+    flaws = 3 * (titles * is_full + count(Role.NICKNAME, Role.ASIDE) + matches(rf'[,"“(/]|{_POSSESSIVE}'))
+    in_one_case = pc.or_(pc.utf8_is_upper(spellings), pc.utf8_is_lower(spellings)).to_numpy(zero_copy_only=False)
+    fitness = (
+        np.where(is_person, 6, 3) * fullness
+        + np.minimum(titles, 1) * ~is_full
+        - np.minimum(flaws, 4 + flaws / 30)
+        - 4 * in_one_case
+        + 1.5 * matches(_ACCENT)
+    )
+    return fitness, is_full, is_person
 
 
-def _best_spellings(state: TableState, corpus: Corpus, held: Ints, spelling: Ints) -> tuple[Ints, list[str]]:
-    """The rows of the `held` mentions, and a name for each. `spelling` is each mention's place in the corpus."""
+def _best_spellings(state: TableState, held: Ints, mentions: pa.Array) -> tuple[Ints, list[str]]:
+    """The rows of the `held` mentions, and a name for each. `mentions` has their text."""
     # A candidate is one spelling in one row.
-    candidate, keys = pd.factorize(pair_keys(state.row[held], spelling))
-    row, spelling, uses = keys >> 32, keys & 0xFFFFFFFF, np.bincount(candidate)
-    texts = pa.array(corpus.spellings, pa.large_string())
-    fitness, is_full = (array[spelling] for array in _fitness(corpus, texts))
-    full_uses = np.bincount(row, uses * is_full, len(state.rows))
-    full_is_common = full_uses >= np.maximum(FEWEST_FULL_NAMES, LEAST_FULL_SHARE * state.row_size)
-
+    encoded = mentions.dictionary_encode()
+    candidate, keys = pd.factorize(pair_keys(state.row[held], encoded.indices.to_numpy()))
+    row, texts, uses = keys >> 32, encoded.dictionary.take(keys & 0xFFFFFFFF), np.bincount(candidate)
     group = state.group[first_by(candidate, len(keys), held)]
-    clashing, shown, meant = _contradictions(state, row, group, texts.take(spelling))
-    score = np.log(uses) + fitness + FULL_NAME_BONUS * (is_full & full_is_common[row])
+
+    score = np.log(uses)
+    if len(rivals := np.flatnonzero(np.bincount(row)[row] > 1)):
+        kinds = np.array([Kind.__members__.get(kind, -1) for kind in (*state.kinds, "")])[state.row_kind[row[rivals]]]
+        fitness, is_full, is_person = _fitness(texts.take(rivals), kinds)
+        full_uses = np.bincount(row[rivals], uses[rivals] * is_full)[row[rivals]]
+        least = np.where(is_person, COMMON_FOR_PEOPLE, COMMON_FOR_OTHERS) * state.row_size[row[rivals]]
+        score[rivals] += fitness + FULL_NAME_BONUS * (is_full & (full_uses >= np.maximum(least, FEWEST_FULL_NAMES)))
+    clashing, shown, meant = _contradictions(state, row, group, texts)
     score -= CONTRADICTION_PENALTY * np.bincount(clashing, minlength=len(keys))
     best = best_by(row, score, len(state.rows))
     named = np.flatnonzero(best >= 0)
 
-    chosen = pc.replace_substring_regex(texts.take(spelling[best[named]]), _POSSESSIVE, "")
+    chosen = pc.replace_substring_regex(texts.take(best[named]), _POSSESSIVE, "")
     names = pc.replace_substring_regex(pc.utf8_trim_whitespace(chosen), r"\s+", " ").to_pylist()
     place = lookup(first_by(best[named], len(keys)), clashing)
     for at in np.flatnonzero(place >= 0).tolist():
@@ -129,18 +128,25 @@ def _contradictions(state: TableState, row: Ints, group: Ints, texts: pa.Array) 
 
     word, spelt = lowered(shown), lowered(pd.Index(texts.take(candidate).to_pandas(), dtype="str"))
     clashes = (np.strings.find(spelt, word) >= 0) & (np.strings.find(lowered(meant), word) < 0)
-    # One person has many titles, and each has several spellings.
-    codes, texts_shown = shown[clashes].factorize()
-    is_title = np.array([not lexicon.titles().isdisjoint(words_of(text).split()) for text in texts_shown], np.bool_)
-    clashes[clashes] = ~is_title[codes]
+    clashes[clashes] = list(map(_differ, shown[clashes].tolist(), meant[clashes].tolist()))
     return candidate[clashes], shown[clashes].tolist(), meant[clashes].tolist()
+
+
+@lru_cache(maxsize=50_000)
+def _differ(shown: str, meant: str) -> bool:
+    """Whether a value in a name contradicts the cell's. A title, a nickname or the name behind an initial does not."""
+    one, other = fold(shown), fold(meant)
+    if not lexicon.titles().isdisjoint(words_of(shown).split()) or one == other:
+        return False
+    is_short = lexicon.is_short_for(one, other) or lexicon.is_short_for(other, one)
+    return not (is_short or (len(other) == 1 and one.startswith(other)))
 
 
 def _seed_names(seeds: pd.DataFrame) -> list[str]:
     """What seeds are called if no mention has more than one word: their cells of names, or else all their cells."""
-    is_name = [lexicon.column_hint(column) in _NAME_PARTS for column in seeds.columns[1:]]
+    is_name = [lexicon.column_hint(column) in _NAME_PARTS for column in seeds.columns]
     names = []
-    for _, *cells in seeds.to_numpy().tolist():
+    for cells in seeds.to_numpy().tolist():
         parts = [*filter(None, compress(cells, is_name))] or [*filter(None, cells)]
         names.append(("" if is_han("".join(parts)) else " ").join(parts))
     return names
@@ -156,18 +162,34 @@ def merged_name(names: Sequence[str]) -> str:
     return chosen
 
 
-def decided_names(state: TableState, inputs: pd.DataFrame, preferred: Mapping[int, str]) -> dict[int, str]:
-    """The names of the rows that were merged under a `preferred` name or have fixed cells, where they differ.
-
-    A preferred name lasts while the row's mentions still show its words.
-    """
-    names = {}
-    held = np.flatnonzero(state.mask(list(preferred))[state.row]) if preferred else np.empty(0, np.int64)
+def lasting_names(state: TableState, inputs: pd.DataFrame, names: Mapping[int, str]) -> dict[int, str]:
+    """Those of the names that merges chose whose words the rows' mentions still show."""
+    held = np.flatnonzero(state.mask(list(names))[state.row]) if names else np.empty(0, np.int64)
     spellings = pd.DataFrame({"row": state.row[held], "text": inputs["mention"].array[held]}).drop_duplicates()
-    for row, texts in spellings.groupby("row")["text"]:
-        if set(words_of(preferred[row]).split()) <= {word for text in texts for word in words_of(str(text)).split()}:
-            names[int(row)] = preferred[row]
+    words = defaultdict(set)
+    for row, text in zip(spellings["row"].tolist(), spellings["text"].tolist(), strict=True):
+        words[row].update(words_of(str(text)).split())
+    return {row: name for row, name in names.items() if words[row].issuperset(words_of(name).split())}
 
+
+def cells_of_names(state: TableState, names: Mapping[int, str]) -> dict[Cell, str]:
+    """The cells that would contradict these rows' names, with the values that the names show."""
+    if not names:
+        return {}
+    wanted, seeded = state.mask(list(names)), seeded_cells(state)
+    cells, found = distributions(state, wanted), {}
+    for (row, column), values in shown_values(state, wanted).items():
+        name, meant = words_of(names[row]), likely_value(cells.get((row, column), {}))
+        others = words_of(" ".join(likely_value(cells.get((row, c), {})) for c in range(len(state.columns))))
+        in_name = [value for value in values if words_of(value) in name and words_of(value) not in others]
+        if in_name and words_of(meant) not in name and (row, column) not in seeded and _differ(in_name[0], meant):
+            found[row, column] = in_name[0]
+    return found
+
+
+def decided_names(state: TableState, preferred: Mapping[int, str]) -> dict[int, str]:
+    """The names of the rows that have a `preferred` name or fixed cells, where they differ from those in `state`."""
+    names = dict(preferred)
     if state.fixed_cells:
         wanted = state.mask([row for row, _ in state.fixed_cells])
         cells, shown = distributions(state, wanted), shown_values(state, wanted)

@@ -68,7 +68,10 @@ class Result:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """`entity`, the `columns`, `display_name`, `mention_count`; the most mentioned first. A blank cell is ""."""
+        """`entity`, the `columns`, `display_name`, `mention_count`, `type`; the most mentioned first.
+
+        A blank cell is "". If one of the columns is called `type`, the row's kind is under `entity_type`.
+        """
         return self.frames.table(self.info["threshold"])
 
     @cached_property
@@ -123,6 +126,11 @@ class Result:
     def table_row(self) -> Ints:
         """For each mention, the position of its row in `table`, or -1."""
         return lookup(self.frames.rank, self.state.row)
+
+    @property
+    def row_kinds(self) -> pd.Series:
+        """The kind of each row of `table`, such as PER, or "" if it is not known."""
+        return self.table.iloc[:, -1]
 
     @property
     def group(self) -> Ints:

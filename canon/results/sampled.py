@@ -41,7 +41,7 @@ def sample_state(problem: Problem, sample: Sample) -> TableState:
     first = first_by(state.row + 1, len(state.rows) + 1)[1:].tolist()
     ids = [f"row {mention + 1}" if mention >= 0 else f"empty {r}" for r, mention in enumerate(first)]
     ids[: len(state.seeds)] = (f"seed {r + 1}" for r in range(len(state.seeds)))
-    return name_rows(_with_ids(state, ids), problem.inputs, np.arange(len(ids)), problem.corpus)
+    return name_rows(_with_ids(state, ids), problem.inputs, np.arange(len(ids)))
 
 
 def posterior_state(problem: Problem, posterior: Posterior, previous: Result | None) -> TableState:
@@ -68,7 +68,7 @@ def posterior_state(problem: Problem, posterior: Posterior, previous: Result | N
     order = most_mentioned_first(state.row, state.row_size)
     ids, next_entity = entity_ids(state.row, order, problem.corpus.seeds, earlier)
     state = replace(_with_ids(state, ids), next_entity=next_entity)
-    return name_rows(state, problem.inputs, np.arange(len(ids)), problem.corpus)
+    return name_rows(state, problem.inputs, np.arange(len(ids)))
 
 
 def bound_baseline(state: TableState, decisions: Sequence[Decision], previous: Result | None) -> Baseline:
@@ -92,7 +92,7 @@ def _unnamed_state(
         columns=tuple(model.columns[:width]),
         values=pd.Index(texts, dtype="str"),
         terms=tuple(model.terms),
-        kinds=tuple(kinds),
+        kinds=tuple(dict.fromkeys([*kinds, *seeds.types])),
         rows=new_rows([""] * size, seed=np.arange(size) < len(seeds.rows)),
         seeds=_seed_frame(seeds),
         group=model.group,
@@ -113,7 +113,8 @@ def _kinds(kind: np.ndarray) -> tuple[Ints, list[str]]:
 
 
 def _seed_frame(seeds: Seeds) -> pd.DataFrame:
-    return pd.DataFrame([("", *cells) for cells in seeds.rows], columns=["entity", *seeds.columns], dtype="str")
+    frame = pd.DataFrame([("", *cells) for cells in seeds.rows], columns=["entity", *seeds.columns], dtype="str")
+    return frame.assign(type=pd.array(seeds.types, dtype="str")) if seeds.types else frame
 
 
 def _with_ids(state: TableState, ids: list[str]) -> TableState:
@@ -153,8 +154,8 @@ def _keep_own_rows(state: TableState, problem: Problem, earlier: TableState | No
     size_then = count_by(was, int(was.max()) + 1)
     unmentioned_seeds = set()
     if earlier is not None:
-        seeds = earlier.seeds[earlier.row_size[earlier.ids.get_indexer(earlier.seeds["entity"])] == 0]
-        unmentioned_seeds = set(seeds.iloc[:, 1:].itertuples(index=False, name=None))
+        seeds = earlier.seed_cells[earlier.row_size[earlier.seed_cells.index] == 0]
+        unmentioned_seeds = set(seeds.itertuples(index=False, name=None))
     provisional = _with_ids(state, [f"row {row}" for row in range(len(state.rows))])
     rows = Assignment.of(provisional)
     for rule in own_rows:

@@ -27,7 +27,7 @@ class TableState:
         terms: The names of the factors of the evidence.
         kinds: The types that groups can have, such as PER.
         rows: `entity` (the id), `name`, `agreement`, and `seed`, which keeps a row in the table without mentions.
-        seeds: `entity` and the cells of each seed that the run was given, even if it has since been merged away.
+        seeds: `entity`, the cells and any `type` of each seed that the run was given, even if it was merged away.
         group: (mentions,) The group of each mention, or -1 if it has no row.
         kind: (groups,) A place in `kinds`.
         options: `group`, `row`, `probability` and `evidence`, sorted by group, each group's own row first. Row -1 is
@@ -101,7 +101,18 @@ class TableState:
         """(rows,) The kind of most of each row's mentions, or -1. A known kind comes before an unknown one."""
         known = (self.group_size > 0) & np.array([kind != "" for kind in self.kinds], np.bool_)[self.kind]
         row, kind, mentions = sum_by_pair(self.group_row[known], self.kind[known], self.group_size[known])
-        return lookup(kind, best_by(row, mentions, len(self.rows)))
+        row_kind = lookup(kind, best_by(row, mentions, len(self.rows)))
+        if "type" in self.seeds and "type" not in self.columns:
+            seeded = self.ids.get_indexer(self.seeds["entity"])
+            given = pd.Index(self.kinds).get_indexer(self.seeds["type"])
+            row_kind[seeded] = np.where(row_kind[seeded] >= 0, row_kind[seeded], given)
+        return row_kind
+
+    @cached_property
+    def seed_cells(self) -> pd.DataFrame:
+        """The seeds' cells, indexed by their rows."""
+        cells = self.seeds[[column for column in self.seeds if column in self.columns]]
+        return cells.set_axis(self.ids.get_indexer(self.seeds["entity"]))
 
     def mask(self, rows: Ints | Sequence[int]) -> Flags:
         """(rows + 1,) True at these rows. The last place is false, so that row -1 can be looked up."""

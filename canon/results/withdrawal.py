@@ -83,7 +83,9 @@ def _restore(state: TableState, earlier: TableState, decisions: list[Decision], 
     concerned = state.mask([*np.unique(state.row[named]), *state.ids.get_indexer(entities)])[state.row]
     concerned |= (state.row < 0) & inputs["mention"].isin(junk).to_numpy()
     concerned[named] = True
-    returns = concerned & earlier.mask([*np.unique(was[named]), *earlier.ids.get_indexer(entities)])[was]
+    # So does one that has strayed from such a row into a row that is new.
+    strayed = np.append(~state.ids.isin(earlier.ids), False)[state.row]
+    returns = (concerned | strayed) & earlier.mask([*np.unique(was[named]), *earlier.ids.get_indexer(entities)])[was]
     returns[named[named < len(earlier.row)]] = True
     returning, others = np.flatnonzero(returns), np.flatnonzero(concerned & ~returns)
 

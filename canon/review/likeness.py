@@ -13,9 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from canon.arrays import Flags, Floats, Ints
-from canon.corpus.frames import as_arrow
-from canon.io.conversion import type_name
+from canon.arrays import Flags, Floats
 from canon.names import lexicon
 from canon.names.words import fold, number
 
@@ -106,16 +104,6 @@ def compare_words(variants: pd.DataFrame, size: int) -> Words:
     odds *= np.where((np.outer(formal, familiar) | np.outer(familiar, formal)) & (sharing == 0), FORMAL_AND_FAMILIAR, 1)
     odds *= (1 + SHARED_NAME * sharing * (clashes == 0)) * np.maximum(1 + np.outer(sex, sex), OTHER_SEX)
     return Words(odds, sharing * (1 - readdressed), filled > 1)
-
-
-def mostly_typed(mentions: pd.DataFrame, owner: Ints, size: int) -> dict[str, Flags]:
-    """For PER and ORG, which of `size` sets have mostly such mentions. `owner` is each mention's set, or -1."""
-    given = as_arrow(mentions.reindex(columns=["type"])["type"]).dictionary_encode()
-    types, codes = np.array([type_name(name) for name in given.dictionary.to_pylist()]), given.indices.to_numpy()
-    return {
-        type_: np.bincount(owner + 1, np.where(types == type_, 1.0, -1.0)[codes], size + 1)[1:] > 0
-        for type_ in ("PER", "ORG")
-    }
 
 
 def _sex(word: str, given: bool) -> float:

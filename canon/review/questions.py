@@ -14,7 +14,7 @@ from canon.corpus.frames import as_text
 from canon.results.naming import shown_by
 from canon.results.result import Result
 from canon.results.state import places_in
-from canon.review.likeness import circles, compare_words, mostly_typed, unit_length
+from canon.review.likeness import circles, compare_words, unit_length
 
 ROW, SPELLING, GROUP, SUBJECT = range(4)
 REASONS = (
@@ -215,8 +215,8 @@ class Doubts:
 
     def _other_type(self) -> Flags:
         """The largest rows and units by the largest rows: where one is a person and the other an organisation."""
-        typed = mostly_typed(self._result.mentions, self.row, len(self._size))
-        side = typed["PER"].astype(np.int8) - typed["ORG"]
+        kinds = self._result.row_kinds.to_numpy()
+        side = (kinds == "PER").astype(np.int8) - (kinds == "ORG")
         return np.outer(side[np.concatenate([self._largest, self._unit_row[self._units]])], side[self._largest]) < 0
 
     def _two_subjects(self) -> pd.DataFrame:

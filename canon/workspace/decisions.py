@@ -1,13 +1,15 @@
 """The decisions that a project keeps."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from canon.arrays import Ints
+from canon.results.corrections import without_decision
+from canon.results.result import Result
 from canon.results.rules import Decision, standing
 from canon.workspace.store import Edit, Store
 
@@ -17,8 +19,8 @@ FIRST_NAMES = "first names of columns"
 
 
 class Decisions:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, result: Callable[[], Result | None] = lambda: None) -> None:
+        self._store, self._result = store, result
 
     def all(self) -> dict[str, Decision]:
         """By id, oldest first."""
@@ -32,9 +34,13 @@ class Decisions:
     def remove(self, id_: str) -> None:
         """Take back one decision, however old."""
         with self._store.edit("") as edit:
-            if decision := self.all().get(id_):
-                edit.description = f"Took back: {decision.description}"
+            if (made := self.all()).get(id_):
+                kept = without_decision(self._result(), list(made.values()), list(made).index(id_))
+                edit.description = f"Took back: {made.pop(id_).description}"
                 edit.remove(KEY, id_)
+                for (other, was), now in zip(made.items(), kept, strict=True):
+                    if now is not was:
+                        edit.add(KEY, now.to_json(), other)
 
     def skipped(self) -> list[str]:
         """The keys of the review questions that were put aside."""

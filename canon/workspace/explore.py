@@ -15,7 +15,6 @@ from canon.arrays import Flags, Ints
 from canon.corpus.frames import as_arrow, as_text
 from canon.errors import InputError
 from canon.results.result import Result
-from canon.review.likeness import mostly_typed
 from canon.workspace.data import Data
 from canon.workspace.passages import Passage, passages
 from canon.workspace.search import TextSearch
@@ -69,7 +68,7 @@ class Explorer:
         wanted = np.ones(len(self.table), np.bool_)
         if text.strip():
             wanted = self._row_texts.matching(text) | (self.table["entity"] == text.strip()).to_numpy()
-            rows = self._row_of_mention[self._spellings.matching(text)]
+            rows = self.result.table_row[self._spellings.matching(text)]
             wanted[rows[rows >= 0]] = True
         if only == "seeds":
             wanted &= self.table["entity"].isin(self.result.seeds["entity"]).to_numpy()
@@ -166,14 +165,9 @@ class Explorer:
         return pairs[pairs["probability"] >= LEAST_DUPLICATE_PROBABILITY]
 
     @cached_property
-    def _row_of_mention(self) -> Ints:
-        return rows_of_mentions(self.result)
-
-    @cached_property
     def _typed(self) -> dict[str, Flags]:
-        """For each type, the rows in which most mentions have it."""
-        typed = mostly_typed(self.result.mentions, self._row_of_mention, len(self.table))
-        return {label: typed[type_] for label, type_ in TYPE_FILTERS.items()}
+        kinds = self.result.row_kinds
+        return {label: np.asarray(kinds == kind) for label, kind in TYPE_FILTERS.items()}
 
     @cached_property
     def _probability(self) -> np.ndarray:
@@ -181,7 +175,7 @@ class Explorer:
 
     @cached_property
     def _sure(self) -> np.ndarray:
-        rows, size = self._row_of_mention + 1, len(self.table) + 1
+        rows, size = self.result.table_row + 1, len(self.table) + 1
         counts = np.bincount(rows, minlength=size)
         return (np.bincount(rows, self._probability, size) / np.where(counts, counts, np.nan))[1:]
 
@@ -193,11 +187,6 @@ class Explorer:
     @cached_property
     def _spellings(self) -> TextSearch:
         return TextSearch(as_arrow(self.result.mentions["mention"]))
-
-
-def rows_of_mentions(result: Result) -> Ints:
-    """For each mention, the position of its row in the table, or -1."""
-    return pc.index_in(as_arrow(result.mentions["entity"]), as_arrow(result.table["entity"])).fill_null(-1).to_numpy()
 
 
 def _partners(pairs: pd.DataFrame, entity: str) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from canon.corpus.seeds import RESERVED_COLUMNS
 from canon.errors import CanonError
 from canon.io.atomic import write_text
+from canon.io.runs import kind_columns
 from canon.results.result import Result
 from canon.workspace.project import Project
 from canon.workspace.wording import count
@@ -62,7 +63,8 @@ def get_ready(project: Project) -> None:
 def describe(linker: "Linker", entity: str) -> str:
     """One line that tells a row from its namesakes."""
     row = linker.row(entity)
-    cells = [f"{column}: {cell}" for column, cell in row.items() if cell and column not in RESERVED_COLUMNS]
+    own = *RESERVED_COLUMNS, *kind_columns(row.keys())
+    cells = [f"{column}: {cell}" for column, cell in row.items() if cell and column not in own]
     return " · ".join([*cells, count(row["mention_count"], "mention")])
 
 

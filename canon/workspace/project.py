@@ -31,7 +31,7 @@ class Project(Store):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self.seeds = SeedTable(self)
-        self.decisions = decisions.Decisions(self)
+        self.decisions = decisions.Decisions(self, self.result)
         self.runs = Runs(self)
 
     @property

@@ -10,6 +10,7 @@ import pandas as pd
 from canon.corpus.frames import as_text
 from canon.corpus.seeds import PRESETS, RESERVED_COLUMNS, preset, seed_problems
 from canon.errors import CanonError, InputError
+from canon.io.runs import kind_columns
 from canon.workspace.decisions import Decisions
 from canon.workspace.store import Edit, Store
 from canon.workspace.wording import count
@@ -174,7 +175,7 @@ def _parse(seeds: pd.DataFrame) -> tuple[list[str], list[Row]]:
         raise InputError(problems)
     names = [str(name).strip() for name in seeds.columns]
     seeds = seeds.set_axis([name.casefold() if name.casefold() in RESERVED_COLUMNS else name for name in names], axis=1)
-    columns = [name for name in seeds.columns if name not in RESERVED_COLUMNS]
+    columns = [name for name in seeds.columns if name not in (*RESERVED_COLUMNS, *kind_columns(seeds.columns))]
     rows = _rows(seeds[[name for name in seeds.columns if name in ("entity", *columns)]].reset_index(drop=True))
     return columns, [row for row in rows.values() if row.keys() - {"entity"}]
 

@@ -61,7 +61,7 @@ def politics(samples):
 def test_the_files_and_their_columns(command, politics, model):
     assert command("run", *politics, "--model", model.name, "--out", "out").returncode == 0
     table, mentions, cells = (rows(f"out/{name}") for name in TABLES)
-    assert table[0] == ["entity", *rows(politics[2])[0], "display_name", "mention_count"]
+    assert table[0] == ["entity", *rows(politics[2])[0], "display_name", "mention_count", "type"]
     assert cells[0] == ["entity", "column", "value", "probability"]
     assert mentions[0][-2:] == ["entity", "probability"]
     assert [row[:-2] for row in mentions] == rows(politics[0])

@@ -41,7 +41,7 @@ class Desk:
         return decision
 
     def row(self, entity):
-        return self.shown.table.set_index("entity").loc[entity].tolist()
+        return self.shown.table.set_index("entity").loc[entity].drop("type").tolist()
 
 
 def assert_equal(a, b):
