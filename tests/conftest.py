@@ -57,6 +57,20 @@ def _answers(port):
 
 
 @pytest.fixture(scope="session")
+def finished_archive(tmp_path_factory):
+    """The politics sample with a run, packed so that each test can import a copy of its own."""
+    from canon.sampling.settings import Settings
+    from canon.workspace.workspace import Workspace
+
+    folder = tmp_path_factory.mktemp("finished")
+    project = Workspace(folder).create_sample()
+    status = project.runs.start(Settings(sweeps=30)).wait()
+    assert status.state == "finished", status.error
+    project.export(folder / "project.zip")
+    return folder / "project.zip"
+
+
+@pytest.fixture(scope="session")
 def serve():
     """`with serve(folder) as server` starts another app, for tests that kill it or start it another way."""
     return serving

@@ -4,7 +4,6 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from canon.paths import APP_FOLDER
-from canon.sampling.settings import Settings
 from canon.workspace.workspace import Workspace
 
 
@@ -14,19 +13,9 @@ def workspace(tmp_path, monkeypatch):
     return Workspace()
 
 
-@pytest.fixture(scope="session")
-def archived_sample(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sample")
-    project = Workspace(folder).create_sample()
-    status = project.runs.start(Settings(sweeps=20)).wait()
-    assert status.state == "finished", status.error
-    project.export(folder / "project.zip")
-    return folder / "project.zip"
-
-
 @pytest.fixture
-def finished(workspace, archived_sample):
-    return workspace.import_archive(archived_sample)
+def finished(workspace, finished_archive):
+    return workspace.import_archive(finished_archive)
 
 
 class Page:

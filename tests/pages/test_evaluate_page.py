@@ -29,7 +29,7 @@ def test_an_experiment_is_outdated_by_another_reference(finished, open_page):
         assert caveat in page.text
         assert caveat in report
     assert "<td>roster.csv</td>" in report
-    assert "sweeps 20" in report
+    assert "sweeps 30" in report
 
     finished.undo()
     page.run()
