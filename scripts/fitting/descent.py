@@ -14,11 +14,11 @@ Batch = TypeVar("Batch")
 
 
 class Recipe(NamedTuple):
-    units: int = 24
+    units: int = 20
     members: int = 3  # networks fitted apart, and averaged
-    steps: int = 900
+    steps: int = 1200
     rate: float = 0.01
-    decay: float = 1e-4  # the L2 penalty, against a loss that is a weighted mean
+    decay: float = 7e-4  # the L2 penalty, against a loss that is a weighted mean
     dropout: float = 0.2
 
 

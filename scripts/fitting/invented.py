@@ -153,12 +153,12 @@ class Inventor(random.Random):
 
     def two_real_names(self) -> Family:
         given, family, _ = self._person()
-        near = process.extract(given, stock().male + stock().female, scorer=OSA.distance, limit=8)
+        near = process.extract(given, stock().male + stock().female, scorer=OSA.distance, limit=6)
         others = [
             other for other, *_ in near if set(other.lower()) - set("aeiouyh") != set(given.lower()) - set("aeiouyh")
         ]
         others += [other for other, *_ in near if (other in stock().male) != (given in stock().male)]
-        title = self.choice(["", "", "Dr. "])
+        title = self.choice(["", "", "Dr. ", "Mr. " if given in stock().male else "Ms. "])
         return [[f"{title}{own} {family}"] for own in [given, *self.sample(others, min(len(others), 1))]]
 
     def two_real_surnames(self) -> Family:
@@ -286,7 +286,7 @@ class Inventor(random.Random):
     def chinese_bodies(self) -> Family:
         place, (trade, other), body = self.choice(HAN_PLACES), self.sample(HAN_TRADES, 2), self.choice(HAN_BODIES)
         if self.random() < 0.4:
-            return [[place + body, place[0] + body[0]], *[[place + other + body]] * (self.random() < 0.5)]
+            return [[place + body, place[0] + body[0]], *[[place + other + body]] * (self.random() < 0.8)]
         trades = self.choice([[trade], [trade, self.choice(HAN_TRADES)]])
         letters = "".join(own[0] for own in trades) + body[0]
         short = self._some([place + letters, letters, place[0] + letters, place + "".join(trades)], 0.4)
@@ -311,7 +311,7 @@ KINDS: dict[str, list[Callable[[Inventor], Family]]] = {
     "PER": [
         *[Inventor.relatives] * 6,
         *[Inventor.two_real_names, Inventor.transliterated, Inventor.generations, Inventor.two_surnames] * 2,
-        *[Inventor.two_real_surnames] * 2,
+        *[Inventor.two_real_surnames, Inventor.two_real_names] * 2,
         *[Inventor.syllabic, Inventor.chinese_people, Inventor.misread] * 2,
         *[Inventor.feminine_surname, Inventor.numbered_people, Inventor.toned],
     ],
@@ -364,3 +364,20 @@ def invented_corpora(count: int, seed: int = 0) -> Iterator[tuple[pd.DataFrame, 
         else:
             documents = {"document": "d", "apart": mentions.index.astype(str)}
             yield (mentions if layout == "list" else mentions.assign(doc_id=documents[layout])), None
+
+
+def invented_archive(documents: int, seed: int) -> pd.DataFrame:
+    """Years of news, in which many people share a surname. A document names a person in full, and then briefly."""
+    inventor, surnames = Inventor(seed), stock().family[: documents // 2]
+    people = [(*inventor._person(), inventor._common(surnames)) for _ in range(2 * documents)]
+    beats = [inventor.sample(people, 30) for _ in range(len(people) // 30)]
+    lines = []
+    for document in range(documents):
+        beat = beats[int(len(beats) * inventor.random() ** 2)]
+        cast = dict.fromkeys([*(beat[int(30 * inventor.random() ** 2)] for _ in range(5)), inventor.choice(people)])
+        for given, own_id, sex, family in cast:
+            titled = f"{SALUTATIONS[sex][0]} {family}"
+            names = [inventor.choices([f"{given} {family}", titled, family], [20, 1, 1])[0]]
+            names += inventor._some([family, family, titled, f"{inventor.choice(OFFICES)} {family}"], 0.3)
+            lines += [(str(document), name, "PER", f"{given} {own_id} {family}") for name in names]
+    return pd.DataFrame(lines, columns=["doc_id", "mention", "type", "gold_entity"])

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from fitting.examples import Examples, make_examples
-from fitting.invented import invented_corpora
+from fitting.invented import invented_archive, invented_corpora
 
 Labelled = tuple[pd.DataFrame, pd.DataFrame | None]
 
@@ -21,7 +21,8 @@ WEIGHTS = dict.fromkeys(HUMAN_TEXT, 1.0) | {
     "patents": 0.3,
     "historical": 0.15,
     "sanctions": 0.5,
-    "invented": 2.0,
+    "invented": 4.0,
+    "invented archive": 0.5,
 }
 """Each set's share of the loss. Labels made by rules, and errors made by programs, count for less."""
 FOLDS = (
@@ -67,6 +68,8 @@ def _introductions(path: Path) -> Iterator[Labelled]:
 def _corpora(data: Path, name: str) -> Iterator[tuple[float, Labelled]]:
     if name == "invented":
         yield from ((1.0, corpus) for corpus in invented_corpora(INVENTED_CORPORA))
+    elif name == "invented archive":
+        yield from ((1.0, (invented_archive(size, seed=size), None)) for size in (300, 1500))
     elif name == "en-docred":
         yield from ((1.0, corpus) for corpus in _introductions(data / "spans" / "en-docred.jsonl"))
     elif name == "sanctions":

@@ -15,6 +15,9 @@ from canon.models.document.grouping import Groups
 from canon.models.document.sampler import Cells, Forest
 from canon.names.profiles import IS_KEYED
 
+ALWAYS_VISITED = 30_000
+"""A sweep visits about this many of the groups that are in no doubt."""
+
 
 class LinkModel:
     """Implements the sampling side of `Model`. Seeds and witnesses are groups to the sampler, but not to callers."""
@@ -36,7 +39,8 @@ class LinkModel:
 
     def start(self, rng: np.random.Generator) -> State:
         forest = Forest.empty(self.cells, int(rng.integers(1 << 63)))
-        sampler.sweep(self.links, self.cells, forest, 1.0)
+        sampler.sweep(self.links, self.cells, forest, 0.0)
+        sampler.set_visit_rates(self.links, forest, ALWAYS_VISITED / self.groups.size)
         return forest._asdict()
 
     def sweep(self, state: State, rng: np.random.Generator, number: int, schedule: Schedule) -> tuple[float, int]:

@@ -61,4 +61,4 @@ def default_weights() -> Weights:
 
 def list_log_odds(features: Floats, network: Network) -> Floats:
     """The log odds that two names of a bare list are one entity, from their pair features."""
-    return network(features)[:, : list(SITUATION).index("bare list") + 1].sum(axis=1)
+    return network(features)[:, : list(SITUATION).index("bare_list") + 1].sum(axis=1)

@@ -6,35 +6,36 @@ the broad topic or the whole corpus.
 
 from itertools import pairwise
 from math import log, log1p
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
 from canon.jit import njit
 from canon.models.document.grouping import Groups
-from canon.models.document.pairs import MOST_USES, Pairs
+from canon.models.document.pairs import MOST_USES, Pairs, is_bearer
 from canon.names.parsed import Kind
 from canon.names.profiles import IS_KEYED, Profiles
 
 SITUATION = {
     "always": "name",
-    "bare list": "name",
-    "same passage": "document",
+    "bare_list": "name",
+    "same_passage": "document",
     "nearness": "document",
-    "named before": "document",
-    "antecedent's mentions": "document",
-    "own mentions": "document",
-    "uses in the corpus": "popularity",
-    "recurrence in the corpus": "popularity",
-    "same broad topic": "context",
-    "same narrow topic": "context",
-    "uses on the topic": "context",
-    "recurrence on the topic": "context",
-    "size of the scope": "popularity",
+    "named_before": "document",
+    "target_mentions": "document",
+    "own_mentions": "document",
+    "rival_in_passage": "document",  # the passage has another name that holds all the words of this one
+    "corpus_uses": "popularity",
+    "corpus_recurrence": "popularity",
+    "scope_size": "popularity",
+    "same_broad_topic": "context",
+    "same_narrow_topic": "context",
+    "topic_uses": "context",
+    "topic_recurrence": "context",
 }
 """The features of an option, each with the factor that it is shown under."""
-WIDTH = len(SITUATION)
+_SITUATION_RECORD = np.dtype([(name, np.float32) for name in SITUATION])
 BATCH_WORK = 20_000
 LONE_NAME_WEIGHT = 0.2
 """A lone personal name often recurs by chance, so it counts for less in `_recurrence`."""
@@ -118,37 +119,48 @@ def _bisect(values: Ints, low: int, high: int, wanted: int) -> int:
 
 @njit(cache=True, nogil=True)
 def _list_options(
-    s: Scopes, first: int, last: int, starts: Ints, full: Ints, far: Ragged, options: np.ndarray, situation: Floats
+    s: Scopes, names: tuple[int, int], starts: Ints, full: Ints, far: Ragged, bears: Flags, options: Any, situation: Any
 ) -> int:
-    size, used = len(s.name), 0
-    for g in range(first, last):
-        name, place = s.name[g], s.passage_first[g]
+    """Fill `options` and `situation` for the groups of a run of names. Returns the room that they need."""
+    size, used, first_pair = len(s.name), 0, starts[names[0]]
+    for g in range(s.name_starts[names[0]], s.name_starts[names[1]]):
+        name, place, bearer, bearers = s.name[g], s.passage_first[g], -1, 0
         while s.members[place] != g:
             h = s.members[place]
             pair = _bisect(full, starts[name], starts[name + 1], s.name[h])
             if pair < starts[name + 1] and full[pair] == s.name[h]:
+                if bears[pair - first_pair]:
+                    bearer, bearers = pair, bearers + 1
                 if used < len(options):
                     option, out = options[used], situation[used]
-                    option.group, option.pair, option.first, option.count = g, pair, place, 1
-                    out[0], out[2], out[3] = 1, 1, 1 - min(log1p(abs(s.position[g] - s.position[h]) / 20) / 5, 1)
-                    out[4], out[5], out[6] = s.position[h] < s.position[g], log(s.mentions[h]), log(s.mentions[g])
+                    option.group, option.pair, option.first, option.count = g, pair - first_pair, place, 1
+                    out.always, out.same_passage, out.named_before = 1, 1, s.position[h] < s.position[g]
+                    out.nearness = 1 - min(log1p(abs(s.position[g] - s.position[h]) / 20) / 5, 1)
+                    out.target_mentions, out.own_mentions = log(s.mentions[h]), log(s.mentions[g])
                 used += 1
             place += 1
         for pair in far.values[far.starts[name] : far.starts[name + 1]]:
             for scope in range(SCOPES):
                 low, high = scope * size + s.name_starts[full[pair]], scope * size + s.name_starts[full[pair] + 1]
-                low = _bisect(s.member_topic, low, high, s.topic[scope, g])
-                high = _bisect(s.members, low, _bisect(s.member_topic, low, high, s.topic[scope, g] + 1), g)
+                if scope:
+                    low = _bisect(s.member_topic, low, high, s.topic[scope, g])
+                    high = _bisect(s.member_topic, low, high, s.topic[scope, g] + 1)
+                if full[pair] == name:
+                    high = _bisect(s.members, low, high, g)
                 if high == low or s.topic[scope, g] < 0:
                     break
                 if used < len(options):
                     option, out = options[used], situation[used]
-                    option.group, option.pair, option.first, option.count = g, pair, low, high - low
-                    out[0], out[1] = 1, not s.in_document[g]
+                    option.group, option.pair, option.first, option.count = g, pair - first_pair, low, high - low
+                    out.always, out.bare_list = 1, not s.in_document[g]
                     if s.in_document[g]:
-                        out[11 if scope else 7] = log(min(high - low, MOST_USES)) / 2
-                        out[12 if scope else 8] = 2 * s.recurrence[scope, g] - 1
-                        out[9], out[10], out[13] = scope > 0, scope > 1, s.breadth[scope, g] / 3 - 1
+                        uses, recurrence = log(min(high - low, MOST_USES)) / 2, 2 * s.recurrence[scope, g] - 1
+                        if scope:
+                            out.topic_uses, out.topic_recurrence = uses, recurrence
+                        else:
+                            out.corpus_uses, out.corpus_recurrence = uses, recurrence
+                        out.same_broad_topic, out.same_narrow_topic = scope > 0, scope > 1
+                        out.scope_size, out.rival_in_passage = s.breadth[scope, g] / 3 - 1, bearers > (pair == bearer)
                 used += 1
     return used
 
@@ -158,7 +170,7 @@ class Batch(NamedTuple):
 
     features: Floats  # (pairs, features)
     options: np.ndarray  # `OPTION`, whose `pair` counts within the batch
-    situation: Floats  # (options, WIDTH)
+    situation: Floats  # (options, len(SITUATION))
 
 
 def split_names(scopes: Scopes, pairs: Pairs) -> list[tuple[int, int]]:
@@ -170,11 +182,11 @@ def split_names(scopes: Scopes, pairs: Pairs) -> list[tuple[int, int]]:
 
 def list_options(scopes: Scopes, pairs: Pairs, first: int, last: int) -> Batch:
     """The batch of the names from `first` up to `last`."""
-    groups = scopes.name_starts[[first, last]]
-    room, used = 0, 6 * int(groups[1] - groups[0]) + 1
+    groups, features = scopes.name_starts[[first, last]], pairs.features(slice(*pairs.starts[[first, last]]))
+    known = pairs.starts, pairs.full, pairs.far, is_bearer(features)
+    room, used = -1, 12 * int(groups[1] - groups[0])
     while used > room:
         room = used
-        options, situation = np.empty(room, OPTION), np.zeros((room, WIDTH), np.float32)
-        used = _list_options(scopes, *groups, pairs.starts, pairs.full, pairs.far, options, situation)
-    options["pair"] -= pairs.starts[first]
-    return Batch(pairs.features(slice(pairs.starts[first], pairs.starts[last])), options[:used], situation[:used])
+        options, situation = np.empty(room, OPTION), np.zeros(room, _SITUATION_RECORD)
+        used = _list_options(scopes, (first, last), *known, options, situation)
+    return Batch(features, options[:used], situation[:used].view(np.float32).reshape(used, len(SITUATION)))

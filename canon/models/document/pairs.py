@@ -52,6 +52,11 @@ def rank_names(spellings: Profiles, spelling: Ints, uses: Ints | None = None) ->
     return spellings.take(first[order]).with_spread(), np.argsort(order).astype(np.int32)[name], used[order]
 
 
+def is_bearer(features: Floats) -> Flags:
+    """Whether the full name of each pair holds all the words of the short one, and more."""
+    return feature(features, "contained") > feature(features, "same_core") + feature(features, "only_loose")
+
+
 def pair_features(
     short: Profiles, ones: Ints, full: Profiles, others: Ints, known: Floats, rivals: Ints | None = None
 ) -> Floats:
@@ -61,9 +66,7 @@ def pair_features(
     `rivals` numbers the sets of competing pairs, if those are not the pairs of each short name.
     """
     compared = compare(short, ones, full, others)
-    bears = (
-        feature(compared, "contained") * (1 - feature(compared, "same_core")) * (1 - feature(compared, "only_loose"))
-    )
+    bears = is_bearer(compared)
     uses = np.exp(3 * known[:, CORPUS_FEATURES.index("core uses")]) * bears
     owner = pd.factorize(ones if rivals is None else rivals)[0]
     top, second = np.zeros(len(ones), np.float32), np.zeros(len(ones), np.float32)

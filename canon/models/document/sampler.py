@@ -16,6 +16,8 @@ from canon.jit import njit
 
 Records = NDArray[Any]
 
+VISITS_PER_DOUBT = 30
+
 
 def _record(**fields: str) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
@@ -30,11 +32,19 @@ VALUE = _record(
     near_end="i4",
 )
 NEAR = _record(value="i4", log_weight="f4")
-GROUP = _record(antecedent="i4", row="i4", child="i4", next_sibling="i4", previous_sibling="i4", node="i4", seeds="i4")
-"""A group's children form a linked list. `node` and `seeds` belong to the row that the group numbers."""
+GROUP = _record(
+    antecedent="i4",
+    row="i4",
+    child="i4",  # its children form a linked list
+    next_sibling="i4",
+    previous_sibling="i4",
+    node="i4",  # this and `seeds` belong to the row that the group numbers
+    seeds="i4",
+    visit_rate="f4",  # the chance that a sweep redraws its link
+)
 NODE = _record(value="i4", count="i4", next="i4")
 """A row's values and their counts form a linked list, in order of value."""
-TOTALS = _record(free_node="i4", used_nodes="i4", random="u8", log_density="f8")
+TOTALS = _record(free_node="i4", used_nodes="i4", rows="i8", random="u8", log_density="f8")
 
 
 class Links(NamedTuple):
@@ -42,7 +52,7 @@ class Links(NamedTuple):
 
     starts: Ints  # (groups + 1,) int64
     target: Ints  # int32, each earlier than its group
-    probability: Floats  # float32; a group's add up to 1
+    probability: Floats  # float32, above 0; a group's add up to 1, and include the link to -1 if there are several
     is_seed: Flags  # (groups,) two seeds never share a row
     apart_starts: Ints  # (groups + 1,) int64, into `apart`
     apart: Ints  # int32: the groups that a group cannot share a row with, listed on both sides
@@ -67,8 +77,8 @@ class Forest(NamedTuple):
     @classmethod
     def empty(cls, cells: Cells, random: int) -> "Forest":
         groups = np.full(len(cells.starts) - 1, -1, GROUP)
-        groups["seeds"] = 0
-        return cls(groups, np.zeros(len(cells.shown) + 1, NODE), np.array([(-1, 0, random, 0)], TOTALS))
+        groups["seeds"], groups["visit_rate"] = 0, 1
+        return cls(groups, np.zeros(len(cells.shown) + 1, NODE), np.array([(-1, 0, 0, random, 0)], TOTALS))
 
 
 # Inner steps allocate nothing, and reference counts on their many arrays would take most of their time.
@@ -183,6 +193,7 @@ def _link(links: Links, cells: Cells, forest: Forest, g: int, antecedent: int) -
         groups[group.previous_sibling].next_sibling = group.next_sibling
     elif group.antecedent >= 0:
         groups[group.antecedent].child = group.next_sibling
+    forest.totals[0].rows += (antecedent < 0) - (group.antecedent < 0 and group.row >= 0)
     group.antecedent, group.previous_sibling, group.next_sibling, row = antecedent, -1, -1, g
     if antecedent >= 0:
         group.next_sibling, groups[antecedent].child, row = groups[antecedent].child, g, groups[antecedent].row
@@ -252,32 +263,48 @@ def _gibbs(links: Links, cells: Cells, forest: Forest, g: int, counts: Ints) -> 
     _link(links, cells, forest, g, new)
 
 
+@step
+def _log_link(links: Links, forest: Forest, g: int) -> float:
+    chance = 0.0
+    for choice in range(links.starts[g], links.starts[g + 1]):
+        chance += links.probability[choice] * (links.target[choice] == forest.groups[g].antecedent)
+    return log(chance)
+
+
 @njit(cache=True, nogil=True, error_model="numpy")
 def sweep(links: Links, cells: Cells, forest: Forest, gibbs_rate: float) -> tuple[float, int]:
-    """Redraw every link, a share `gibbs_rate` of them by Gibbs steps and the rest by Metropolis steps.
+    """Redraw links, a share `gibbs_rate` of them by Gibbs steps and the rest by Metropolis steps.
 
     The first sweep of an empty forest gives each group its first link. A group with only one link, as a must-link
     constraint makes, gets it before any other moves. Returns the log density and the number of rows.
     """
     counts = np.empty((len(cells.values) + 1, 4), np.int32)
-    groups, log_links, rows = forest.groups, 0.0, 0
-    if groups[0].row < 0:
-        gibbs_rate = 1.0
-        for g in range(len(groups)):
-            _link(links, cells, forest, g, np.int64(-1))
-            if links.starts[g + 1] - links.starts[g] == 1:
-                target = np.int64(links.target[links.starts[g]])
-                forest.totals[0].log_density += _joining_gain(links, cells, forest, g, target, counts)
-                _link(links, cells, forest, g, target)
+    groups, totals = forest.groups, forest.totals[0]
+    for g in range(len(groups) if groups[0].row < 0 else 0):
+        _link(links, cells, forest, g, np.int64(-1))
+        if links.starts[g + 1] - links.starts[g] == 1:
+            target = np.int64(links.target[links.starts[g]])
+            totals.log_density += _joining_gain(links, cells, forest, g, target, counts)
+            _link(links, cells, forest, g, target)
+        totals.log_density += _log_link(links, forest, g)
     for g in range(len(groups)):
-        if links.starts[g + 1] - links.starts[g] > 1:
+        if links.starts[g + 1] - links.starts[g] > 1 and _uniform(forest) < groups[g].visit_rate:
+            totals.log_density -= _log_link(links, forest, g)
             if gibbs_rate > 0 and _uniform(forest) < gibbs_rate:
                 _gibbs(links, cells, forest, g, counts)
             else:
                 _metropolis(links, cells, forest, g, counts)
-            chance = 0.0
-            for choice in range(links.starts[g], links.starts[g + 1]):
-                chance += links.probability[choice] * (links.target[choice] == groups[g].antecedent)
-            log_links += log(chance)
-        rows += groups[g].antecedent < 0
-    return forest.totals[0].log_density + log_links, rows
+            totals.log_density += _log_link(links, forest, g)
+    return totals.log_density, totals.rows
+
+
+@njit(cache=True, nogil=True)
+def set_visit_rates(links: Links, forest: Forest, least: float) -> None:
+    """Visit each group by the weight of its links that lead out of its row. Call it before sampling, not during it."""
+    groups = forest.groups
+    for g in range(len(groups)):
+        doubt = 0.0
+        for choice in range(links.starts[g], links.starts[g + 1]):
+            target = links.target[choice]
+            doubt += links.probability[choice] * (groups[g].row != (g if target < 0 else groups[target].row))
+        groups[g].visit_rate = max(least, VISITS_PER_DOUBT * doubt)

@@ -9,7 +9,7 @@ from canon.models.base import Model, Schedule
 from canon.models.constraints import Bundles
 
 MOST_SWEEPS = 160
-BURN_IN_SHARE = 1 / 20
+BURN_IN_SHARE = 1 / 80
 MOST_SAMPLES = 160
 
 
