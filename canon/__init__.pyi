@@ -21,6 +21,7 @@ from .models.paper.settings import PaperSettings as PaperSettings
 from .results.corrections import apply_decisions as apply_decisions
 from .results.corrections import check_decision as check_decision
 from .results.corrections import take_back as take_back
+from .results.decisions import correct_description as correct_description
 from .results.decisions import fix_cell as fix_cell
 from .results.decisions import keep_apart as keep_apart
 from .results.decisions import mark_junk as mark_junk

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints
+from canon.corpus.frames import as_text
 from canon.errors import InputError
+from canon.results.described import DESCRIBE
 from canon.results.naming import merged_name
 from canon.results.result import Result
 from canon.results.rules import NAME
@@ -146,6 +148,21 @@ def mark_junk(result: Result, mentions: Positions) -> Decision:
     seeds = tuple(state.ids[emptied & state.rows["seed"].to_numpy()])
     description = f"Marked {_phrase(result, chosen)} as junk"
     return Decision("junk", description, (tuple(chosen.tolist()),), seeds, spellings=spellings)
+
+
+def correct_description(result: Result, doc_id: str, start: int, end: int, entity: str) -> Decision:
+    """The description at this span of a document stands for this row or, if `entity` is "", for nobody named."""
+    if (line := result.described.phrase_at(doc_id, start, end)) < 0:
+        raise InputError(f"The document “{doc_id}” has no description from {start} to {end}. See `descriptions`.")
+    phrase = result.described.phrases.iloc[line]
+    span, quoted = (doc_id, int(phrase["start"]), int(phrase["end"])), f"“{phrase['text']}” in {doc_id}"
+    if not entity:
+        return Decision(DESCRIBE, f"Took {quoted} to mean nobody who is named", (), span=span)
+    row, held = _mentioned_row(result, entity), mentions_of(result, entity)
+    # If the row is split later, the description stays with the part that its own document names.
+    here = held[(as_text(result.inputs["doc_id"].iloc[held]).str.strip() == doc_id).to_numpy()]
+    sides = (anchors(result, here if len(here) else held),)
+    return Decision(DESCRIBE, f"Took {quoted} to mean {_name(row)}", sides, (entity,), span=span)
 
 
 def _checked(result: Result, mentions: Positions) -> Ints:

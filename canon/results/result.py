@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from canon.arrays import Ints, lookup
 from canon.errors import InputError
+from canon.results.described import Described
 from canon.results.frames import Frames
 from canon.results.rules import Decision
-from canon.results.state import TableState, texts_at
-
-ANCHOR_SUFFIX = "_mention"
+from canon.results.state import TableState
+from canon.roles.findings import Findings
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Result:
             `seconds_per_sweep`, `resumed_from_sweep`, `chain_agreement`, `next_entity`.
         decisions: The decisions in force, oldest first.
         model_arrays: The fitted model, which only `canon.models` can read. It is empty if the model saves nothing.
-        attached: Further frames that follow their mentions through decisions. See `attachment`.
+        findings: What the pass over the documents found, by mention. It is empty if the run had no documents.
     """
 
     state: TableState
@@ -57,14 +57,18 @@ class Result:
     info: Mapping[str, Any]
     decisions: tuple[Decision, ...] = ()
     model_arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-    attached: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    findings: Findings = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Result: {len(self.table):,} rows, {len(self.inputs):,} mentions, {len(self.decisions):,} decisions>"
 
     @cached_property
     def frames(self) -> Frames:
-        return Frames(self.state)
+        return Frames(self.described.with_role_cells(self.info.get("role_columns", ())))
+
+    @cached_property
+    def described(self) -> Described:
+        return Described(self.state, self.findings, self.decisions)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -111,6 +115,22 @@ class Result:
     def links(self) -> pd.DataFrame:
         """`entity`, `other`, `probability`: each row's distribution over the rows that fill its linked columns."""
         return self.frames.pairs(self.state.links)
+
+    @cached_property
+    def descriptions(self) -> pd.DataFrame:
+        """`doc_id`, `start`, `end`, `text`, `entity`, `probability`, `role`: phrases such as "the senator".
+
+        The entity is "" where nobody who is named is likeliest, and the probability is then that of nobody.
+        """
+        return self.described.descriptions()
+
+    @cached_property
+    def affiliations(self) -> pd.DataFrame:
+        """`entity`, `other`, `probability`, `doc_id`, `start`, `end`: a person, an organisation and the words.
+
+        A pair has a line for each document that may tie them.
+        """
+        return self.described.affiliations()
 
     @cached_property
     def agreement(self) -> pd.DataFrame:
@@ -163,16 +183,6 @@ class Result:
         """The rows that the mention at this position may belong to, with the evidence for each."""
         first, last = self.state.options["group"].searchsorted([self.group[mention], self.group[mention] + 1])
         return self.frames.options(slice(first, last)).drop(columns="group")
-
-    def attachment(self, name: str) -> pd.DataFrame:
-        """One of the `attached` frames, with the rows that its mentions are in now.
-
-        A column such as `other_mention` holds positions, or -1. It becomes the column `other`, which holds ids.
-        """
-        frame = self.attached[name]
-        anchors = {column: column.removesuffix(ANCHOR_SUFFIX) for column in frame if column.endswith(ANCHOR_SUFFIX)}
-        ids = {c: texts_at(self.state.ids, lookup(self.state.row, frame[c].to_numpy())) for c in anchors}
-        return frame.assign(**ids).rename(columns=anchors)
 
     def with_threshold(self, threshold: float) -> "Result":
         """The same result, with each cell filled if its likeliest value has at least this probability."""

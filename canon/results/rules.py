@@ -34,6 +34,7 @@ class Decision:
         name: The name that merged rows keep.
         spellings: The spellings that are junk wherever they occur, also in mentions that are added later.
         alone: Whether split mentions keep a row of their own. If not, a later run may put them in a third row.
+        span: The document, start and end of the description that is corrected.
     """
 
     kind: str
@@ -44,6 +45,7 @@ class Decision:
     name: str = ""
     spellings: tuple[str, ...] = ()
     alone: bool = False
+    span: tuple[str, int, int] | None = None
 
     @cached_property
     def positions(self) -> tuple[Ints, ...]:
@@ -76,6 +78,7 @@ class Decision:
             "name": self.name,
             "spellings": list(self.spellings),
             "alone": self.alone,
+            "span": self.span and list(self.span),
         }
 
     @classmethod
@@ -85,7 +88,8 @@ class Decision:
         sides, cells = tuple(map(tuple, data["sides"])), tuple(map(tuple, data["cells"]))
         # Format 1 has no `name`, `spellings` or `alone`.
         later = data.get("name", ""), tuple(data.get("spellings", ())), data.get("alone", data["kind"] == "split")
-        return cls(data["kind"], data["description"], sides, tuple(data["entities"]), cells, *later)
+        span = tuple(data["span"]) if data.get("span") else None
+        return cls(data["kind"], data["description"], sides, tuple(data["entities"]), cells, *later, span)
 
 
 @dataclass(frozen=True)

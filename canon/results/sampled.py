@@ -15,10 +15,12 @@ from canon.results.corrections import decided_state
 from canon.results.edits import Assignment, reassign
 from canon.results.frames import DECIMALS, most_mentioned_first
 from canon.results.ids import entity_ids
+from canon.results.linking import with_links
 from canon.results.naming import name_rows
 from canon.results.result import Baseline, Result
 from canon.results.rules import Decision, fitting, standing
 from canon.results.state import TableState, count_by, new_rows, numbers
+from canon.roles.findings import Findings, no_findings
 from canon.sampling.posterior import Posterior, Shares
 from canon.sampling.problem import Problem
 from canon.threads import meanwhile
@@ -69,6 +71,15 @@ def posterior_state(problem: Problem, posterior: Posterior, previous: Result | N
     ids, next_entity = entity_ids(state.row, order, problem.corpus.seeds, earlier)
     state = replace(_with_ids(state, ids), next_entity=next_entity)
     return name_rows(state, problem.inputs, np.arange(len(ids)))
+
+
+def read_roles(problem: Problem, state: TableState) -> tuple[TableState, Findings]:
+    """Make the pass over the documents, and fill the linked columns if the model leaves them to it."""
+    findings = problem.read_documents.find(state.row) if problem.read_documents else {}
+    if (linked := getattr(problem.model, "linked_columns", None)) is not None:
+        statements, corpus = (findings or no_findings())["statements"], problem.corpus
+        state = with_links(state, linked, statements, corpus.document, corpus.position)
+    return state, findings
 
 
 def bound_baseline(state: TableState, decisions: Sequence[Decision], previous: Result | None) -> Baseline:

@@ -22,8 +22,9 @@ def save_result(result: Result, folder: str | Path, *, overwrite: bool = False) 
     baseline = result.baseline
     states = {"run": baseline.state} | ({"unbound": baseline.unbound} if baseline.unbound else {})
     tables = {name: getattr(result, name) for name in ("table", "mentions", "cells")}
-    tables |= {name: result.attachment(name) for name in result.attached}
-    details = {"trace": result.trace} | {f"attached-{name}": frame for name, frame in result.attached.items()}
+    if result.findings:
+        tables |= {"descriptions": result.descriptions, "affiliations": result.affiliations}
+    details = {"trace": result.trace} | {f"findings-{name}": frame for name, frame in result.findings.items()}
     for label, state in states.items():
         details |= {f"{label}-{name}": frame for name, frame in _frames_of(state).items()}
     index = {
@@ -32,7 +33,7 @@ def save_result(result: Result, folder: str | Path, *, overwrite: bool = False) 
             for label, state in states.items()
         },
         "has_model": bool(result.model_arrays),
-        "attached": list(result.attached),
+        "findings": list(result.findings),
         "decisions": [decision.to_json() for decision in result.decisions],
         "bound": [decision.to_json() for decision in baseline.bound],
     }
@@ -51,11 +52,11 @@ def load_result(folder: str | Path) -> Result:
     with run.index() as index:
         states = {label: _read_state(run, label, labels) for label, labels in index["states"].items()}
         bound, decisions = (tuple(map(Decision.from_json, index[name])) for name in ("bound", "decisions"))
-        attached = {name: run.detail(f"attached-{name}") for name in index["attached"]}
+        findings = {name: run.detail(f"findings-{name}") for name in index["findings"]}
         arrays = run.model_arrays() if index["has_model"] else {}
         baseline = Baseline(states["run"], bound, states.get("unbound"))
     state = decided_state(baseline, decisions, inputs)
-    return Result(state, baseline, inputs, trace, run.info, decisions, arrays, attached)
+    return Result(state, baseline, inputs, trace, run.info, decisions, arrays, findings)
 
 
 def _frames_of(state: TableState) -> dict[str, pd.DataFrame]:

@@ -16,6 +16,8 @@ from canon.models.base import Model, Sample, Schedule
 from canon.models.constraints import Bundles, Constraint, bundle_constraints
 from canon.results.frames import as_inputs
 from canon.results.rules import Decision, decisions_behind
+from canon.roles.descriptions.mentions import are_descriptions
+from canon.roles.findings import ReadDocuments, kinds_of
 from canon.sampling.settings import Settings
 
 
@@ -27,6 +29,7 @@ class Problem:
     settings: Settings
     model: Model
     decisions: tuple[Decision, ...] = ()  # those that the constraints were made from
+    documents: pd.DataFrame | None = None
 
     @classmethod
     def pose(
@@ -41,13 +44,23 @@ class Problem:
         bundles = bundle_constraints(constraints, mentions["mention"].array, corpus.seeds.columns)
         wordless = (corpus.tokens.lengths == 0)[corpus.spelling]
         rare = (np.bincount(corpus.spelling) < settings.min_count)[corpus.spelling] & (bundles.bundle < 0)
+        describing = are_descriptions(corpus.spellings)[corpus.spelling] & (bundles.bundle < 0)
         if (unusable := np.flatnonzero(wordless & (bundles.bundle >= 0))).size:
             raise InputError(f"A decision names mention {m}, which holds no word. Undo it." for m in unusable)
-        bundles = replace(bundles, excluded=bundles.excluded | wordless | rare)
+        bundles = replace(bundles, excluded=bundles.excluded | wordless | rare | describing)
         if bundles.excluded.all():
-            raise InputError("No mention is left: each holds no word, is too rare, or is marked as not an entity.")
+            raise InputError("No mention is left: each holds no name, is too rare, or is marked as not an entity.")
         model = settings.model.build(corpus, bundles)
-        return cls(mentions.copy(deep=False), corpus, bundles, settings, model, decisions_behind(constraints))
+        return cls(
+            mentions.copy(deep=False), corpus, bundles, settings, model, decisions_behind(constraints), documents
+        )
+
+    @cached_property
+    def read_documents(self) -> ReadDocuments | None:
+        """The documents, ready for the pass that finds descriptions and affiliations."""
+        if self.documents is None:
+            return None
+        return ReadDocuments.read(self.mentions, self.documents, kinds_of(self.model.kind, self.model.group))
 
     @cached_property
     def inputs(self) -> pd.DataFrame:

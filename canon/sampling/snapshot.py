@@ -10,9 +10,10 @@ import pandas as pd
 
 from canon.models.base import Sample
 from canon.results.corrections import with_decisions
+from canon.results.described import role_columns
 from canon.results.frames import DECIMALS, Frames
 from canon.results.result import Result
-from canon.results.sampled import bound_baseline, posterior_state, sample_state
+from canon.results.sampled import bound_baseline, posterior_state, read_roles, sample_state
 from canon.sampling.chains import Chain, Step
 from canon.sampling.posterior import Posterior
 from canon.sampling.problem import Problem
@@ -76,7 +77,7 @@ class Snapshot:
         problem, settings = self._problem, self._problem.settings
         posterior = self.posterior()
         fitted = meanwhile(problem.model.fitted, posterior.consensus)
-        state = posterior_state(problem, posterior, self._previous)
+        state, findings = read_roles(problem, posterior_state(problem, posterior, self._previous))
         info = {
             "settings": settings.to_json(),
             "versions": {"python": python_version()}
@@ -93,6 +94,10 @@ class Snapshot:
         }
         if layout := problem.mentions.attrs.get("layout"):
             info["layout"] = layout
+        if findings and (roles := role_columns(state.columns)):
+            info["role_columns"] = roles
         baseline = bound_baseline(state, problem.decisions, self._previous)
-        result = Result(state, baseline, problem.inputs, self.trace, info, model_arrays=fitted.result())
+        result = Result(
+            state, baseline, problem.inputs, self.trace, info, model_arrays=fitted.result(), findings=findings
+        )
         return with_decisions(result, problem.decisions)

@@ -18,9 +18,10 @@ from canon.results.frames import as_inputs
 from canon.results.result import Result
 from canon.results.rules import Decision, constraints_of, fitting
 from canon.results.sampled import bound_baseline
-from canon.results.state import places_in
+from canon.results.state import TableState, places_in
 from canon.review.growth.addition import add_answer
 from canon.review.growth.excerpt import take_excerpt, text_of
+from canon.roles.findings import Findings, ReadDocuments, kinds_of, no_findings, updated
 from canon.sampling.driver import stream
 from canon.sampling.settings import Settings
 from canon.sampling.snapshot import Snapshot
@@ -119,7 +120,17 @@ class Extension:
         grown = replace(
             earlier, state=state, baseline=baseline, inputs=inputs, trace=answer.trace, info=info, decisions=()
         )
-        return with_decisions(grown, self._decisions)
+        return with_decisions(replace(grown, findings=self._findings(state, inputs)), self._decisions)
+
+    def _findings(self, state: TableState, inputs: pd.DataFrame) -> Findings:
+        """The earlier findings, with each document that has new mentions read again."""
+        earlier = self._earlier.findings
+        if self._documents is None:
+            return earlier
+        touched = text_of(self._new, "doc_id").drop_duplicates()
+        texts = self._documents[places_in(touched, as_text(self._documents["doc_id"])) >= 0]
+        read = ReadDocuments.read(inputs, texts, kinds_of(np.array(state.kinds)[state.kind], state.group))
+        return updated(earlier or no_findings(), read.find(state.row), read.doc_ids)
 
 
 def extend(

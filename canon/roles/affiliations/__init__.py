@@ -1,0 +1,1 @@
+"""Affiliations: which people belong to which organisations."""
