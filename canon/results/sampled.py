@@ -76,9 +76,9 @@ def posterior_state(problem: Problem, posterior: Posterior, previous: Result | N
 def read_roles(problem: Problem, state: TableState) -> tuple[TableState, Findings]:
     """Make the pass over the documents, and fill the linked columns if the model leaves them to it."""
     findings = problem.read_documents.find(state.row) if problem.read_documents else {}
-    if (linked := getattr(problem.model, "linked_columns", None)) is not None:
+    if problem.reading:
         statements, corpus = (findings or no_findings())["statements"], problem.corpus
-        state = with_links(state, linked, statements, corpus.document, corpus.position)
+        state = with_links(state, problem.reading.linked_columns, statements, corpus.document, corpus.position)
     return state, findings
 
 

@@ -37,13 +37,15 @@ class Cast:
     named_sex: Ints  # FEMALE, MALE or 0, as the row's names suggest
 
     @classmethod
-    def gather(cls, reading: Reading, row: Ints, sex: Ints) -> "Cast":
+    def gather(cls, reading: Reading, row: Ints, sex: Floats) -> "Cast":
         """`row` and `sex` are given for each of the `Names` that were read."""
         row, document = row[reading.name], reading.document(reading.name_token)
         member = pd.factorize(pair_keys(document, row))[0]
         first = first_by(member, int(member.max(initial=-1)) + 1)
         kind = classify(reading.symbol[reading.name_token[first]], "P", "O")
-        row_sex = np.sign(np.bincount(row, sex[reading.name])).astype(np.int8)
+        row_sex = np.sign(np.bincount(row, (np.sign(sex) * (np.abs(sex) > LEAST_SURE_SEX))[reading.name])).astype(
+            np.int8
+        )
         return cls(reading, member, row[first], kind, document[first], row_sex[row[first]])
 
     @cached_property
@@ -168,8 +170,7 @@ class Cast:
         return self.count + np.bincount(self.member[self._antecedents[self._antecedents >= 0]], minlength=len(self.row))
 
 
-def sex_of_names(names: pd.Series) -> Ints:
-    """FEMALE, MALE or 0 for each name, if it is taken for a person's."""
+def sex_of_names(names: pd.Series) -> Floats:
+    """From -1 (surely a man's) to 1 (surely a woman's), for each name."""
     spelling, spellings = names.factorize()
-    sex = Parser().parse(spellings.tolist(), np.full(len(spellings), Kind.PER)).sex
-    return (np.sign(sex) * (np.abs(sex) > LEAST_SURE_SEX)).astype(np.int8)[spelling]
+    return Parser().parse(spellings.tolist(), np.full(len(spellings), Kind.PER)).sex[spelling]

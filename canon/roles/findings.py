@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from canon.arrays import Ints, lookup
+from canon.arrays import Floats, Ints, lookup
 from canon.corpus.frames import as_text
 from canon.roles.affiliations.features import find_statements
 from canon.roles.affiliations.weigh import weigh
@@ -67,11 +67,16 @@ class ReadDocuments:
     doc_ids: pd.Index
     reading: Reading
     mention: Ints  # (names,) positions in the input
-    sex: Ints  # (names,)
+    sex: Floats  # (names,)
 
     @classmethod
-    def read(cls, mentions: pd.DataFrame, documents: pd.DataFrame, kind: Ints) -> "ReadDocuments":
-        """`kind` is each mention's PERSON, ORGANISATION or OTHER, or -1 if it is no name."""
+    def read(
+        cls, mentions: pd.DataFrame, documents: pd.DataFrame, kind: Ints, sex: Floats | None = None
+    ) -> "ReadDocuments":
+        """`kind` is each mention's PERSON, ORGANISATION or OTHER, or -1 if it is no name.
+
+        `sex` is each mention's, as the parser gives it, if the names have been parsed already.
+        """
         ids = as_text(mentions["doc_id"]).str.strip() if "doc_id" in mentions else pd.Series("", mentions.index)
         given = pd.Index(as_text(documents["doc_id"]).str.strip())
         wanted = given.isin(ids) & ~given.duplicated()
@@ -80,9 +85,7 @@ class ReadDocuments:
         document = doc_ids.get_indexer(distinct)[codes]
         start, end = locate(mentions, document, texts)
         named = np.flatnonzero((start >= 0) & (kind >= 0))
-        sex = np.zeros(len(named), np.int8)
-        people = kind[named] == PERSON
-        sex[people] = sex_of_names(as_text(mentions["mention"]).iloc[named[people]])
+        sex = sex_of_names(as_text(mentions["mention"]).iloc[named]) if sex is None else sex[named]
         return cls(
             doc_ids, read_documents(texts, Names(document[named], start[named], end[named], kind[named])), named, sex
         )

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,9 @@ from canon.results.rules import Decision, decisions_behind
 from canon.roles.descriptions.mentions import are_descriptions
 from canon.roles.findings import ReadDocuments, kinds_of
 from canon.sampling.settings import Settings
+
+if TYPE_CHECKING:
+    from canon.models.document.cells import Reading
 
 
 @dataclass(frozen=True)
@@ -55,12 +59,18 @@ class Problem:
             mentions.copy(deep=False), corpus, bundles, settings, model, decisions_behind(constraints), documents
         )
 
+    @property
+    def reading(self) -> "Reading | None":
+        """The parsed names and the plan of the columns, if the model makes them."""
+        return getattr(self.model, "reading", None)
+
     @cached_property
     def read_documents(self) -> ReadDocuments | None:
         """The documents, ready for the pass that finds descriptions and affiliations."""
         if self.documents is None:
             return None
-        return ReadDocuments.read(self.mentions, self.documents, kinds_of(self.model.kind, self.model.group))
+        sex = self.reading.names.sex[self.corpus.spelling] if self.reading else None
+        return ReadDocuments.read(self.mentions, self.documents, kinds_of(self.model.kind, self.model.group), sex)
 
     @cached_property
     def inputs(self) -> pd.DataFrame:
