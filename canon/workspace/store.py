@@ -23,7 +23,9 @@ from canon.workspace.disk import DISK_FULL, damaged
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 only adds keys to format 1, so an older project is read as it is and takes the new number when changed."""
+
 DATABASE = "project.sqlite"
 SECONDS_TO_WAIT_FOR_A_LOCK = 60
 
@@ -255,6 +257,8 @@ class Store:
         with self._connect() as database:
             database.execute("BEGIN IMMEDIATE")
             yield database
+            if database.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
+                database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             database.execute("COMMIT")
 
     @contextmanager

@@ -1,6 +1,8 @@
 """Projects that users have saved must keep opening. The fixture is never regenerated."""
 
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -19,6 +21,20 @@ def test_a_project_of_format_1_opens_with_its_run_and_decisions_and_runs_again(w
         assert entity["Birdie"] == entity["Dr. Ada Kell"] and entity["Monday"] == ""
         assert result.table.set_index("entity").at[entity["Renée Ault"], "title"] == "Prof."
     assert project.undo().description == "Added the mention “Ivo Brandt”"
+
+
+def test_a_project_of_format_2_opens(workspace):
+    project = workspace.import_archive(ROOT / "tests/fixtures/project-format-2.canon.zip")
+    assert project.data.mentions["mention"].tolist() == ["Ida Marsh", "Marsh"]
+    assert project.seeds.frame().to_dict("records") == [{"first": "Ida", "last": "Marsh"}]
+    assert project.undo().description == "Went back to the finished table"
+
+
+def test_a_changed_project_of_format_1_takes_the_new_number(workspace):
+    project = workspace.import_archive(ROOT / "tests/fixtures/project-format-1.canon.zip")
+    project.seeds.add_column("born")
+    with closing(sqlite3.connect(project.folder / "project.sqlite")) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
 
 
 def test_the_documented_example_runs(tmp_path, monkeypatch):

@@ -88,7 +88,7 @@ def test_a_cut_or_foreign_archive_is_refused(workspace):
 
 def test_a_newer_format_is_refused(project, workspace):
     with closing(sqlite3.connect(project.folder / "project.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(CanonError, match="newer Canon"):
         workspace.import_archive(io.BytesIO(archive_of(project)))
     (listing,) = workspace.projects()
