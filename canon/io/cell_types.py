@@ -14,12 +14,16 @@ _DATE = re.compile(r"(19|[2-9]\d)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d(\.\d+)?)?", re.A
 _TIME = re.compile(r"\d\d:\d\d:\d\d", re.ASCII)
 
 
+def pads_with_zeros(number_format: str) -> bool:
+    return re.fullmatch(r'0[0 \\"-]*0', number_format) is not None
+
+
 def padded(text: str, number_format: str) -> str:
     """A whole number as a format of zeros shows it: 7 under 000 is 007, and 21340001 under 00000-0000 is 02134-0001."""
+    if not (text.isdecimal() and pads_with_zeros(number_format)):
+        return text
     pattern = re.sub(r'[\\"]', "", number_format)
     places = pattern.count("0")
-    if not (text.isdecimal() and re.fullmatch(r"0[0 -]*0", pattern)):
-        return text
     digits = iter(text.zfill(places)[-places:])
     return text[:-places] + "".join(next(digits) if mark == "0" else mark for mark in pattern)
 

@@ -1,10 +1,8 @@
-"""Reading workbooks: values through calamine (also .xls and .ods), and what it does not tell through openpyxl."""
+"""Reading workbooks: .xlsx, and also .xls and .ods, through calamine."""
 
-import re
-import warnings
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -16,25 +14,15 @@ from canon.io.cell_types import TEXT_FORMAT, padded
 from canon.io.header_rows import filled, find_header, likeliest_header
 from canon.io.headers import header_key
 from canon.io.sources import Source, name_of, open_source, read_bytes
+from canon.io.xlsx_cells import Cell, described_cells
 
 SAMPLED_ROWS = 300  # from which each column's number format is taken
-# A formula with no value. One whose value is the empty text has the type "str".
-UNCOMPUTED = re.compile(rb'<c\b(?![^>]*t="str")[^>]*><f\b[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
-ZERO_PADDING = re.compile(rb'formatCode="[^"#.]*0[^"#.]*0[^"#.]*"')
 Grid = list[list[str]]
 
 
 class Sheet(NamedTuple):
     cells: Any  # calamine's sheet
     merged: list[tuple[tuple[int, int], tuple[int, int]]]  # the first and last row and column of each merged cell
-
-
-class Details(NamedTuple):
-    """openpyxl is slow, so it goes past the first rows only in a file that has one of these two things."""
-
-    workbook: Any
-    has_padded_numbers: bool
-    has_uncomputed_formulas: bool
 
 
 def read_excel(
@@ -62,10 +50,9 @@ def read_excel(
     best = max(heads, key=promise)
     chosen = [title for title in heads if title == best or (together and keys[best] and keys[title] == keys[best])]
     tables = {}
-    with _details(source) as details:
-        for title in chosen:
-            label = name if len(chosen) == 1 else f"{name}, sheet {title}"
-            tables[title] = _table(label, sheets[title], places[title], details)
+    for title in chosen:
+        label = name if len(chosen) == 1 else f"{name}, sheet {title}"
+        tables[title] = _table(label, sheets[title], places[title], source)
     if others := [title for title in heads if title not in chosen]:
         tables[best].attrs["notes"].append(f"{name}: read the sheet {', '.join(chosen)}, and not {', '.join(others)}.")
     return tables
@@ -115,32 +102,18 @@ def _rows(sheet: Sheet, most: int | None) -> Grid:
     return [[cell.value if isinstance(cell, CellError) else frames.cell_text(cell) for cell in row] for row in rows]
 
 
-@contextmanager
-def _details(source: Source) -> Iterator[Details | None]:
-    """An .xlsx file as openpyxl streams it, and None for a workbook of any other kind."""
-    from openpyxl import load_workbook
-
-    names: list[str] = []
+def _described_cells(source: Source, title: str, rows: int) -> Iterator[Cell]:
+    """Nothing for a workbook that is not .xlsx, or whose parts are not in their usual places."""
     if read_bytes(source, 2) == b"PK":
-        with open_zip(source) as archive:
-            names = archive.namelist()
-            styles = archive.read("xl/styles.xml") if "xl/styles.xml" in names else b""
-            sheets = (archive.read(path) for path in names if re.fullmatch(r"xl/worksheets/[^/]+\.xml", path))
-            uncomputed = any(b"<f" in xml and UNCOMPUTED.search(xml) for xml in sheets)
-    if "xl/workbook.xml" not in names:
-        yield None
-        return
-    with open_source(source) as file, warnings.catch_warnings(action="ignore"):  # about features that it drops
-        try:
-            workbook = load_workbook(file, read_only=True, keep_links=False)
-        except (ValueError, TypeError, LookupError, AttributeError, SyntaxError):
-            workbook = None  # openpyxl is strict about styles, and the values are good without them
-        yield workbook and Details(workbook, bool(ZERO_PADDING.search(styles)), uncomputed)
+        with open_zip(source) as archive, suppress(KeyError, SyntaxError):
+            yield from described_cells(archive, title, rows)
 
 
-def _table(name: str, sheet: Sheet, at: int | None, details: Details | None) -> pd.DataFrame:
+def _table(name: str, sheet: Sheet, at: int | None, source: Source) -> pd.DataFrame:
     rows, first = _rows(sheet, None), 0 if at is None else at + 1
-    formats, formulas = _apply_details(name, rows, first, details, sheet.cells.name) if details else ({}, {})
+    formats, formulas = _apply_details(
+        name, rows, first, _described_cells(source, sheet.cells.name, first + SAMPLED_ROWS)
+    )
     # A merged cell belongs to each of its rows. Across columns it is only a wide cell.
     for (top, left), (bottom, _) in sheet.merged:
         for row in rows[top + 1 : bottom + 1] if top >= first else ():
@@ -158,7 +131,7 @@ def _table(name: str, sheet: Sheet, at: int | None, details: Details | None) -> 
 
 
 def _apply_details(
-    name: str, rows: Grid, first: int, details: Details, title: str
+    name: str, rows: Grid, first: int, cells: Iterable[Cell]
 ) -> tuple[dict[int, str], dict[int, list[int]]]:
     """Pad numbers as they are shown, and write out formulas that have no value.
 
@@ -166,28 +139,27 @@ def _apply_details(
     """
     formats: dict[int, Counter[str]] = {}
     formulas: dict[int, list[int]] = {}
-    sheet, whole = details.workbook[title], details.has_padded_numbers or details.has_uncomputed_formulas
-    sheet.reset_dimensions()  # some programs state them wrongly
-    for number, cells in enumerate(sheet.iter_rows(max_row=None if whole else first + SAMPLED_ROWS), 1):
-        for column, cell in enumerate(cells if number > first else ()):
-            if cell.value is None:
-                continue
-            if number > len(rows) or column >= len(rows[0]):  # calamine saw nothing this far out
-                width = max(column + 1, len(rows[0]))
-                frames.check_size(name, width, number)
-                for row in rows if width > len(rows[0]) else ():
-                    row += [""] * (width - len(row))
-                rows += [[""] * width for _ in range(number - len(rows))]
-            row = rows[number - 1]
-            if cell.data_type == "f" and not row[column] and details.has_uncomputed_formulas:
-                row[column] = str(getattr(cell.value, "text", cell.value))
-                formulas.setdefault(column, []).append(number)
-            elif cell.data_type in "nf":
-                row[column] = padded(row[column], cell.number_format)
-            formats.setdefault(column, Counter())[TEXT_FORMAT if cell.data_type == "s" else cell.number_format] += 1
+    for cell in (cell for cell in cells if cell.row >= first):
+        if cell.formula:
+            _widen(name, rows, cell)
+            rows[cell.row][cell.column] = cell.formula
+            formulas.setdefault(cell.column, []).append(cell.row + 1)
+        elif cell.row < len(rows) and cell.column < len(rows[0]):
+            rows[cell.row][cell.column] = padded(rows[cell.row][cell.column], cell.number_format)
+            formats.setdefault(cell.column, Counter())[cell.number_format] += 1
     # Text among numbers, such as "n/a", does not make a column of text.
     usual = {
         column: max(counts, key=lambda format: (format != TEXT_FORMAT, counts[format]))
         for column, counts in formats.items()
     }
     return usual, formulas
+
+
+def _widen(name: str, rows: Grid, cell: Cell) -> None:
+    """Make room for a cell that lies beyond the last value."""
+    width = max(cell.column + 1, len(rows[0]))
+    frames.check_size(name, width, max(cell.row + 1, len(rows)))
+    if width > len(rows[0]):
+        for row in rows:
+            row += [""] * (width - len(row))
+    rows += [[""] * width for _ in range(cell.row + 1 - len(rows))]
