@@ -47,7 +47,8 @@ def test_only_csv_and_tsv_change_a_formula(tmp_path, what, column, format):
 
 
 def test_the_workbook_shows_confidence():
-    book = openpyxl.load_workbook(streams.BytesIO(io.export_bytes("workbook", "xlsx", **FRAMES)))
+    typed = {"table": FRAMES["table"].assign(type="PER")}
+    book = openpyxl.load_workbook(streams.BytesIO(io.export_bytes("workbook", "xlsx", **FRAMES | typed)))
     assert book.sheetnames == ["Table", "Mentions", "Aliases"]
     header, ada, formula = book["Table"].iter_rows()
     assert [cell.value for cell in header[-2:]] == ["first probability", "last probability"]
