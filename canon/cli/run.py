@@ -10,6 +10,7 @@ import typer
 
 import canon
 from canon.cli.console import STOPPED, stop_request, tell
+from canon.cli.evidence import Evidence, NoEvidence, evidence_lines, evidence_option, with_own_headings
 from canon.cli.folders import is_finished, taking_turns
 from canon.cli.inputs import read_inputs
 from canon.cli.options import Columns, Documents, Encoding, Header, Inputs, Overwrite, ReadAs, Scheduler, Seeds, Sheet
@@ -80,6 +81,8 @@ def run(
     sheet: Sheet = None,
     header: Header = None,
     read_as: ReadAs = None,
+    evidence: Evidence = None,
+    no_evidence: NoEvidence = False,
     seeds: Seeds = None,
     preset: Annotated[
         str | None, typer.Option(help="Columns in place of seeds: people, organisations, players or chinese.")
@@ -111,7 +114,7 @@ def run(
 
     if seeds and preset:
         raise InputError("--seeds and --preset both give the table's columns. Use one of them.")
-    chosen = model_settings(model, _model_options(options or []))
+    chosen = model_settings(model, _model_options(options or []) | evidence_option(evidence, no_evidence, model))
     settings = canon.Settings(chosen, sweeps, chains, seed, threshold, min_count)
     columns = canon.preset(preset or "people")
     io.check_not_input(run_files(out), [*sources, seeds, documents])
@@ -138,6 +141,7 @@ def run(
     reading = {"encoding": encoding, "sheet": sheet, "column": column, "header": header, "read_as": read_as}
     mentions, seed_table, texts = read_inputs(sources, seeds, documents, scheduler, **reading)
     start_quickly()
+    settings = with_own_headings(settings, mentions)
     seed_table = columns if preset else seed_table
     if earlier and Problem.pose(mentions, seed_table, texts, settings, ()).fingerprint != earlier:
         raise InputError(
@@ -157,6 +161,8 @@ def run(
             raise typer.Exit(STOPPED)
         canon.save_result(result, out, overwrite=overwrite or earlier is not None)
     print(f"{outcome(len(result.table), len(mentions))}, in {out}")
+    for line in evidence_lines(result.info):
+        print(line)
     if seeds:
         print(f"Columns: {', '.join(result.columns)}")
     if left_out := int((result.group < 0).sum()):

@@ -41,6 +41,7 @@ class Corpus:
     types: list[str]  # in capitals, with PERSON as PER and ORGANIZATION as ORG; "" if not given
 
     seeds: Seeds
+    table: pd.DataFrame  # the mentions as they were given, for their other columns
 
     @cached_property
     def wordless(self) -> Flags:
@@ -161,4 +162,5 @@ def encode(mentions: pd.DataFrame, seeds: pd.DataFrame | None = None, documents:
         spelling_type=spelling_type,
         types=types,
         seeds=seed_table,
+        table=mentions.rename(columns=str),
     )

@@ -1,7 +1,7 @@
 """What people call their columns, and matching a heading however it is typed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 MENTION_COLUMNS = ("doc_id", "start", "end", "mention", "type", "left", "right")
 TEXT_COLUMNS = ("text", "content", "body", "full_text", "document", "article", "正文", "文本", "内容")
@@ -50,6 +50,12 @@ _HEADING_WORDS = {*_OTHER_WORDS, *NAME_HEADINGS, *ROLE_HEADINGS, *TEXT_COLUMNS, 
 def header_key(name: str) -> str:
     """`Doc ID`, `doc-id` and `DOC_ID ` all have the key `docid`."""
     return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def unused_name(name: str, taken: Container[str], prefix: str) -> str:
+    while name in taken:
+        name = prefix + name
+    return name
 
 
 def find_column(columns: Iterable[str], *names: str) -> str | None:

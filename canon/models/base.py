@@ -70,6 +70,9 @@ class Model(Protocol):
     terms: Sequence[str]
     """The names of the factors into which `evidence` splits a log weight."""
 
+    info: Mapping[str, Any]
+    """JSON values that the result's `info` gains."""
+
     def start(self, rng: np.random.Generator) -> State:
         """A first state that honours the constraints."""
 

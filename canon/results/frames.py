@@ -1,6 +1,5 @@
 """The one builder of a result's frames. It turns a table state into text, and decides nothing."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Floats, Ints, best_by, first_by, lookup
+from canon.io.headers import unused_name
 from canon.results.state import TableState, appended, numbers, texts_at
 
 DECIMALS = 4
@@ -16,12 +16,6 @@ DECIMALS = 4
 def most_mentioned_first(row: Ints, size: Ints) -> Ints:
     """The rows in the table's order. `row` is each mention's row or -1, and ties go by the first mention."""
     return np.lexsort([first_by(row + 1, len(size) + 1)[1:], -size])
-
-
-def unused_name(name: str, taken: Sequence[str] | pd.Index, prefix: str) -> str:
-    while name in taken:
-        name = prefix + name
-    return name
 
 
 def with_entities(mentions: pd.DataFrame, entity: Any, probability: Floats) -> pd.DataFrame:

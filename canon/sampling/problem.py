@@ -12,6 +12,7 @@ import pandas as pd
 
 from canon.arrays import Ints, first_by
 from canon.corpus.encoding import Corpus, encode
+from canon.corpus.frames import as_arrow
 from canon.errors import InputError
 from canon.models.base import Model, Sample, Schedule
 from canon.models.constraints import Bundles, Constraint, bundle_constraints
@@ -116,7 +117,8 @@ class Problem:
         total = zlib.crc32(json.dumps([*small, corpus.spellings]).encode())
         for array in corpus.spelling, corpus.document, corpus.position, bundles.bundle, bundles.apart, bundles.excluded:
             total = zlib.crc32(array.tobytes(), total)
-        for texts in corpus.left, corpus.right, corpus.texts:
+        evidence = [as_arrow(corpus.table[own["column"]]) for own in self.model.info.get("columns", ()) if own["used"]]
+        for texts in corpus.left, corpus.right, corpus.texts, *evidence:
             if texts is not None and (data := texts.buffers()[2]):
                 ends = np.frombuffer(texts.buffers()[1], np.int64)[[texts.offset, texts.offset + len(texts)]]
                 total = zlib.crc32(data[ends[0] : ends[1]], total)

@@ -91,6 +91,7 @@ class Snapshot:
             "resumed_from_sweep": self.resumed_from_sweep,
             "chain_agreement": round(float(np.average(posterior.agreement, weights=problem.weight)), DECIMALS),
             "next_entity": state.next_entity,
+            **problem.model.info,
         }
         if layout := problem.mentions.attrs.get("layout"):
             info["layout"] = layout

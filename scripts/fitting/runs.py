@@ -6,6 +6,7 @@ import pandas as pd
 
 from canon.corpus.encoding import Corpus, encode
 from canon.models.constraints import Bundles, bundle_constraints
+from canon.models.document.cells import read_corpus
 from canon.models.document.network import Weights
 from canon.models.document.text_model import TextModel
 from canon.sampling.driver import solve
@@ -23,5 +24,5 @@ def blind(mentions: pd.DataFrame, documents: pd.DataFrame | None) -> tuple[Corpu
 def run_with(weights: Weights, mentions: pd.DataFrame, documents: pd.DataFrame | None) -> tuple[TextModel, Snapshot]:
     """A run with default settings."""
     corpus, bundles = blind(mentions, documents)
-    model = TextModel(corpus, bundles, weights, context=True, namesakes=1)
+    model = TextModel(corpus, read_corpus(corpus), bundles, weights, context=True, namesakes=1)
     return model, deque(solve(Problem(mentions, corpus, bundles, Settings(), model), None, None, None, 0), maxlen=1)[0]

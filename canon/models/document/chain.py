@@ -1,6 +1,7 @@
 """A graph of links, bound to the sampler and to the table's cells: what every form of the document model shares."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class LinkModel:
 
     def __init__(self, reading: Reading, groups: Groups, graph: Graph, cells: Cells, bundles: Bundles) -> None:
         self.reading, self.groups, self.graph, self.cells = reading, groups, graph, cells
+        self.info: Mapping[str, Any] = {}
         self.links = graph.links(groups, bundles)
         self.shown = np.flatnonzero(groups.mentions)
         seeded = np.flatnonzero(groups.is_seed)

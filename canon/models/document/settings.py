@@ -20,6 +20,8 @@ class DocumentSettings:
     Attributes:
         context: Whether documents on different subjects count against two mentions being one entity.
         namesakes: Multiplies the odds that a known name belongs to somebody new. Raise it to split more.
+        evidence: The headings of the other columns that tell entities apart, as a list; an empty list uses none.
+            By default, a table without documents uses those that prove useful.
     """
 
     name: ClassVar[str] = "document"
@@ -27,6 +29,7 @@ class DocumentSettings:
 
     context: bool = True
     namesakes: float = 1.0
+    evidence: tuple[str, ...] | None = None
 
     def __post_init__(self) -> None:
         problems = []
@@ -34,6 +37,10 @@ class DocumentSettings:
             problems.append(f"context is {self.context!r}, but must be true or false.")
         if not isinstance(self.namesakes, int | float) or not 1e-6 <= self.namesakes <= 1e6:
             problems.append(f"namesakes is {self.namesakes!r}, but must be a number from 0.000001 to 1000000.")
+        if isinstance(self.evidence, list | tuple) and all(isinstance(heading, str) for heading in self.evidence):
+            object.__setattr__(self, "evidence", tuple(dict.fromkeys(self.evidence)))
+        elif self.evidence is not None:
+            problems.append(f'evidence is {self.evidence!r}, but must be a list of headings, such as ["zip"].')
         if problems:
             raise InputError(problems)
 
@@ -43,7 +50,6 @@ class DocumentSettings:
         return Schedule(total, burn_in, -(-(total - burn_in) // MOST_SAMPLES), stops_when_settled=sweeps is None)
 
     def build(self, corpus: Corpus, bundles: Bundles) -> Model:
-        from canon.models.document.network import default_weights
-        from canon.models.document.text_model import TextModel
+        from canon.models.document.building import build_model
 
-        return TextModel(corpus, bundles, default_weights(), self.context, self.namesakes)
+        return build_model(corpus, bundles, self.context, self.namesakes, self.evidence)

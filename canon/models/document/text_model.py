@@ -11,7 +11,7 @@ from canon.corpus.encoding import Corpus
 from canon.models.base import Sample
 from canon.models.constraints import Bundles
 from canon.models.document.calibration import calibration_features
-from canon.models.document.cells import read_corpus
+from canon.models.document.cells import Reading
 from canon.models.document.chain import LinkModel
 from canon.models.document.conflicts import conflict_cells
 from canon.models.document.graph import build_graph
@@ -22,8 +22,9 @@ from canon.models.document.study import study_corpus
 class TextModel(LinkModel):
     terms = FACTORS
 
-    def __init__(self, corpus: Corpus, bundles: Bundles, weights: Weights, context: bool, namesakes: float) -> None:
-        reading = read_corpus(corpus)
+    def __init__(
+        self, corpus: Corpus, reading: Reading, bundles: Bundles, weights: Weights, context: bool, namesakes: float
+    ) -> None:
         self.weights, self.study = weights, study_corpus(corpus, bundles, reading.parser, reading.names, context)
         graph = build_graph(self.study, weights.links, namesakes)
         cells = conflict_cells(self.study.pairs.names, self.study.scopes.name)

@@ -1,7 +1,9 @@
 """The paper's model, bound to a corpus."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +34,7 @@ class PaperModel:
     """Monte Carlo EM: sweeps sample rows and columns, and now and then τ and β are fitted to the samples."""
 
     terms: Sequence[str] = explain.TERMS
+    info: Mapping[str, Any] = MappingProxyType({})
 
     def __init__(self, corpus: Corpus, bundles: Bundles, settings: PaperSettings) -> None:
         self.settings = settings

@@ -1,0 +1,182 @@
+"""Learning a table's weights with no labels.
+
+Each record copies an earlier one, with errors, or starts an entity. Expectation-maximisation fits how often each field
+is copied how closely. Between its rounds the entities are guessed afresh, and values are counted by entity again.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from canon.arrays import Floats, Ints, Ragged
+from canon.jit import njit
+from canon.models.document.sheets.chance import Chance, estimate_chance, log_chance
+from canon.models.document.sheets.fields import FAMILY, GIVEN, NAME_FIELDS, WHOLE_NAME
+from canon.models.document.sheets.levels import Level
+from canon.models.document.sheets.priors import LEVELS, Scope
+from canon.models.document.sheets.records import Pairs, Records
+from canon.models.document.sheets.weights import (
+    AGREES,
+    DISAGREES,
+    SMALL_TABLE,
+    STATE,
+    STATES,
+    UNKNOWN,
+    Weights,
+    link_terms,
+    outcomes,
+)
+
+ROUNDS, STEPS = 3, 4
+MOST_FITTED_PAIRS = 150_000
+MOST_RANDOM_PAIRS = 40_000
+BATCH = 500_000
+MATCH_PSEUDO_COUNT = 10
+REPLACED = [Level.CONFLICT, Level.DIFFERENT]
+MOVED = 0.7
+"""The prior chance that a value of the home differs, in two records of one entity in which another one does."""
+LEAST_INFORMATION = 0.01
+"""The mutual information, in nats, from which one field's errors are taken to go with another's."""
+
+
+class Learned(NamedTuple):
+    weights: Weights
+    row: Ints  # (records,) the guess at the entities under which values were counted
+    log_odds: Floats  # (pairs,)
+
+
+@njit(cache=True, nogil=True)
+def _likeliest_rows(links: Ragged, odds: Floats) -> Ints:
+    """Put each record in turn in the row to which its links weigh the most, or in a new one."""
+    row, total = np.arange(len(links.starts) - 1), np.zeros(len(links.starts) - 1)
+    for record in range(len(row)):
+        best = 1.0
+        for link in range(links.starts[record], links.starts[record + 1]):
+            other = row[links.values[link]]
+            total[other] += odds[link]
+            if total[other] > best:
+                best, row[record] = total[other], other
+        for link in range(links.starts[record], links.starts[record + 1]):
+            total[row[links.values[link]]] = 0
+    return row
+
+
+def _odds(log_odds: Floats) -> Floats:
+    return np.exp(log_odds.astype(np.float64))
+
+
+def _posterior(pairs: Pairs, log_odds: Floats) -> Floats:
+    """The E step: the chance that each link is the one that its record takes."""
+    odds = _odds(log_odds)
+    return odds / (1 + np.bincount(pairs.left, odds))[pairs.left]
+
+
+def _concentration(entities: float, rows: int) -> float:
+    """The concentration at which a Chinese restaurant process expects so many entities, with two rows imagined."""
+    entities, rows, alpha = entities + 1, rows + 2, entities
+    for _ in range(50):
+        alpha *= entities / (alpha * np.log1p(rows / alpha))
+    return alpha
+
+
+def _parents(records: Records, order: Ints, pairs: Pairs, posterior: Floats) -> Ints:
+    """For each field, the earlier one whose disagreement best predicts its own, as in a Chow-Liu tree."""
+    parent, state = np.full(len(order), -1), STATE[pairs.level]
+    for rank, child in enumerate(order[:-NAME_FIELDS]):
+        homes = [f for f in order[:rank] if {records.fields[g].prior.scope for g in (f, child)} == {Scope.HOME}]
+        parent[child], best = homes[0] if homes else -1, LEAST_INFORMATION
+        for other in order[:rank]:
+            counts = np.bincount(state[other] * STATES + state[child], posterior, STATES**2)
+            both = counts.reshape(STATES, STATES)[:UNKNOWN, :UNKNOWN] + 1e-9
+            independent = np.outer(both.sum(axis=1), both.sum(axis=0)) / both.sum()
+            information = (np.sum(both * np.log(both / independent)) - 2) / (counts.sum() + 1)
+            if information > best:
+                parent[child], best = other, information
+    parent[GIVEN] = FAMILY
+    return parent
+
+
+def _replacement_rates(records: Records, place: int, pairs: Pairs, posterior: Floats) -> Floats:
+    """How often this part of the name is replaced outright, in links that a birth date or an identifier vouches for.
+
+    Other links cannot tell a replaced name from a spouse or a firm at the same address.
+    """
+    own = [f for f in range(NAME_FIELDS, len(records.fields)) if records.fields[f].prior.scope == Scope.ENTITY]
+    vouched = (pairs.level[own] == Level.SAME).any(axis=0)
+    counts = np.bincount(pairs.level[place, vouched], posterior[vouched], len(Level))[:LEVELS]
+    counts = counts + 10 * MATCH_PSEUDO_COUNT * records.fields[place].prior.match
+    return counts[REPLACED] / counts.sum()
+
+
+def _match(records: Records, parent: Ints, pairs: Pairs, posterior: Floats, sampled: Ints) -> Floats:
+    """The M step. A record's identical copies count as links on which every field agrees."""
+    match = np.ones((len(parent), STATES, len(Level)))
+    repeats, is_person = np.maximum(records.copies[sampled] - 1, 0), records.fields[FAMILY].value[sampled] >= 0
+    for place, (field, outcome) in enumerate(zip(records.fields, outcomes(pairs, parent), strict=True)):
+        counts = np.bincount(outcome, posterior, match[0].size).reshape(STATES, -1)[:, :LEVELS].astype(np.float64)
+        compared = ~is_person if place == WHOLE_NAME else field.value[sampled] >= 0
+        if place in (GIVEN, WHOLE_NAME):
+            counts[:, REPLACED] = counts.sum(axis=1, keepdims=True) * _replacement_rates(
+                records, place, pairs, posterior
+            )
+        counts[AGREES, Level.SAME] += repeats[compared].sum()
+        strength = max(MATCH_PSEUDO_COUNT, 1 / field.prior.different)  # so that one pair cannot vouch for itself
+        overall = counts.sum(axis=0) + strength * np.maximum(field.prior.match, 1e-4)
+        assumed = np.tile(overall / overall.sum(), (STATES, 1))
+        if field.prior.scope == records.fields[parent[place]].prior.scope == Scope.HOME:
+            assumed[DISAGREES] = (1 - MOVED) * assumed[DISAGREES] + MOVED * (np.arange(LEVELS) == Level.DIFFERENT)
+        counts[UNKNOWN] = 0
+        counts += np.array([[strength], [MATCH_PSEUDO_COUNT], [1]]) * assumed
+        match[place, :, :LEVELS] = counts / counts.sum(axis=1, keepdims=True)
+    return match
+
+
+def _log_odds(records: Records, weights: Weights, pairs: Pairs, row: Ints) -> Floats:
+    log_odds = np.empty(len(pairs.left), np.float32)
+    for first in range(0, len(log_odds), BATCH):
+        log_odds[first : first + BATCH] = terms_under(
+            records, weights, pairs.take(slice(first, first + BATCH)), row
+        ).sum(0)
+    return log_odds
+
+
+def terms_under(records: Records, weights: Weights, pairs: Pairs, row: Ints) -> Floats:
+    """`link_terms`, for weights whose values were counted by the entities `row`."""
+    return link_terms(records, weights, pairs, _log_chance(records, weights.chance, pairs, row))
+
+
+def _log_chance(records: Records, chance: Chance, pairs: Pairs, row: Ints) -> Floats:
+    return log_chance(records, chance, pairs, row[pairs.left] != row[pairs.right])
+
+
+def learn(records: Records, links: Ragged, pairs: Pairs) -> Learned:
+    """`links` lists each record's possible antecedents, and `pairs` compares them, in the same order."""
+    size, rows = records.size, int(records.copies.sum())
+    rng = np.random.default_rng(0)
+    random = records.compare(*rng.integers(size, size=(2, min(MOST_RANDOM_PAIRS, size * size // 2))))
+    sampled = np.flatnonzero(rng.random(size) * len(links.values) <= MOST_FITTED_PAIRS)
+    fitted = pairs.take(links.places(sampled))
+
+    # Firms and places with one name are taken to be one until the columns say otherwise. People are not.
+    row = _likeliest_rows(links, _odds(pairs.name_odds) * (pairs.level[WHOLE_NAME] != Level.MISSING))
+    weights = Weights(
+        estimate_chance(records, row, random, settled=False),
+        np.array([[np.append(np.maximum(field.prior.match, 1e-4), 1)] * STATES for field in records.fields]),
+        parent=np.full(len(records.fields), -1),
+        concentration=_concentration(min(size, rows) / 2, rows),
+        trust_in_names=SMALL_TABLE / (SMALL_TABLE + size),
+    )
+    posterior = _posterior(fitted, terms_under(records, weights, fitted, row)[0])  # by the names alone
+    for number in range(ROUNDS):
+        chance = estimate_chance(records, row, random, settled=True) if number else weights.chance
+        weights = weights._replace(chance=chance, parent=_parents(records, chance.order, fitted, posterior))
+        fitted_chance = _log_chance(records, chance, fitted, row)
+        for _ in range(STEPS):
+            weights = weights._replace(match=_match(records, weights.parent, fitted, posterior, sampled))
+            posterior = _posterior(fitted, link_terms(records, weights, fitted, fitted_chance).sum(axis=0))
+            entities = size * (1 - posterior.sum() / len(sampled))
+            weights = weights._replace(concentration=_concentration(min(entities, rows), rows))
+        log_odds = _log_odds(records, weights, pairs, row)
+        if number < ROUNDS - 1:
+            row = _likeliest_rows(links, _odds(log_odds))
+    return Learned(weights, row, log_odds)

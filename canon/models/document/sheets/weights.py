@@ -1,0 +1,71 @@
+"""The log odds of a link between two records, field by field."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from canon.arrays import Floats, Ints
+from canon.models.document.sheets.chance import Chance
+from canon.models.document.sheets.fields import GIVEN, NAME_FIELDS
+from canon.models.document.sheets.levels import Level, Style
+from canon.models.document.sheets.priors import Scope
+from canon.models.document.sheets.records import Pairs, Records
+
+AGREES, DISAGREES, UNKNOWN = range(STATES := 3)
+STATE = np.repeat(np.int8([AGREES, DISAGREES, UNKNOWN]), [Level.CONFLICT, Level.MISSING - Level.CONFLICT, 1])
+"""For each level, what it tells a field that depends on this one."""
+
+LINK_TERMS = ("name", "popularity")
+"""The terms of a link's log odds that come before those of the columns."""
+SMALL_TABLE = 50
+"""At this many records, the odds learned from the table count as much as the odds that names alone give."""
+CLASH = -10.0
+LEAST_LIST_WEIGHT = 0.0
+"""A list shows only some of an entity's items, so two that share none say nothing against a link."""
+POPULARITY_POWER = 0.7
+
+
+class Weights(NamedTuple):
+    """All that is learned from a table."""
+
+    chance: Chance
+    match: Floats  # (fields, STATES, levels) Fellegi and Sunter's m probabilities, given the state of the parent field
+    parent: Ints  # (fields,) the field whose errors go with this one's, or -1
+    concentration: float  # of the Chinese restaurant process: the weight of a new entity, against 1 for each record
+    trust_in_names: float  # the share that the odds of the names alone have in the name's term
+
+
+def outcomes(pairs: Pairs, parent: Ints) -> Ints:
+    """(fields, pairs) places in each field's flattened m probabilities."""
+    state = np.where(parent[:, None] >= 0, STATE[pairs.level[parent]], np.int8(UNKNOWN))
+    return state * np.int8(len(Level)) + pairs.level
+
+
+def _explained_by_relatives(records: Records, weights: Weights, ratios: Floats) -> Floats:
+    """The part of the log odds that a relative in the same home would earn just as well."""
+    shared = [place for place, field in enumerate(records.fields) if field.prior.scope != Scope.ENTITY]
+    against_new = np.float32(np.log(weights.chance.relatives / weights.concentration))
+    return np.logaddexp(0, ratios[shared].sum(axis=0) + against_new)
+
+
+def link_terms(records: Records, weights: Weights, pairs: Pairs, log_chance: Floats) -> Floats:
+    """(2 + columns, pairs) the log odds of each link against a new entity: name, popularity, and then each column."""
+    log_match = np.log(weights.match.reshape(len(records.fields), -1)).astype(np.float32)
+    ratios = (
+        np.array([own[at] for own, at in zip(log_match, outcomes(pairs, weights.parent), strict=True)]) - log_chance
+    )
+    np.minimum(ratios, 0, ratios, where=pairs.level == Level.CONFLICT)
+    for ratio, field in zip(ratios, records.fields, strict=True):
+        if field.prior.style == Style.ITEMS:
+            np.maximum(ratio, LEAST_LIST_WEIGHT, ratio)
+
+    disagrees = STATE[pairs.level] == DISAGREES
+    name = ratios[:NAME_FIELDS].sum(axis=0) - np.float32(np.log(weights.concentration))
+    # Names alone cannot say how often a name is replaced outright, so they are asked only about names that are alike.
+    alike = ~disagrees[:NAME_FIELDS].any(axis=0)
+    name += alike * np.float32(weights.trust_in_names) * (pairs.name_odds - name)
+    name -= disagrees[GIVEN] * _explained_by_relatives(records, weights, ratios)
+    name += np.float32(CLASH) * pairs.clash
+    # A record that is repeated often draws others to it, but it is the less likely to be contradicted.
+    popularity = POPULARITY_POWER * np.log(np.maximum(records.copies, 1), dtype=np.float32)[pairs.right]
+    return np.vstack([name, popularity * ~disagrees.any(axis=0), ratios[NAME_FIELDS:]])
