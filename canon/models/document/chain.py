@@ -37,7 +37,7 @@ class LinkModel:
         self.kind = reading.types[self._spelling]
         names = reading.names
         letters = np.fromiter(map(len, names.words), np.int64)[names.tokens.values] * IS_KEYED[names.role]
-        self.anchor = 1 + np.bincount(names.tokens.owners, letters, names.size).astype(np.int64)[self._spelling]
+        self.anchor: Ints = 1 + np.bincount(names.tokens.owners, letters, names.size).astype(np.int64)[self._spelling]
 
     def start(self, rng: np.random.Generator) -> State:
         forest = Forest.empty(self.cells, int(rng.integers(1 << 63)))

@@ -89,6 +89,7 @@ class DocumentModel:
         mentioned = np.bincount(groups.of_mention + 1, minlength=groups.size + 1)[1:] > 0
         self.shown = np.flatnonzero(mentioned).astype(np.int32)
         self.group = lookup((np.cumsum(mentioned) - 1).astype(np.int32), groups.of_mention)
+        self.info: dict[str, object] = {}
         self.kind = given_kinds(corpus, self.group)
         self.anchor = name_letters(corpus, self.group)
         self.columns: Sequence[str] = corpus.seeds.columns

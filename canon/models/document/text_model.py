@@ -1,6 +1,6 @@
 """The document model, bound to mentions in text or to a bare list of names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from canon.models.document.study import study_corpus
 
 
 class TextModel(LinkModel):
-    terms = FACTORS
+    terms: Sequence[str] = FACTORS
 
     def __init__(
         self, corpus: Corpus, reading: Reading, bundles: Bundles, weights: Weights, context: bool, namesakes: float

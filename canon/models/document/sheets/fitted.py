@@ -122,7 +122,9 @@ class FittedSheet:
     @classmethod
     def from_arrays(cls, saved: Arrays) -> "FittedSheet | None":
         """None if the run used no column as evidence."""
-        own = {label.removeprefix(PREFIX): saved[label][()] for label in saved if label.startswith(PREFIX)}
+        own: dict[str, Any] = {
+            label.removeprefix(PREFIX): saved[label][()] for label in saved if label.startswith(PREFIX)
+        }
         if not own:
             return None
         words, forms, headings = (_unpacked(label, own).to_pylist() for label in ("words", "forms", "headings"))

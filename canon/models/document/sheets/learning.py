@@ -31,7 +31,7 @@ ROUNDS, STEPS = 3, 4
 MOST_FITTED_PAIRS = 150_000
 MOST_RANDOM_PAIRS = 40_000
 BATCH = 500_000
-MATCH_PSEUDO_COUNT = 10
+MATCH_PSEUDO_COUNT, REPLACEMENT_PSEUDO_COUNT = 10, 100
 REPLACED = [Level.CONFLICT, Level.DIFFERENT]
 MOVED = 0.7
 """The prior chance that a value of the home differs, in two records of one entity in which another one does."""
@@ -104,8 +104,8 @@ def _replacement_rates(records: Records, place: int, pairs: Pairs, posterior: Fl
     own = [f for f in range(NAME_FIELDS, len(records.fields)) if records.fields[f].prior.scope == Scope.ENTITY]
     vouched = (pairs.level[own] == Level.SAME).any(axis=0)
     counts = np.bincount(pairs.level[place, vouched], posterior[vouched], len(Level))[:LEVELS]
-    counts = counts + 10 * MATCH_PSEUDO_COUNT * records.fields[place].prior.match
-    return counts[REPLACED] / counts.sum()
+    smoothed = counts + REPLACEMENT_PSEUDO_COUNT * records.fields[place].prior.match
+    return smoothed[REPLACED] / smoothed.sum()
 
 
 def _match(records: Records, parent: Ints, pairs: Pairs, posterior: Floats, sampled: Ints) -> Floats:

@@ -1,6 +1,6 @@
 """The document model, bound to a table whose other columns are evidence."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -74,7 +74,7 @@ class SheetModel(LinkModel):
         super().__init__(reading, groups, graph, conflict_cells(records.names, records.name), bundles)
 
         headings = [column.heading for column in used]
-        self.terms = _with_headings(LINK_TERMS, headings, reserved=("calibration",))
+        self.terms: Sequence[str] = _with_headings(LINK_TERMS, headings, reserved=("calibration",))
         self.columns = _with_headings(tuple(reading.columns), headings, reserved=(*RESERVED_COLUMNS, "type"))
         self.info = {"columns": choice.report(learned.weights)}
         firsts = len(reading.values) + np.cumsum([0, *(len(column.keys) for column in used)])
@@ -99,7 +99,7 @@ class SheetModel(LinkModel):
 
     def parts(self, table: Sample) -> Parts:
         group, column = np.nonzero(self._value >= 0)
-        own = group, len(self.reading.columns) + column, self._value[group, column]
+        own = Parts(group, len(self.reading.columns) + column, self._value[group, column])
         both = Parts(
             *(np.concatenate(halves, dtype=np.int32) for halves in zip(super().parts(table), own, strict=True))
         )

@@ -29,7 +29,7 @@ class Pairs(NamedTuple):
     clash: Flags  # the names have different numbers, suffixes or given types
 
     def take(self, pairs: Ints | slice) -> "Pairs":
-        return Pairs(*(part[..., pairs] for part in self))
+        return self._make(part[..., pairs] for part in self)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def _expected_namesakes(names: Sequence[Field]) -> Floats:
 
 def _repeats(names: Sequence[Field], eligible: Flags, rng: np.random.Generator) -> Repeats:
     name, expected = names[WHOLE_NAME].value, _expected_namesakes(names)
-    rare = rng.permutation(np.flatnonzero(eligible & (expected <= max(RARE_NAME, np.quantile(expected, 1 / 3)))))
+    rare = rng.permutation(np.flatnonzero(eligible & (expected <= max(RARE_NAME, float(np.quantile(expected, 1 / 3))))))
     by_name = rare[np.argsort(name[rare], kind="stable")]
     repeated = np.flatnonzero(name[by_name[1:]] == name[by_name[:-1]])
     by_chance = np.minimum(expected[rare], 1).sum()

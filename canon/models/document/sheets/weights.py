@@ -12,7 +12,7 @@ from canon.models.document.sheets.priors import Scope
 from canon.models.document.sheets.records import Pairs, Records
 
 AGREES, DISAGREES, UNKNOWN = range(STATES := 3)
-STATE = np.repeat(np.int8([AGREES, DISAGREES, UNKNOWN]), [Level.CONFLICT, Level.MISSING - Level.CONFLICT, 1])
+STATE = np.repeat(np.arange(STATES, dtype=np.int8), [Level.CONFLICT, Level.MISSING - Level.CONFLICT, 1])
 """For each level, what it tells a field that depends on this one."""
 
 LINK_TERMS = ("name", "popularity")
