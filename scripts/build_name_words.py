@@ -8,6 +8,7 @@ The word list is Debian's wamerican-small. canon/names/data/NOTICE.md credits th
 
 import importlib
 import pkgutil
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -46,9 +47,14 @@ def census_shares(column: str) -> pd.Series:
     return pd.Series(percent / 100, index=table[0].str.lower())
 
 
+def is_one_name(name: str) -> bool:
+    """Some lists hold double names, and titles such as Mr."""
+    return not re.search("[ .-]", name) and bool(re.search("[aeiouy]", key_of(name)))
+
+
 def list_shares(listed: Collection[str], coverage: float) -> pd.Series:
     weights = listed if isinstance(listed, Mapping) else dict.fromkeys(listed, 1.0)
-    single = {name: weight for name, weight in weights.items() if " " not in name and "-" not in name}
+    single = {name: weight for name, weight in weights.items() if is_one_name(name)}
     shares = pd.Series(list(single.values()), index=list(map(key_of, single)), dtype=float).groupby(level=0).sum()
     return shares / shares.sum() * coverage * min(1, len(shares) / SHORTEST_LIST)
 

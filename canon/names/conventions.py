@@ -1,5 +1,6 @@
 """The conventions of every language, read from the files in data/languages."""
 
+import re
 import tomllib
 from collections import defaultdict
 from functools import cache
@@ -32,6 +33,7 @@ _TRAITS = {
     "organisation.heads": "organisation_head",
     "place.heads": "place_head",
 }
+_SYLLABARY = re.compile("[\u3041-\u30ff\uac00-\ud7a3]")
 SALUTATIONS = ("salutation.male", "salutation.female", "salutation.any")
 OFFICES = ("office.male", "office.female", "office.any")
 
@@ -97,8 +99,10 @@ def listed_traits() -> dict[str, int]:
     traits: dict[str, int] = defaultdict(int)
     for name, trait in _TRAITS.items():
         mask = bits(trait)
-        for word in words(name):
-            traits[word] |= mask
+        # The key of さん is that of San, which is no title.
+        for word in _SYLLABARY.sub("", "=".join(written(name))).split("="):
+            traits[key_of(word)] |= mask
+    traits.pop("", None)
     traits["and"] |= bits("conjunction")
     for short, full in shared_keys("words.abbreviations").items():
         traits[short] |= traits[full] & bits("organisation_head place_head")

@@ -24,6 +24,7 @@ _DOTTED_LETTERS = r"^\pL([. ]+\pL)+\.?-?$"
 
 # Shares of all people, as natural logs
 _SELDOM = np.log(1e-5)  # a dictionary word with fewer bearers is not taken for a name
+_RARE = np.log(1e-6)
 _COMMON = np.log(1e-4)
 _UNLISTED = np.log(3e-6)  # added to both shares, so that a rare name leans less
 # Log odds of a surname against a given name
@@ -99,13 +100,16 @@ def describe(forms: pa.Array, keys: pa.Array) -> Described:
     is_word = facts.ordinary | has(listed, "salutation office link")
     leading = has(listed, "leading_surname")
     known = (np.where(is_word, bearers > _SELDOM, bearers > np.log(2.5 * RAREST)) | leading) & ~has(shapes, "letters")
+    # One language's title is another's given name: Rey, Duc, Zia.
+    also_given = has(listed, "salutation office") & ~facts.ordinary & (facts.given > np.maximum(facts.family, _RARE))
+    known |= also_given & ~has(shapes, "letters")
     leaning = (np.logaddexp(facts.family, _UNLISTED) - np.logaddexp(facts.given, _UNLISTED)) * known
     leading &= facts.given < _COMMON
     leaning[leading] = np.maximum(leaning[leading], _LEADING_SURNAME)
     lexical = pack(
         known=known,
         ordinary=facts.ordinary & ~known,
-        common_given=known & (facts.given > _COMMON),
+        common_given=known & ((facts.given > _COMMON) | also_given),
         iberian=facts.iberian,
     )
     return Described(shapes | listed | lexical, leaning, facts.sex)

@@ -10,8 +10,11 @@ from canon.names.parsed import Kind
 from canon.names.traits import has
 
 KINDS = (Kind.PER, Kind.ORG, Kind.LOC)
-_CLEAR = 2.0  # the lead at which a name counts towards the prior
+_CLEAR = 2.0  # less evidence than this is no clue
 _STRONGEST_PRIOR = 3.5
+_PSEUDO_COUNTS = (0.6, 0.5, 0.4)
+_ROUNDS = 4
+_SAMPLE = 20_000
 
 
 def kind_evidence(names: Ragged, traits: Ints, is_place: Flags) -> Floats:
@@ -65,7 +68,33 @@ def kind_evidence(names: Ragged, traits: Ints, is_place: Flags) -> Floats:
 
 def kind_prior(evidence: Floats, typed: Ints) -> Floats:
     """(KINDS,) from the names that are clear, and from the kinds of those that have one."""
-    ranked = np.sort(evidence, axis=1)
-    clear = evidence.argmax(axis=1)[ranked[:, -1] - ranked[:, -2] >= _CLEAR]
-    counts = np.bincount(np.append(clear, typed), minlength=len(Kind))[: len(KINDS)] + np.array([0.6, 0.5, 0.4])
-    return np.maximum(np.log(counts / counts.max()), -_STRONGEST_PRIOR)
+    clear = evidence[np.ptp(evidence, axis=1) >= _CLEAR]
+    clear = clear[:: len(clear) // _SAMPLE + 1]
+    known = np.bincount(typed, minlength=len(Kind))[: len(KINDS)] * min(1, _SAMPLE / max(len(evidence), 1))
+    prior = np.zeros(len(KINDS))
+    # A firm may look like a person. Each round recounts with the last round's prior, so that a few such do not count.
+    for _ in range(_ROUNDS):
+        counts = np.bincount((clear + prior).argmax(axis=1), minlength=len(KINDS)) + known + _PSEUDO_COUNTS
+        prior = np.maximum(np.log(counts / counts.max()), -_STRONGEST_PRIOR)
+    return prior
+
+
+def rarer_kinds_words(names: Ragged, evidence: Floats, prior: Floats, size: int) -> Ints:
+    """For each of `size` words, its kind if only clear names of one of the list's rarer kinds hold it; otherwise -1."""
+    kind = (evidence + prior).argmax(axis=1)
+    clear = (evidence.max(axis=1) >= _CLEAR) & (names.lengths > 1)
+    held = np.zeros((size, len(KINDS)), np.bool_)
+    chosen = clear[names.owners]
+    held[names.values[chosen], kind[names.owners[chosen]]] = True
+    own = held.argmax(axis=1)
+    return np.where((held.sum(axis=1) == 1) & (own != np.argmax(prior)), own, -1)
+
+
+def likeliest_kinds(names: Ragged, evidence: Floats, prior: Floats, word_kind: Ints) -> Ints:
+    """The kind of each name. One with no clue of its own follows the names that hold all its words, as Varnex does."""
+    kind = (evidence + prior).argmax(axis=1)
+    unclear = evidence.max(axis=1) < _CLEAR
+    for own in KINDS:
+        shared = np.bincount(names.owners[word_kind[names.values] == own], minlength=names.size)
+        kind[unclear & (shared > 0) & (shared == names.lengths)] = own
+    return kind

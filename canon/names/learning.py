@@ -14,6 +14,7 @@ from canon.names.traits import has
 from canon.names.words import flags, key_of
 
 _VOTE_PSEUDO_COUNT = 1.5
+_VOTES_OF_A_TITLE = 3  # Mr. Darcy says more than a word's place does
 _SETTLED = 3.5
 _FEWEST_FOR_A_HABIT = 5
 _NO_NAME = "comma opening closing quote slash number ordinal particle link generation credential roman"
@@ -80,7 +81,8 @@ class People:
         given.append(words.values[comma + 1])
         titles = words.starts[:-1][words.lengths == 2]
         titles = titles[~self.named[titles] & has(traits[titles], "salutation office")]
-        family.append(words.values[titles[~has(traits[titles], "with_given_name with_either_name")] + 1])
+        addressed = words.values[titles[~has(traits[titles], "with_given_name with_either_name")] + 1]
+        family.append(np.repeat(addressed, _VOTES_OF_A_TITLE))
         as_given, as_family = (np.bincount(np.concatenate(v), minlength=len(self.leaning)) for v in (given, family))
         votes = np.log((as_family + _VOTE_PSEUDO_COUNT) / (as_given + _VOTE_PSEUDO_COUNT))
 

@@ -13,7 +13,7 @@ from canon.arrays import Flags, Floats, Ints, Ragged
 from canon.names import conventions, han, learning
 from canon.names.assembling import assemble
 from canon.names.describing import Described, describe, leaning_traits
-from canon.names.kinds import KINDS, kind_evidence, kind_prior
+from canon.names.kinds import KINDS, kind_evidence, kind_prior, likeliest_kinds, rarer_kinds_words
 from canon.names.parsed import TITLE_ROLES, Kind, Names, Role, from_words
 from canon.names.places import find_places
 from canon.names.splitting import Split, split_names
@@ -43,7 +43,8 @@ class _Batch:
     split: Split
     described: Described
     place: Ints  # (names,)
-    evidence: Floats  # (names with no kind, KINDS)
+    untyped: Ragged  # the tokens of the names with no kind
+    evidence: Floats  # (those names, KINDS)
 
 
 def _places(split: Split, wanted: Flags) -> Ints:
@@ -76,18 +77,18 @@ def _read(texts: Sequence[str], kinds: Ints) -> _Batch:
     evidence = kind_evidence(tokens, traits, place[untyped] >= 0)
     own = [han.kind_evidence(text) for text, wanted in zip(unspaced_texts, untyped[unspaced], strict=True) if wanted]
     evidence[unspaced[untyped]] += np.reshape(own, (-1, len(KINDS)))
-    return _Batch(kinds, unspaced, unspaced_texts, split, described, place, evidence)
+    return _Batch(kinds, unspaced, unspaced_texts, split, described, place, tokens, evidence)
 
 
 def _pair_texts(keys: pa.Array, left: Ints, right: Ints) -> pa.Array:
     return pc.binary_join_element_wise(keys.take(left), keys.take(right), pa.scalar("-", pa.large_string()))
 
 
-def _pairs_among(tokens: Ragged, keys: pa.Array, pairs: Sequence[str], fewest_words: int) -> Ints:
-    """The tokens that begin one of the pairs, in names that are long enough."""
+def _pairs_among(tokens: Ragged, keys: pa.Array, pairs: Sequence[str], among: Flags) -> Ints:
+    """The tokens that begin one of the pairs, `among` some names."""
     begins = flags(pc.is_in(keys, strings(pair.partition("-")[0] for pair in pairs)))[tokens.values]
     owner = tokens.owners
-    left = np.flatnonzero(begins[:-1] & (owner[:-1] == owner[1:]) & (tokens.lengths[owner[1:]] >= fewest_words))
+    left = np.flatnonzero(begins[:-1] & (owner[:-1] == owner[1:]) & among[owner[1:]])
     written = _pair_texts(keys, tokens.values[left], tokens.values[left + 1])
     return left[flags(pc.is_in(written, strings(pairs)))]
 
@@ -113,6 +114,7 @@ class Parser:
     initial_titles: tuple[str, ...] = ()  # letters that are titles at the start of a name
     surname_first: bool = False
     kind_prior: tuple[float, ...] = (0.0, -0.2, -0.4)
+    word_kinds: dict[str, int] = field(default_factory=dict)  # keys that mark a kind that is rare in the corpus
     _fitted: tuple[Sequence[str], _Batch] | None = field(default=None, repr=False, compare=False)
 
     @classmethod
@@ -131,6 +133,7 @@ class Parser:
         batch = _read(texts, np.asarray(kinds, np.int8))
         split, described = batch.split, batch.described
         parser = cls(kind_prior=tuple(kind_prior(batch.evidence, batch.kinds[batch.kinds >= 0]).tolist()))
+        parser._learn_kinds(batch)
         is_person = parser._kinds(batch) == Kind.PER
         if counts is not None:
             is_person &= np.asarray(counts) > 0
@@ -165,9 +168,18 @@ class Parser:
         letters = conventions.shared_keys("salutation.initials")
         self.initial_titles = tuple(letter for letter in letters if people.is_title(words.index(letter).as_py()))
 
+    def _learn_kinds(self, batch: _Batch) -> None:
+        words = batch.split.keys.dictionary_encode()
+        names = Ragged(batch.untyped.starts, words.indices.to_numpy()[batch.untyped.values])
+        kind = rarer_kinds_words(names, batch.evidence, np.array(self.kind_prior), len(words.dictionary))
+        self.word_kinds = dict(
+            zip(words.dictionary.filter(kind >= 0).to_pylist(), kind[kind >= 0].tolist(), strict=True)
+        )
+
     def _kinds(self, batch: _Batch) -> Ints:
         kinds = batch.kinds.copy()
-        kinds[kinds < 0] = (batch.evidence + self.kind_prior).argmax(axis=1)
+        word_kind = mapped(batch.split.keys, {word: kind + 1 for word, kind in self.word_kinds.items()}, np.int8) - 1
+        kinds[kinds < 0] = likeliest_kinds(batch.untyped, batch.evidence, np.array(self.kind_prior), word_kind)
         return kinds
 
     def leaning(self, words: Sequence[str]) -> Floats:
@@ -201,9 +213,11 @@ class Parser:
         traits[has(traits, "letter letters")] &= ~bits("given family surely")
         token_traits = traits[tokens.values]
         if self.hyphenated:
-            token_traits[_pairs_among(tokens, keys, self.hyphenated, fewest_words=3)] |= bits("hyphen")
+            # A hyphen must leave two names: Jean Luc may be a whole name.
+            units = np.bincount(tokens.owners[~has(token_traits, "hyphen salutation office")], minlength=tokens.size)
+            token_traits[_pairs_among(tokens, keys, self.hyphenated, units > 2)] |= bits("hyphen")
         if self.attached:
-            token_traits[_pairs_among(tokens, keys, self.attached, fewest_words=2)] |= bits("attached")
+            token_traits[_pairs_among(tokens, keys, self.attached, kind == Kind.PER)] |= bits("attached")
         if self.initial_titles:
             first = tokens.starts[:-1][(tokens.lengths > 1) & (kind == Kind.PER)]
             # After a description too: le président, M. Paul Roy
@@ -232,6 +246,8 @@ class Parser:
             "attached": _pack(self.attached),
             "initial_titles": _pack(self.initial_titles),
             "surname_first": np.array(self.surname_first),
+            "kind_words": _pack(list(self.word_kinds)),
+            "word_kinds": np.array(list(self.word_kinds.values()), np.int8),
             "kind_prior": np.array(self.kind_prior),
         }
 
@@ -246,5 +262,6 @@ class Parser:
             attached=tuple(_unpack(arrays["attached"])),
             initial_titles=tuple(_unpack(arrays["initial_titles"])),
             surname_first=bool(arrays["surname_first"]),
+            word_kinds=dict(zip(_unpack(arrays["kind_words"]), arrays["word_kinds"].tolist(), strict=True)),
             kind_prior=tuple(arrays["kind_prior"].tolist()),
         )

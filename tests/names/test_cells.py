@@ -35,6 +35,8 @@ def cells(rows, seeds=None, types=None):
         ("A. Kell / A. Kell / Aron Kell", {"first": "Aron", "last": "Kell"}),
         ("Ada Lindqvsit / Ada Lindqvist / Lindqvist", {"first": "Ada", "last": "Lindqvist"}),
         ("Lizzy / Lizzy / Lizzy / Elizabeth Tarrow", {"first": "Elizabeth", "last": "Tarrow"}),
+        ("T. J. Voss / TJ Voss", {"first": "T.J.", "last": "Voss"}),
+        ("Miss Taylor / Mrs. Voss / Mrs. Voss", {"title": "Mrs.", "last": "Voss"}),
         ("Carter / Carter Zwolin", {"first": "Carter", "last": "Zwolin"}),
         ("Dovi / Mr. Zwolin", {"title": "Mr.", "first": "Dovi", "last": "Zwolin"}),
         ("Lucía Cárdenas Ortega / Cárdenas / Cárdenas", {"first": "Lucía", "last": "Cárdenas Ortega"}),

@@ -49,6 +49,9 @@ def described(names, i=0):
         ("Sen. Ben Oakes", "office senator, given ben, family oakes"),
         ("Van Aster / Greta Van Aster", "particle van, family aster"),
         ("Ada Kell/Varnex", "given ada, family kell, aside varnex"),
+        ("Rey Ortega", "given rey, family ortega"),
+        ("Aung San Lwin", "given aung, particle san, family lwin"),
+        ("Mr Tarrow", "salutation mr, family tarrow"),
         ("Dean Oakes", "given dean, family oakes"),
         ("Mr. King", "salutation mr, family king"),
         ("Sir Edmund", "salutation sir, given edmund"),
@@ -150,6 +153,11 @@ def test_each_name_has_its_own_kind():
 )
 def test_an_unclear_name_is_of_its_lists_kind(others, kind):
     assert parse(f"Quillon / {others}").kind[0] == kind
+
+
+def test_a_short_form_is_of_its_full_forms_kind():
+    names = parse("Quillon / Quillon Shipping Ltd / Mr. Kell / Ms. Voss / Dr. Ada Pike / Pike")
+    assert [Kind(kind).name for kind in names.kind] == ["ORG", "ORG", "PER", "PER", "PER", "PER"]
 
 
 def test_a_list_may_put_every_surname_first():

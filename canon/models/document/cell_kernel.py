@@ -6,8 +6,36 @@ from canon.arrays import Ints
 from canon.jit import njit
 from canon.models.document.offers import Offers
 
-UNCONFIRMED = 1e-4
-"""The weight of a lone word that no fuller name of its row shows. It fills only a cell that is otherwise empty."""
+UNCONFIRMED = 0.05
+"""The weight of a lone word that no fuller name of its row shows. It is often a nickname or a slip."""
+
+
+@njit(cache=True, nogil=True)
+def _names_by_row(row: Ints, name: Ints, weight: Ints, rows: int, names: int) -> tuple[Ints, Ints]:
+    """Each row's distinct names. Returns where each row's start, and (pairs, 2) a name and its mentions in that row."""
+    starts = np.zeros(rows + 2, np.int32)
+    for r in row:
+        starts[r + 2] += r >= 0
+    starts = np.cumsum(starts)
+    pairs = np.empty((len(row), 2), np.int32)
+    for group, r in enumerate(row):  # a counting sort, which leaves the start of row r in starts[r]
+        if r >= 0:
+            pairs[starts[r + 1], 0], pairs[starts[r + 1], 1] = name[group], max(weight[group], 1)
+            starts[r + 1] += 1
+
+    place = np.full(names, -1, np.int32)  # of each name's latest distinct pair
+    count = 0
+    for r in range(rows):
+        first = count
+        for i in range(starts[r], starts[r + 1]):
+            own, mentions = pairs[i, 0], pairs[i, 1]
+            if place[own] < first:
+                place[own], pairs[count, 0], pairs[count, 1] = count, own, 0
+                count += 1
+            pairs[place[own], 1] += mentions
+        starts[r] = first
+    starts[rows] = count
+    return starts, pairs
 
 
 @njit(cache=True, nogil=True)
@@ -17,28 +45,21 @@ def choose_cells(offers: Offers, row: Ints, name: Ints, weight: Ints, cells: Int
     Group `i` has the name `name[i]` and `weight[i]` mentions, and sits in `row[i]`, or in no row if that is -1.
     """
     rows, columns = cells.shape
-    first_group = np.full(rows, -1, np.int32)
-    next_group = np.empty(len(row), np.int32)
-    for group in range(len(row)):
-        if row[group] >= 0:
-            next_group[group] = first_group[row[group]]
-            first_group[row[group]] = group
-
+    starts, pairs = _names_by_row(row, name, weight, rows, len(offers.starts) - 1)
     score = np.zeros(len(offers.value), np.float32)  # of each option, in the row at hand
     scored = np.empty(len(offers.value), np.int32)  # the options whose score is not 0
     filled = np.full(columns, -1, np.int32)  # the last row in which a fuller name made an offer to the column
     best = np.zeros(columns, np.float32)
     for r in range(rows):
-        count, has_lone_word = 0, False
-        for lone_words in (False, True):
-            group = first_group[r] if has_lone_word or not lone_words else -1
-            while group >= 0:
-                for offer in range(offers.starts[name[group]], offers.starts[name[group] + 1]):
+        # Add up the offers, those of lone words last, as the others decide their column.
+        count = 0
+        for lone_words in range(2):
+            for pair in range(starts[r], starts[r + 1]):
+                for offer in range(offers.starts[pairs[pair, 0]], offers.starts[pairs[pair, 0] + 1]):
                     option, other = offers.option[offer], offers.other[offer]
-                    has_lone_word |= other >= 0
                     if lone_words != (other >= 0):
                         continue
-                    amount = offers.strength[offer] * max(weight[group], 1)
+                    amount = offers.strength[offer] * pairs[pair, 1]
                     if other < 0:
                         filled[offers.column[option]] = r
                     elif score[other] > score[option]:
@@ -51,10 +72,11 @@ def choose_cells(offers: Offers, row: Ints, name: Ints, weight: Ints, cells: Int
                         scored[count] = option
                         count += 1
                     score[option] += amount
-                group = next_group[group]
 
-        best[:] = 0
-        for middle_names in (False, True):
+        # Choose the winners, the middle name last, as it must repeat no other cell.
+        for column in range(columns):
+            best[column] = 0
+        for middle_names in range(2):
             for i in range(count):
                 option = scored[i]
                 column, value = offers.column[option], offers.value[option]

@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from canon.arrays import Flags, Floats, Ints, Ragged, best_by, pair_keys
 from canon.models.document.layouts import Layout, Plan
+from canon.names.describing import LEANS
 from canon.names.han import UNSPACED_CHARACTER
-from canon.names.parsed import NAME_ROLES, Kind, Names, Role
+from canon.names.parsed import NAME_ROLES, TITLE_ROLES, Kind, Names, Role
 from canon.names.words import flags, strings, writing_quality
 
 # How much one mention of a value counts, beside a mention of a plain one-word value.
@@ -76,7 +77,8 @@ def _word_columns(names: Names, chosen: Flags, columns: tuple[int, ...], plan: P
     inner = np.bincount(tokens.values[position < length - 1], minlength=size)
     final = np.bincount(tokens.values[(position == length - 1) & (length > 1)], minlength=size)
     leading = np.bincount(tokens.values[(position == 0) & (length > 1)], minlength=size)
-    step = np.minimum(2 * leading < inner, len(columns) - 2)
+    # Angeles only follows Los, but Trail Blazers also stands without Portland.
+    step = np.where(leading > 0, leading < inner, min(1, len(columns) - 2))
     column = np.array(columns)[np.where((inner > 0) & (inner >= final / 2), step, -1)]
     seeded = {w: c for c in columns if c < len(plan.seed_words) for cell in plan.seed_words[c] for w in cell}
     return np.array([seeded.get(word, own) for word, own in zip(names.words, column.tolist(), strict=True)], np.int32)
@@ -119,6 +121,11 @@ def _joined(texts: pa.Array, places: Ints, starts: Ints) -> pa.Array:
 
 def _phrases(names: Names, plan: Plan) -> _Phrases:
     role = _with_particles(names)
+    is_letter = (pc.binary_length(strings(names.words)).to_numpy() == 1)[names.tokens.values]
+    # Initials alone are one given name: T.J. Voss.
+    spelt_out = np.isin(role, (Role.GIVEN, Role.MIDDLE)) & ~is_letter
+    only_initials = np.bincount(names.tokens.owners[spelt_out], minlength=names.size) == 0
+    role[(role == Role.MIDDLE) & only_initials[names.tokens.owners]] = Role.GIVEN
     column = _token_columns(names, role, plan)
     forms, words, owner = strings(names.forms), strings(names.words), names.tokens.owners
     han = flags(pc.match_substring_regex(forms, f"^{UNSPACED_CHARACTER}+$"))
@@ -140,8 +147,8 @@ def _phrases(names: Names, plan: Plan) -> _Phrases:
     is_salutation = role[last] == Role.SALUTATION
     written = pc.replace_substring(pc.utf8_lower(text.filter(is_salutation)), ".", "")
     key = pc.replace_with_mask(key, is_salutation, written)
-    spelt_out = (pc.binary_length(words).to_numpy() > 1)[names.tokens.values] & (names.role != Role.PARTICLE)
-    count = np.diff(np.append(0, np.cumsum(spelt_out[kept]))[starts])
+    count = np.diff(np.append(0, np.cumsum((~is_letter & (names.role != Role.PARTICLE))[kept]))[starts])
+    text = pc.replace_with_mask(text, count == 0, pc.replace_substring(text.filter(count == 0), ". ", "."))
     own_role = np.where(np.isin(role[last], _THING_WORDS), Role.WORD, role[last])
     return _Phrases(owner[last], column[last], own_role, text, key, count)
 
@@ -167,8 +174,7 @@ def _values(phrases: _Phrases, mentions: Ints) -> tuple[Ints, list[str]]:
     uses = np.bincount(text, mentions[phrases.name], len(distinct))
     quality = 8 * tidy + 2 * writing_quality(distinct) + hyphenated + uses / (uses.sum() + 1)
     best = text[best_by(value, quality[text], len(keys.dictionary))]
-    shown = pc.replace_substring_regex(distinct.take(best), r"(^| )(\pL\.) (\pL\.)( |$)", r"\1\2\3\4")
-    return value, shown.to_pylist()
+    return value, distinct.take(best).to_pylist()
 
 
 def make_offers(names: Names, mentions: Ints, leaning: Floats, plan: Plan) -> tuple[Offers, list[str]]:
@@ -191,6 +197,9 @@ def make_offers(names: Names, mentions: Ints, leaning: Floats, plan: Plan) -> tu
         lone = phrases.role == Role.LONE
         is_surname = leaning[name[lone]] >= 0
         column[lone], other[lone] = np.where(is_surname, family, given), np.where(is_surname, given, family)
+        # Miss Taylor stays a surname in the row of Mrs. Weston.
+        titled = np.bincount(names.tokens.owners[np.isin(names.role, TITLE_ROLES)], minlength=names.size) > 0
+        other[lone & titled[name] & (leaning[name] > LEANS)] = -1
     kept = np.arange(len(column))[column >= 0]
 
     # The initial of W. Tobias Wren is his middle name, if his row calls him Tobias.
