@@ -367,17 +367,32 @@ def invented_corpora(count: int, seed: int = 0) -> Iterator[tuple[pd.DataFrame, 
 
 
 def invented_archive(documents: int, seed: int) -> pd.DataFrame:
-    """Years of news, in which many people share a surname. A document names a person in full, and then briefly."""
-    inventor, surnames = Inventor(seed), stock().family[: documents // 2]
-    people = [(*inventor._person(), inventor._common(surnames)) for _ in range(2 * documents)]
+    """Years of news, in which many people share a surname or a given name.
+
+    A document names a person in full, and then briefly. A few are so famous that they need no introduction, and
+    their surname means them even beside a relative's full name.
+    """
+    inventor = Inventor(seed)
+    surnames = [inventor._word() for _ in range(documents // 2)]
+    givens = [inventor._person()[::2] if inventor.random() < 0.5 else (inventor._word(), "male") for _ in range(300)]
+    people = [(*inventor._common(givens), inventor._common(surnames)) for _ in range(2 * documents)]
     beats = [inventor.sample(people, 30) for _ in range(len(people) // 30)]
+    famous = [inventor._person() for _ in range(3)]
+    relatives = [[f"{inventor._person()[0]} {family}" for _ in range(2)] for _, family, _ in famous]
     lines = []
     for document in range(documents):
-        beat = beats[int(len(beats) * inventor.random() ** 2)]
-        cast = dict.fromkeys([*(beat[int(30 * inventor.random() ** 2)] for _ in range(5)), inventor.choice(people)])
-        for given, own_id, sex, family in cast:
-            titled = f"{SALUTATIONS[sex][0]} {family}"
-            names = [inventor.choices([f"{given} {family}", titled, family], [20, 1, 1])[0]]
-            names += inventor._some([family, family, titled, f"{inventor.choice(OFFICES)} {family}"], 0.3)
-            lines += [(str(document), name, "PER", f"{given} {own_id} {family}") for name in names]
+        beat = inventor._common(beats)
+        named = []
+        for given, sex, family in dict.fromkeys([*(inventor._common(beat) for _ in range(5)), inventor.choice(people)]):
+            full, titled = f"{given} {family}", f"{SALUTATIONS[sex][0]} {family}"
+            later = inventor._some([family, family, titled, f"{inventor.choice(OFFICES)} {family}"], 0.3)
+            named += [(name, full) for name in inventor.choices([full, titled, family], [20, 1, 1]) + later]
+        for (given, family, sex), own in zip(famous, relatives, strict=True):
+            if inventor.random() < 0.15:
+                full, titled = f"{given} {family}", f"{SALUTATIONS[sex][0]} {family}"
+                names = inventor._some([full, f"President {family}", titled], 0.35) + [family] * inventor.randrange(
+                    1, 6
+                )
+                named += [(name, full) for name in names] + [(name, name) for name in inventor._some(own, 0.08)]
+        lines += [(str(document), name, "PER", entity) for name, entity in named]
     return pd.DataFrame(lines, columns=["doc_id", "mention", "type", "gold_entity"])

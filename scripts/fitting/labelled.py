@@ -22,7 +22,7 @@ WEIGHTS = dict.fromkeys(HUMAN_TEXT, 1.0) | {
     "historical": 0.15,
     "sanctions": 0.5,
     "invented": 4.0,
-    "invented archive": 0.5,
+    "invented archive": 2.0,
 }
 """Each set's share of the loss. Labels made by rules, and errors made by programs, count for less."""
 FOLDS = (
@@ -69,7 +69,7 @@ def _corpora(data: Path, name: str) -> Iterator[tuple[float, Labelled]]:
     if name == "invented":
         yield from ((1.0, corpus) for corpus in invented_corpora(INVENTED_CORPORA))
     elif name == "invented archive":
-        yield from ((1.0, (invented_archive(size, seed=size), None)) for size in (300, 1500))
+        yield from ((1.0, (invented_archive(size, seed=size), None)) for size in (150, 600, 4000))
     elif name == "en-docred":
         yield from ((1.0, corpus) for corpus in _introductions(data / "spans" / "en-docred.jsonl"))
     elif name == "sanctions":

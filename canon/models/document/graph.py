@@ -18,7 +18,7 @@ FULL_GRAPH = 50_000
 """Up to this many groups, the graph is as fine as the bounds below allow. Past it, it coarsens to save time."""
 MOST_TARGETS = (2, 8)
 """An option of many groups is spread over this many of them."""
-LEAST_SHARE = (1e-3, 1e-6)
+LEAST_SHARE = (2e-2, 1e-6)
 """Options that hold less of a group's probability are dropped."""
 LOG_SEED_ODDS = 2.0
 """A user types a seed because the corpus names it, so links with a seed are likelier than their names say."""
@@ -61,7 +61,7 @@ def _weigh(study: Study, network: Network, shift: Floats, names: tuple[int, int]
     terms[:, FACTORS.index("popularity")] += np.where(options["first"] < len(study.scopes.member_topic), *shift)
     odds = np.exp(np.minimum(terms @ np.ones(len(FACTORS), np.float32), 60))
     group = options["group"] - study.scopes.name_starts[names[0]]
-    least = max(LEAST_SHARE[1], LEAST_SHARE[0] * (1 - FULL_GRAPH / study.groups.size))
+    least = max(LEAST_SHARE[1], LEAST_SHARE[0] * (1 - FULL_GRAPH / study.groups.size) ** 3)
     kept: Flags = odds > least * (1 + np.bincount(group, odds))[group]
     return options[kept], terms[kept]
 

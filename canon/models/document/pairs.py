@@ -19,7 +19,14 @@ FULL = 10
 MOST_USES = 500
 """Counts enter the features no higher than they commonly were in training."""
 CORPUS_FEATURES = ("identical", "short uses", "full uses", "both repeated", "scanning errors", "core uses")
-PASSAGE_FEATURES = ("short beside full", "full beside short", "passages shared", "short beside core", *STATEMENTS)
+PASSAGE_FEATURES = (
+    "short beside full",
+    "full beside short",
+    "passages shared",
+    "short beside core",
+    "short alone",
+    *STATEMENTS,
+)
 
 
 def fullness(names: Profiles) -> Floats:
@@ -117,7 +124,7 @@ def find_pairs(
     """Pair each name with itself, its nearest neighbours, alike names in its passages, and those stated of it.
 
     `passages` lists each passage's names. Two names that are `typed` by the user pair only within their kind.
-    Also returns, for each name in `passages`, whether its passage holds an earlier name that is like it.
+    Also returns, for each name in `passages`, whether it is a short one whose passage holds a full one like it.
     """
     every, ease = np.arange(names.size), min(1, FULL_SEARCH / names.size)
     keys = name_keys(names, grams=ease == 1)
@@ -126,7 +133,8 @@ def find_pairs(
     later, earlier = alike_within(keys, *passages).T
     beside, times = np.unique(pair_keys(passages.values[later], passages.values[earlier]), return_counts=True)
     beside_earlier = np.zeros(len(passages.values), np.bool_)
-    beside_earlier[later[passages.values[later] != passages.values[earlier]]] = True
+    detail = fullness(names)[passages.values]
+    beside_earlier[later[(detail[later] < FULL) & (detail[earlier] > FULL)]] = True
     said = pair_keys(np.maximum(stated.one, stated.other), np.minimum(stated.one, stated.other))
     far = np.concatenate([pair_keys(every, every), pair_keys(nearest.owners, nearest.values), said[stated.is_alias]])
 
@@ -145,6 +153,8 @@ def find_pairs(
     core = pd.factorize(names.core)[0]
     same_core = pd.factorize(pair_keys(short, core[full]))[0]
     columns.append(np.minimum(np.bincount(same_core, together)[same_core] / np.maximum(uses[short], 1), 1))
+    alone = np.bincount(passages.values, ~beside_earlier, names.size)
+    columns.append((alone / (uses + 3))[short])
     columns += [differ & (total(said[stated.kind == kind]) > 0) for kind in range(len(STATEMENTS))]
     known = corpus_features(~differ, uses[short], uses[full], np.bincount(core, uses)[core[full]], noise)
     known[:, len(CORPUS_FEATURES) :] = np.transpose(columns)
