@@ -188,7 +188,7 @@ def find_again(project: Project, job: Job, finder: str, model: str | None) -> No
     with project.locked():
         if job.folder not in (other.folder for other in unfinished_findings(project)):
             raise InputError("Another tab has dealt with these documents.")
-        arguments = dict(job.arguments, finder=finder, model=model)
+        arguments: dict[str, Any] = dict(job.arguments, finder=finder, model=model)
         project.jobs(FINDING).start(find_and_add, **arguments)
         project.jobs(FINDING).delete(job)
 
