@@ -1,13 +1,15 @@
 """How much error the review queue removes, with the gold ids as the reviewer.
 
-python benchmarks/review.py FOLDER [--answers 50] [--seeds 3]
+python benchmarks/review.py FOLDER... [--answers 50] [--weights FOLDER] [--random] [--rerun]
 
-FOLDER holds mentions.csv (with gold_entity) and seeds.csv, and may hold documents.jsonl. The reviewer says "same" if
+FOLDER holds mentions.csv (with gold_entity) and may hold seeds.csv and documents.jsonl. The reviewer says "same" if
 the two sides' commonest gold ids are equal, and skips a question if a side has none. Random questions are drawn from
-the queue's own candidates, which is a much stronger rival than random pairs of rows.
+the queue's own candidates, which is a much stronger rival than random pairs of rows. `--weights` names the folder that
+`scripts/fit_review.py --held-out` wrote, so that each set is reviewed with weights that did not see it.
 """
 
 import argparse
+import json
 import time
 from collections.abc import Callable
 from functools import partial
@@ -20,13 +22,14 @@ import canon
 from canon import io
 from canon.results.corrections import check_decision
 from canon.results.decisions import Decision, constraints_of
+from canon.review.questions import default_weights
 from canon.review.queue import Question, answer, questions
 
 Ask = Callable[[canon.Result, list[Decision], list[str]], Question | None]
 
 
-def error(result: canon.Result) -> float:
-    return 1 - canon.evaluate(result, gold=result.mentions).scores["b3_f1"]
+def error(result: canon.Result, gold: pd.DataFrame) -> float:
+    return 1 - canon.evaluate(result, gold=gold).scores["b3_f1"]
 
 
 def best(result: canon.Result, decisions: list[Decision], skipped: list[str]) -> Question | None:
@@ -38,8 +41,8 @@ def at_random(seed: int, result: canon.Result, decisions: list[Decision], skippe
     return next(questions(result, decisions, skipped, rng), None)
 
 
-def review(run: canon.Result, ask: Ask, answers: int) -> list[Decision]:
-    result, gold = run, run.mentions["gold_entity"].replace("", None)
+def review(run: canon.Result, gold: pd.Series, ask: Ask, answers: int) -> list[Decision]:
+    result = run
     decisions: list[Decision] = []
     skipped: list[str] = []
     while len(decisions) < answers and (question := ask(result, decisions, skipped)):
@@ -54,33 +57,43 @@ def review(run: canon.Result, ask: Ask, answers: int) -> list[Decision]:
     return decisions
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--answers", type=int, default=50)
-    parser.add_argument("--seeds", type=int, default=3)
-    options = parser.parse_args()
-    texts = options.folder / "documents.jsonl"
+def measure(folder: Path, options: argparse.Namespace) -> list[dict[str, object]]:
+    mentions = io.read_mentions(folder / "mentions.csv")
     infer = partial(
         canon.infer,
-        io.read_mentions(options.folder / "mentions.csv"),
-        io.read_seeds(options.folder / "seeds.csv"),
-        documents=io.read_documents(texts) if texts.exists() else None,
+        mentions.drop(columns="gold_entity"),
+        io.read_seeds(path) if (path := folder / "seeds.csv").exists() else None,
+        documents=io.read_documents(path) if (path := folder / "documents.jsonl").exists() else None,
     )
-    records = []
-    for seed in range(options.seeds):
-        settings = canon.Settings(seed=seed)
-        run = infer(settings=settings)
-        for name, ask in ("queue", best), ("random", partial(at_random, seed)):
-            began = time.process_time()
-            decisions = review(run, ask, options.answers)
-            seconds = (time.process_time() - began) / max(len(decisions), 1)
-            shown = canon.apply_decisions(run, decisions)
-            rerun = infer(settings=settings, constraints=constraints_of(decisions), previous=shown)
-            before, after, later = error(run), error(shown), error(rerun)
-            records.append((name, 1 - before, 1 - after, 1 - after / before, 1 - later, 1 - later / before, seconds))
-    columns = ["questions", "F1 before", "F1 after", "error removed", "F1 on a rerun", "removed then", "CPU s/answer"]
-    print(pd.DataFrame(records, columns=columns).groupby("questions").mean().round(3).to_string())
+    if options.weights:
+        default_weights().update(json.loads((options.weights / f"{folder.name}.json").read_bytes()))
+    run, records = infer(), []
+    before = error(run, mentions)
+    for name, ask in [("queue", best), *[("random", partial(at_random, 0))] * options.random]:
+        began = time.process_time()
+        decisions = review(run, mentions["gold_entity"].replace("", None), ask, options.answers)
+        seconds = (time.process_time() - began) / max(len(decisions), 1)
+        shown = canon.apply_decisions(run, decisions)
+        record = {"set": folder.name, "questions": name, "F1 before": 1 - before, "CPU s/answer": seconds}
+        record["error removed"] = 1 - error(shown, mentions) / before
+        if options.rerun:
+            rerun = infer(constraints=constraints_of(decisions), previous=shown)
+            record["removed on a rerun"] = 1 - error(rerun, mentions) / before
+        records.append(record)
+    return records
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--answers", type=int, default=50)
+    parser.add_argument("--weights", type=Path)
+    parser.add_argument("--random", action="store_true", help="also ask questions in random order")
+    parser.add_argument("--rerun", action="store_true", help="also run again with the answers")
+    options = parser.parse_args()
+    found = pd.DataFrame([record for folder in options.folders for record in measure(folder, options)])
+    print(found.round(3).to_string(index=False))
+    print(found.groupby("questions").mean(numeric_only=True).round(3).to_string())
 
 
 if __name__ == "__main__":

@@ -14,8 +14,6 @@ from .models.constraints import Different as Different
 from .models.constraints import FixedCell as FixedCell
 from .models.constraints import NotEntity as NotEntity
 from .models.constraints import Same as Same
-from .models.document.seeds_help import explained_counts as explained_counts
-from .models.document.seeds_help import suggest_seeds as suggest_seeds
 from .models.document.settings import DocumentSettings as DocumentSettings
 from .models.paper.settings import PaperSettings as PaperSettings
 from .results.corrections import apply_decisions as apply_decisions
@@ -39,6 +37,8 @@ from .review.growth.extension import extend as extend
 from .review.link.linker import Linker as Linker
 from .review.queue import answer as answer
 from .review.queue import review_queue as review_queue
+from .review.seed_advice import explained_counts as explained_counts
+from .review.seed_advice import suggest_seeds as suggest_seeds
 from .sampling.blocks.run import infer_in_blocks as infer_in_blocks
 from .sampling.driver import infer as infer
 from .sampling.driver import stream as stream

@@ -16,10 +16,10 @@ import pyarrow.compute as pc
 from canon.arrays import Flags, Floats, Ints, Ragged, best_by, first_by, lookup, pair_keys
 from canon.corpus.frames import as_arrow
 from canon.names import lexicon
+from canon.names.conventions import title_words
 from canon.names.parsed import Kind, Role
 from canon.names.parsing import Parser
-from canon.names.tokens import is_han
-from canon.names.words import fold
+from canon.names.words import fold, is_han
 from canon.results.cells import Cell, distributions, likely_value, seeded_cells, shown_values
 from canon.results.frames import likeliest_values
 from canon.results.state import LIKELY, TableState
@@ -136,7 +136,7 @@ def _contradictions(state: TableState, row: Ints, group: Ints, texts: pa.Array) 
 def _differ(shown: str, meant: str) -> bool:
     """Whether a value in a name contradicts the cell's. A title, a nickname or the name behind an initial does not."""
     one, other = fold(shown), fold(meant)
-    if not lexicon.titles().isdisjoint(words_of(shown).split()) or one == other:
+    if not title_words().isdisjoint(words_of(shown).split()) or one == other:
         return False
     is_short = lexicon.is_short_for(one, other) or lexicon.is_short_for(other, one)
     return not (is_short or (len(other) == 1 and one.startswith(other)))

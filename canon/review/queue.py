@@ -74,7 +74,7 @@ def questions(
     rows, rules = Assignment.of(result.state), list(standing(joined(result.decisions, decisions)))
     rank = result.frames.rank
     apart = {(int(rank[one]), int(rank[other])) for one, other in rows_apart(rows, rules)}
-    doubts = Doubts(result, apart)
+    doubts = Doubts(result)
     for rule in rules:
         rows.certain[rule.placed] = True
         if rule.decision.kind == "merge":

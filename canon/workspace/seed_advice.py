@@ -44,13 +44,13 @@ def _frozen(seeds: pd.DataFrame) -> tuple[tuple[str, ...], _Cells]:
 
 @lru_cache(maxsize=8)
 def _explained(data: Data, columns: tuple[str, ...], rows: _Cells) -> list[int]:
-    from canon.models.document.seeds_help import explained_counts
+    from canon.review.seed_advice import explained_counts
 
     return explained_counts(data.mentions, pd.DataFrame(list(rows), columns=list(columns), dtype="str"))
 
 
 def _suggest(data: Data, seeds: pd.DataFrame) -> pd.DataFrame:
-    from canon.models.document.seeds_help import suggest_seeds
+    from canon.review.seed_advice import suggest_seeds
 
     sample = data.mentions.filter(["mention", "type"]).iloc[:: data.size // MENTIONS_FOR_SUGGESTIONS + 1]
     return suggest_seeds(sample, seeds)

@@ -84,8 +84,8 @@ def test_what_the_model_cannot_see_is_asked_early():
     assert {"Ivo Brandt"} in first
 
 
-def test_rows_with_no_cells_can_be_reviewed():
-    mentions = pd.DataFrame({"mention": ["Varnex Group", "Varnex", "Quillon"], "type": "ORG", "doc_id": "1"})
-    result = canon.infer(mentions, canon.preset("people"))
+def test_rows_with_no_cells_can_be_reviewed(result):
+    result = replace(result, state=replace(result.state, parts=result.state.parts[:0], cells=result.state.cells[:0]))
     assert result.variants.empty
-    assert all(0 <= question.probability <= 1 for question in review_queue(result))
+    assert (queue := review_queue(result))
+    assert all(0 <= question.probability <= 1 for question in queue)

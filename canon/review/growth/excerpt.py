@@ -8,12 +8,14 @@ import pandas as pd
 
 from canon.arrays import Flags, Ints, Ragged, lookup, pair_keys
 from canon.corpus.frames import as_text
+from canon.io.columns import other_columns
 from canon.models.constraints import Constraint, Different, Same
-from canon.models.document.groups import PASSAGE_MENTIONS
 from canon.results.result import Result
 from canon.results.state import places_in
-from canon.review.growth.rivals import MOST_RIVALS, find_rivals
+from canon.review.growth.rivals import find_rivals
 
+PASSAGE_MENTIONS = 400
+"""A long document is taken in pieces of this many mentions."""
 LEAST_SAMPLED = 5_000
 """As many mentions as are added, or this many, are sampled by document, so that the famous stay famous."""
 DOCUMENTS_PER_ROW = 3
@@ -45,7 +47,7 @@ class Excerpt:
         members = Ragged.from_pairs(self.row, np.arange(len(self.row)), int(self.row.max(initial=-1)) + 1)
         held = {row: tuple(members.at(row).tolist()) for row in np.flatnonzero(members.lengths).tolist()}
         contests = {tuple(self.rivals.at(name).tolist()) for name in np.flatnonzero(self.rivals.lengths > 1).tolist()}
-        pairs = {pair for rows in contests for pair in combinations(rows[: 2 * MOST_RIVALS], 2)}
+        pairs = {pair for rows in contests for pair in combinations(sorted(rows), 2)}
         apart = [Different(held[a][0], held[b][0]) for a, b in sorted(pairs) if a in held and b in held]
         new = np.flatnonzero(self.twin >= 0)
         twins = zip(
@@ -66,13 +68,14 @@ def _document_numbers(earlier: pd.DataFrame, new: pd.DataFrame) -> tuple[Ints, I
 
 
 def _twins(earlier: pd.DataFrame, placed: Ints, new: pd.DataFrame) -> Ints:
-    """Names with no document and no context go where their spelling went before, as they would in one run."""
+    """A name with no document or context goes where the same record went before, as it would in one run."""
+    columns = ["type", "mention", *other_columns(earlier)]
 
     def bare(frame: pd.DataFrame) -> Flags:
         return np.all([(text_of(frame, name) == "").to_numpy() for name in ("doc_id", "left", "right")], axis=0)
 
     def keys(frame: pd.DataFrame) -> pd.Series:
-        return text_of(frame, "type") + "\n" + text_of(frame, "mention")
+        return text_of(frame, columns[0]).str.cat([text_of(frame, name) for name in columns[1:]], sep="\n")
 
     if not (asking := bare(new)).any():
         return np.full(len(new), -1)
@@ -113,17 +116,11 @@ def take_excerpt(result: Result, new: pd.DataFrame) -> Excerpt:
     document, new_document = _document_numbers(mentions, new)
     spelling = text_of(mentions, "mention").factorize()[0]
 
-    def names(frame: pd.DataFrame, **numbers: Ints) -> pd.DataFrame:
-        return pd.DataFrame({name: text_of(frame, name).array for name in ("mention", "type")} | numbers)
-
-    distinct = placed[_firsts(row[placed], spelling[placed])]
-    known = names(mentions.filter(["mention", "type"]).iloc[distinct], row=row[distinct])
-    name, rival = find_rivals(known, names(new, document=new_document), result.seeds[:SEEDS_KEPT])
-
-    twin = _twins(mentions, placed, new)
+    rivals = find_rivals(result, new)
+    twin = _twins(result.inputs, placed, new)
     seed_rows = places_in(ids, result.seeds["entity"])
     wanted = np.zeros(len(ids), np.bool_)
-    wanted[rival] = wanted[seed_rows[:SEEDS_KEPT]] = True
+    wanted[result.frames.rank[rivals.values]] = wanted[seed_rows[:SEEDS_KEPT]] = True
     continued = placed[np.isin(document[placed], new_document)][::-1]
     continued = continued[_rank_within(document[continued]) < PASSAGE_MENTIONS]
     wanted[row[continued]] = wanted[row[placed[:1]]] = True
@@ -139,5 +136,4 @@ def take_excerpt(result: Result, new: pd.DataFrame) -> Excerpt:
         )
     unmentioned = result.table["mention_count"].to_numpy() == 0
     seeds = result.seeds[(wanted | unmentioned)[seed_rows]]
-    rivals = Ragged.from_pairs(name, result.frames.order[rival], int(name.max(initial=-1)) + 1)
     return Excerpt(placed, result.state.row[placed], rivals, seeds, twin)

@@ -26,8 +26,6 @@ from canon.sampling.driver import stream
 from canon.sampling.settings import Settings
 from canon.sampling.snapshot import Snapshot
 
-_READ_BY_MODELS = ["mention", "doc_id", "type", "left", "right", "start"]
-
 
 def stacked(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
     """One frame after the other. A column that one lacks, or that has two types, becomes text."""
@@ -61,8 +59,8 @@ class Extension:
         result = with_decisions(result, fitting(self._decisions, len(result.inputs)))
         self._earlier, self._new = result, as_inputs(mentions)
         self._excerpt = excerpt = take_excerpt(result, mentions)
-        old = result.mentions.filter(_READ_BY_MODELS).iloc[excerpt.positions]
-        self._mentions = stacked(old, mentions.filter(_READ_BY_MODELS))
+        old = result.inputs.iloc[excerpt.positions]
+        self._mentions = stacked(old, self._new)
         self._documents = None
         if documents is not None:
             wanted = text_of(self._mentions, "doc_id").drop_duplicates()

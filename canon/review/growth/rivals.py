@@ -3,64 +3,43 @@
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Flags, Ints, Ragged, first_by, pair_keys, sum_by_pair
-from canon.corpus.encoding import encode
-from canon.models.document.schema import infer_schema
-from canon.models.document.variants import find_variants
-from canon.review.link.reader import read_corpus
+from canon.arrays import Ints, Ragged, first_by, pair_keys, sum_by_pair
+from canon.corpus.frames import as_text
+from canon.io.conversion import type_name
+from canon.models.fitted import FittedModel
+from canon.results.result import Result
+from canon.results.state import texts_at
 
 MOST_RIVALS = 8
-"""Of the rows that fit a name in one way, only the most mentioned are considered."""
+LEAST_LOG_ODDS = -7.0
+"""Context seldom lifts a row whose names fit worse than this."""
 
 
-def _join(asker: Ints, wanted: Ints, key: Ints, row: Ints) -> tuple[Ints, Ints]:
-    """Pairs of an asker and a row that has the key it wants. Rows come in the table's order."""
-    distinct, code = np.unique(wanted, return_inverse=True)
-    place = pd.Index(distinct).get_indexer(key)
-    rows = Ragged.from_pairs(*sum_by_pair(place[place >= 0], row[place >= 0])[:2], len(distinct))
-    found = rows.keep(np.arange(len(rows.values)) - rows.starts[rows.owners] < MOST_RIVALS).take(code)
-    return asker[found.owners], found.values
+def find_rivals(result: Result, new: pd.DataFrame) -> Ragged:
+    """For each distinct new name, the rows of `result.state` that fit it best."""
+    state = result.state
+    placed = np.flatnonzero(state.row >= 0)
+    if not len(placed):
+        return Ragged.from_lists([])
+    spelling, texts = as_text(result.inputs["mention"]).factorize()
+    # A row uses a spelling once for each group, which is about once for each document.
+    leaders = first_by(state.group[placed], len(state.kind), placed)
+    leaders = np.union1d(leaders[leaders >= 0], _first_uses(state.row[placed], spelling[placed], placed))
+    row, spelling, uses = sum_by_pair(state.row[leaders], spelling[leaders])
+    kinds = texts_at(state.kinds, state.row_kind[row])
+    model = FittedModel.of(texts[spelling].tolist(), kinds.tolist(), row, uses.astype(np.int64), result.model_arrays)
+
+    names = new.reindex(columns=["mention", "type"]).apply(as_text).drop_duplicates()
+    types = names["type"].map({name: type_name(name) for name in names["type"].unique()})
+    found = model.candidates(model.read(names["mention"].tolist(), types.tolist()))
+    log_odds = found.terms.sum(axis=1)
+    best_first = np.lexsort([found.row, -log_odds, found.query])
+    query, row, log_odds = found.query[best_first], found.row[best_first], log_odds[best_first]
+    rank = np.arange(len(query)) - np.searchsorted(query, query)
+    kept = (rank < MOST_RIVALS) & (log_odds >= LEAST_LOG_ODDS)
+    return Ragged.from_pairs(query[kept], row[kept], len(names))
 
 
-def _unexplained(document: Ints, first: Ints, last: Ints) -> Flags:
-    """Whether a short name's word is in no full name of its document."""
-    full = first != last
-    held = np.append(pair_keys(document[full], first[full]), pair_keys(document[full], last[full]))
-    return ~full & ~np.isin(pair_keys(document, last), held)
-
-
-def find_rivals(known: pd.DataFrame, new: pd.DataFrame, seeds: pd.DataFrame) -> tuple[Ints, Ints]:
-    """Pairs of a new name's number and a row that it may mean, in order.
-
-    Both frames have `mention` and `type`. `known` has the `row` of each, and `new` the number of its `document`.
-    """
-    corpus = encode(pd.concat([frame[["mention", "type"]] for frame in (known, new)]), seeds)
-    readings = read_corpus(corpus, infer_schema(corpus))
-    core = readings.core
-    columns = (core >= 0).argmax(axis=1), core.shape[1] - 1 - (core[:, ::-1] >= 0).argmax(axis=1)
-    first, last = (core[np.arange(len(core)), column] for column in columns)
-    variants = find_variants(readings, Ragged.from_lists([]))
-    same = np.arange(len(readings.slot))
-    ends = np.concatenate([same, *variants.T[:2]]), np.concatenate([same, *variants.T[1::-1]])
-    alike = Ragged.from_pairs(*ends, len(same))
-
-    ways = Ragged(readings.starts, np.arange(len(core))).keep(last >= 0)
-    old, added = ways.take(corpus.spelling[: len(known)]), ways.take(corpus.spelling[len(known) :])
-    row, old_first, old_last = known["row"].to_numpy()[old.owners], first[old.values], last[old.values]
-    alone = _unexplained(new["document"].to_numpy()[added.owners], first[added.values], last[added.values])
-    short = np.unique(added.values[alone])
-    full = np.unique(added.values[(first != last)[added.values]])
-
-    firsts, lasts, words = alike.take(first[full]), alike.take(last[full]), alike.take(last[short])
-    asker = full[np.append(firsts.owners, lasts.owners)]
-    wholes = np.append(
-        pair_keys(firsts.values, last[full][firsts.owners]), pair_keys(first[full][lasts.owners], lasts.values)
-    )
-    unnamed = (first_by(row[old_first != old_last], int(row.max(initial=0)) + 1) < 0)[row]
-    pairs = [
-        _join(asker, wholes, pair_keys(old_first, old_last), row),
-        _join(asker, np.append(firsts.values, lasts.values), old_last[unnamed], row[unnamed]),
-        _join(short[words.owners], words.values, np.append(old_first, old_last), np.tile(row, 2)),
-    ]
-    reading, rival = (np.concatenate(side) for side in zip(*pairs, strict=True))
-    return sum_by_pair(readings.name[reading], rival)[:2]
+def _first_uses(row: Ints, spelling: Ints, mentions: Ints) -> Ints:
+    unit, distinct = pd.factorize(pair_keys(row, spelling))
+    return first_by(unit, len(distinct), mentions)

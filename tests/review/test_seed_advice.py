@@ -3,8 +3,8 @@ import pytest
 
 import canon
 from canon import io
-from canon.models.document import seeds_help
 from canon.paths import APP_FOLDER
+from canon.review import seed_advice
 
 NAMES = {
     "Margaret Voss": 5,
@@ -41,7 +41,7 @@ def test_blank_and_repeated_rows_keep_their_places():
 
 
 def test_rare_spellings_count_in_a_corpus_too_large_to_read_whole(monkeypatch):
-    monkeypatch.setattr(seeds_help, "COMMON_SPELLINGS", 2)
+    monkeypatch.setattr(seed_advice, "COMMON_SPELLINGS", 2)
     assert canon.explained_counts(MENTIONS, seeds(("", "Renee", "Ault"), ("", "Margaret", "Voss"))) == [1, 9]
 
 

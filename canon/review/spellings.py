@@ -1,0 +1,57 @@
+"""How well a result's common spellings fit each other, as the fitted model scores them. No decision changes this."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from canon.arrays import Floats, Ints, first_by, lookup
+from canon.corpus.frames import as_text
+from canon.models.fitted import FittedModel
+from canon.results.result import Baseline, Result
+from canon.results.state import texts_at
+
+MOST_SPELLINGS = 4_000
+NEIGHBOURS = 12
+
+
+class Spellings(NamedTuple):
+    of_mention: Ints  # the commonest spellings have the lowest numbers
+    document: Ints  # (mentions,)
+    words: Ints  # (spellings,) how many words each has; 0 for one that is too rare to be read
+    sex: Floats  # (spellings,) from -1 to 1, and 0 if not known
+    pairs: pd.DataFrame  # `spelling`, `other` and the `log_odds` that they name one entity, in both orders
+
+
+_known: WeakKeyDictionary[Baseline, Spellings] = WeakKeyDictionary()
+
+
+def spellings_of(result: Result) -> Spellings:
+    """Read the spellings once for each run."""
+    if result.baseline not in _known:
+        _known[result.baseline] = _read(result)
+    return _known[result.baseline]
+
+
+def _read(result: Result) -> Spellings:
+    state = result.baseline.state
+    code, texts = as_text(result.inputs["mention"]).factorize()
+    uses = np.bincount(code)
+    commonest = np.argsort(-uses, kind="stable")
+    of_mention, read = np.argsort(commonest)[code], commonest[:MOST_SPELLINGS]
+    kinds = texts_at(state.kinds, lookup(state.kind, state.group[first_by(code, len(texts))[read]])).tolist()
+    # Each spelling stands as a row of its own, so that the candidates are spellings.
+    model = FittedModel.of(texts[read].tolist(), kinds, np.arange(len(read)), uses[read], result.model_arrays)
+    names = model.names.take(model.spelling_name)
+    found = model.candidates(names, NEIGHBOURS)
+    pairs = pd.DataFrame(
+        {
+            "spelling": np.append(found.query, found.row),
+            "other": np.append(found.row, found.query),
+            "log_odds": np.tile(found.terms[:, 0], 2),
+        }
+    ).drop_duplicates(["spelling", "other"])
+    unread = 0, len(texts) - len(read)
+    document = as_text(result.inputs.reindex(columns=["doc_id"])["doc_id"]).factorize()[0]
+    return Spellings(of_mention, document, np.pad(np.diff(names.starts), unread), np.pad(names.sex, unread), pairs)
