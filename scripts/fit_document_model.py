@@ -32,7 +32,7 @@ def main() -> None:
     # Calibration must learn from the mistakes of links that have not seen the set, as they will not have seen a user's.
     links = {fold: fit_links([own for name, own in examples.items() if name not in fold], Recipe()) for fold in FOLDS}
     seen: dict[str, list[Outcomes]] = {
-        name: [outcomes(*corpus, links[fold]) for corpus in calibration_corpora(args.data, name)]
+        name: [outcomes(share, *corpus, links[fold]) for share, corpus in calibration_corpora(args.data, name)]
         for fold in FOLDS
         for name in fold
     }

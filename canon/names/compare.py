@@ -46,6 +46,9 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "loose_in_rest": (),
     "only_loose": (),  # no core word is aligned exactly
     "role_changes": (2,),  # aligned words with another role on each side: within the core; across its edge
+    "surname_as": (3,),  # the short side's surname is the full side's given name, middle name, or not there
+    "initial_differs": (2,),  # both sides have a given name, or a middle name, left over, with other first letters
+    "plural": (),  # the short side's word is the other with an s added
     "reordered": (),
     "edge_shared": (2,),  # the full side's first and last core words are aligned
     "shared_letters": (),
@@ -257,6 +260,7 @@ def _pair_closest(short: Profiles, a: Any, full: Profiles, b: Any, letters: Ints
         _count_edits(x, y, table, out)
     u, v = short.words[a[i_end - 1].word], full.words[b[j_end - 1].word]
     known = max(u.given, u.surname, u.ordinary / 2), max(v.given, v.surname, v.ordinary / 2)
+    out.plural = len(x) == len(y) + 1 and x[-1] == ord("s") and _common_start(y, x) == len(y)
     out.loose_in_given += b[j].role <= MIDDLE
     out.loose_in_rest += b[j].role > MIDDLE
     out.least_closeness, out.loose_letters = 3 * (1 - top), min(len(x), len(y), 12) / 6
@@ -316,6 +320,18 @@ def _describe_alignment(a: Any, full: Profiles, b: Any, out: Any) -> None:
 
 
 @step
+def _describe_person(a: Any, b: Any, letters: Ints, out: Any) -> None:
+    for i in range(len(a)):
+        if a[i].role == FAMILY:
+            role = b[a[i].partner].role if a[i].partner >= 0 else -1
+            if role <= MIDDLE:
+                out.surname_as[2 if role < 0 else role] = 1
+        for j in range(len(b) if a[i].partner < 0 and a[i].role <= MIDDLE else 0):
+            if b[j].partner < 0 and b[j].role == a[i].role and letters[0, a[i].first] != letters[1, b[j].first]:
+                out.initial_differs[a[i].role] = 1
+
+
+@step
 def _describe_short_form(a: Any, b: Any, letters: Ints, out: Any) -> None:
     """Whether the short side is the full side's initials, or some of its letters or Chinese characters in order."""
     first, end, words = -1, 0, 0
@@ -356,6 +372,7 @@ def _compare(short: Profiles, ones: Ints, full: Profiles, others: Ints, features
         _describe_side(short, a, np.int64(0), out)
         _describe_side(full, b, np.int64(1), out)
         _describe_alignment(a, full, b, out)
+        _describe_person(a, b, letters, out)
         _describe_short_form(a, b, letters, out)
         out.kind[full.kind[other]], out.kinds_differ = 1, short.kind[one] != full.kind[other]
         if max(short.place[one], full.place[other]) >= 0:

@@ -89,6 +89,14 @@ def _name_keys(names: Profiles, name: int, grams: bool, keys: Ints, weights: Flo
             count = _add(keys, weights, count, word.hash, 1.0 if words == 0 else GRAM_WEIGHT)
     if words > 2 or (words and (names.kind[name] != 0 or words == 1)):
         count = _add(keys, weights, count, initials, 1.0 if words == 1 else SOUND_WEIGHT)
+    for particle_letters in range(1, 4 if words > 1 and names.kind[name] != 0 else 0, 2):  # as in DOF, and in BofA
+        initials = np.int64(0)
+        for t in range(first, end):
+            word = names.words[names.word[t]]
+            taken = particle_letters if names.role[t] == Role.PARTICLE else np.int64(IS_KEYED[names.role[t]])
+            for i in range(word.first, min(word.end, word.first + taken)):
+                initials = _mix(initials, names.letters[i])
+        count = _add(keys, weights, count, initials, SOUND_WEIGHT)
     if words > 2:
         count = _add(keys, weights, count, _mix(WHOLE, whole), 1.0)
     if names.place[name] >= 0:

@@ -27,8 +27,11 @@ class Outcomes(NamedTuple):
     weight: Floats
 
 
-def outcomes(mentions: pd.DataFrame, documents: pd.DataFrame | None, links: Network) -> Outcomes:
-    """A mention is placed rightly when its row and its gold entity each hold most of the other."""
+def outcomes(share: float, mentions: pd.DataFrame, documents: pd.DataFrame | None, links: Network) -> Outcomes:
+    """A mention is placed rightly when its row and its gold entity each hold most of the other.
+
+    The weights add up to `share`.
+    """
     model, snapshot = run_with(Weights(links, calibration=links), mentions, documents)  # its calibration is not called
     posterior = snapshot.posterior()
     found = pd.DataFrame({"gold": mentions["gold_entity"].to_numpy(), "group": model.group}).query(
@@ -39,16 +42,17 @@ def outcomes(mentions: pd.DataFrame, documents: pd.DataFrame | None, links: Netw
     home = counts.drop_duplicates("gold").merge(counts.drop_duplicates("row")).set_index("gold")["row"]
     right = (found["gold"].map(home) == found["row"]).groupby(found["group"]).agg(["mean", "size"])
     features = model.calibration_features(posterior.consensus, posterior.share)[right.index]
-    return Outcomes(features, log_odds(posterior.share)[right.index], *right.to_numpy(np.float32).T)
+    return Outcomes(
+        features,
+        log_odds(posterior.share)[right.index],
+        right["mean"].to_numpy(),
+        share * right["size"].to_numpy() / max(len(found), 1),
+    )
 
 
 def fit_calibration(sets: Mapping[str, list[Outcomes]]) -> Network:
-    """Minimise the log loss. Each set's corpora share its weight."""
-    parts = [
-        own._replace(weight=own.weight * WEIGHTS[name] / len(corpora) / own.weight.sum())
-        for name, corpora in sets.items()
-        for own in corpora
-    ]
+    """Minimise the log loss."""
+    parts = [own._replace(weight=own.weight * WEIGHTS[name]) for name, corpora in sets.items() for own in corpora]
     every = Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
     order, scale = np.random.default_rng(0).permutation(len(every.weight)), BATCHES / every.weight.sum()
     batches = [Outcomes(*(column[order[first::BATCHES]] for column in every)) for first in range(BATCHES)]

@@ -16,10 +16,9 @@ Batch = TypeVar("Batch")
 class Recipe(NamedTuple):
     units: int = 20
     members: int = 3  # networks fitted apart, and averaged
-    steps: int = 1200
+    steps: int = 1500
     rate: float = 0.01
-    decay: float = 7e-4  # the L2 penalty, against a loss that is a weighted mean
-    linear_decay: float = 1.0  # the share of it that the linear path pays
+    decay: float = 4e-4  # the L2 penalty, against a loss that is a weighted mean
     dropout: float = 0.2
 
 
@@ -53,7 +52,7 @@ def _descend(
     """Adam, with a learning rate that falls to 0."""
     rng, inputs = np.random.default_rng(seed), features_of(batches[0]).shape[1]
     shapes = (inputs, recipe.units), (recipe.units,), (recipe.units, outputs), (inputs, outputs), (outputs,)
-    scales, decays = (0.15, 0.1, 0.05, 0, 0), (1, 0, 1, recipe.linear_decay, 0)
+    scales, decays = (0.15, 0.1, 0.05, 0, 0), (1, 0, 1, 1, 0)
     network = Network(*(rng.normal(0, s, shape).astype(np.float32) for s, shape in zip(scales, shapes, strict=True)))
     means, squares = [np.zeros_like(part) for part in network], [np.zeros_like(part) for part in network]
     order = np.concatenate([rng.permutation(len(batches)) for _ in range(recipe.steps // len(batches) + 1)])

@@ -15,6 +15,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from canon.names import lexicon
+from canon.names.profiles import phonetic_keys
 
 Family = list[list[str]]
 
@@ -25,6 +26,8 @@ def _split(text: str) -> list[str]:
 
 SALUTATIONS = {"male": _split("Mr., Mr, Herr, Monsieur, Sir"), "female": _split("Mrs., Ms., Miss, Frau, Madame")}
 OFFICES = _split("Dr., Senator, President, Gov., Judge, Professor, Captain, General, Mayor, Rev., Prime Minister")
+RANKS = _split("General, Colonel, Captain, Major, Admiral, Dr., Rev., Professor, Judge")
+EPITHETS = _split("Veteran, Billionaire, Rookie, Two-Time Champion, Republican, Ohio Native, Nobel Laureate")
 SUFFIXES = [_split(own) for own in ("Jr., Junior", "II, 2nd", "III, 3rd", "IV, 4th", "Sr., Senior")]
 SYLLABLES = _split("min, jae, hyun, soo, ji, young, ho, sung, jin, hee, won, dong, chol, nam, il, yong, su, ok, kyung")
 KOREAN_SURNAMES = _split("Kim, Lee, Park, Choi, Jung, Kang, Ri, Yoon, Han, Cho")
@@ -127,7 +130,11 @@ class Inventor(random.Random):
         usual = [family, f"{self.choice(SALUTATIONS[sex])} {family}", f"{self.choice(OFFICES)} {family}"]
         rare = [f"{family}, {given}", f"{given[0]}. {family}", f"{family} {given[0]}", f"{given} {initial}. {family}"]
         rare += [f"{self.choice(OFFICES)} {full}", f"{given} {self._mistyped(family)}", f"{family} {given}"]
-        rare += [f"{self.choice(short)} {family}"] * 2 if short else []
+        rare += [f"{self.choice(short)} {family}"] * 3 if short else []
+        rare += [f"{family} {given[0]}{initial}", f"{given[:4]} {family}", f"{full} {self.choice(TRADES)}"][
+            : self.randrange(4)
+        ]
+        rare += [f"{self.choice(EPITHETS)} {full}"]
         return [full, *self._some(usual, 0.35), *self._some(rare, 0.14)]
 
     def _person(self) -> tuple[str, str, str]:
@@ -144,6 +151,33 @@ class Inventor(random.Random):
             second = [self.choice([f"{family} {other[0]}", f"{other[0]}. {family}", f"{family} {other[0]}R"])]
         return [self._forms(given, family, sex), *[second] * (other != given and self.random() < 0.5)]
 
+    def initials(self) -> Family:
+        """An index of authors, where an initial tells bearers of one surname apart."""
+        given, family, _ = self._person()
+        other, middle = (
+            self.choice([letter for letter in "ABCDEFGHJKLMNPRSTVW" if letter != given[0]]),
+            self.choice("AEJLMR"),
+        )
+        style = self.choice(["{0} {1}", "{1}. {0}", "{0}, {1}.", "{0} {1}{2}", "{1}. {2}. {0}"])
+        return [
+            [f"{given} {family}", *self._some([style.format(family, given[0], middle)], 0.5)],
+            [style.format(family, other, middle)],
+        ]
+
+    def household(self) -> Family:
+        """A couple, or two relatives who are told apart by their offices, and the family as a whole."""
+        (given, family, _), (other, middle, _), offices = self._person(), self._person(), self.sample(OFFICES, 2)
+        families: list[Family] = [
+            [[f"{self.choice(RANKS)} {family}"], [f"{self.choice(SALUTATIONS['female'])} {family}"]],
+            [
+                [f"{office} {own} {family}", f"{office} {family}"]
+                for office, own in zip(offices, (given, other), strict=True)
+            ],
+            [[f"{given} {family}"], [f"the {family}s", *self._some([f"{family}s"], 0.3)]],
+            [[f"{given} {middle} {family}"], [f"{self.choice(['Mr.', 'Mrs.', 'Dr.'])} {middle}"]],
+        ]
+        return self.choice(families)
+
     def misread(self) -> Family:
         given, family, sex = self._person()
         wrong = self._changed(family, MISREADINGS)
@@ -154,10 +188,13 @@ class Inventor(random.Random):
     def two_real_names(self) -> Family:
         given, family, _ = self._person()
         near = process.extract(given, stock().male + stock().female, scorer=OSA.distance, limit=6)
+        sounds = dict(
+            zip(words := [own for own, *_ in near], phonetic_keys([own.lower() for own in words]), strict=True)
+        )
         others = [
-            other for other, *_ in near if set(other.lower()) - set("aeiouyh") != set(given.lower()) - set("aeiouyh")
+            own for own in words if sounds[own] != sounds[given] or (own in stock().male) != (given in stock().male)
         ]
-        others += [other for other, *_ in near if (other in stock().male) != (given in stock().male)]
+        others = [own for own in others if not (own.startswith(given) and len(own) > len(given) + 1)]
         title = self.choice(["", "", "Dr. ", "Mr. " if given in stock().male else "Ms. "])
         return [[f"{title}{own} {family}"] for own in [given, *self.sample(others, min(len(others), 1))]]
 
@@ -279,9 +316,16 @@ class Inventor(random.Random):
 
     def acronyms(self) -> Family:
         words = [self.choice(OPENERS), *self.sample(TRADES, self.choice([1, 2])), self.choice(BODIES)]
+        if self.random() < 0.3:
+            words = [
+                self.choice(["Department", "Bank", "Ministry", "University"]),
+                "of",
+                self.choice([*TRADES, self._word()]),
+            ]
         letters = "".join(word[0] for word in words)
+        letters = self.choice([letters.upper(), letters.upper(), letters.replace("o", "of")])
         other = [[letters[:-1] + self.choice("XYZKQ")]] * (self.random() < 0.3)
-        return [[" ".join(words), self.choice([letters, ".".join(letters) + "."])], *other]
+        return [[" ".join(words), self.choice([letters, letters, ".".join(letters.upper()) + "."])], *other]
 
     def chinese_bodies(self) -> Family:
         place, (trade, other), body = self.choice(HAN_PLACES), self.sample(HAN_TRADES, 2), self.choice(HAN_BODIES)
@@ -309,7 +353,9 @@ class Inventor(random.Random):
 
 KINDS: dict[str, list[Callable[[Inventor], Family]]] = {
     "PER": [
-        *[Inventor.relatives] * 6,
+        *[Inventor.relatives] * 7,
+        *[Inventor.household] * 4,
+        *[Inventor.initials] * 2,
         *[Inventor.two_real_names, Inventor.transliterated, Inventor.generations, Inventor.two_surnames] * 2,
         *[Inventor.two_real_surnames, Inventor.two_real_names] * 2,
         *[Inventor.syllabic, Inventor.chinese_people, Inventor.misread] * 2,
@@ -342,13 +388,13 @@ def _in_sentences(inventor: Inventor, mentions: pd.DataFrame, stated: list[str])
 
 
 def invented_corpora(count: int, seed: int = 0) -> Iterator[tuple[pd.DataFrame, pd.DataFrame | None]]:
-    """Mentions with `gold_entity`, and documents: bare lists, single documents, and a document for each name."""
+    """Mentions with `gold_entity`, and documents: bare lists, one document, a few, or one for each name."""
     inventor = Inventor(seed)
     for number in range(count):
-        layout = ("list", "document", "text", "list", "document", "apart")[number % 6]
+        layout = ("list", "document", "text", "list", "document", "apart", "mixed")[number % 7]
         kinds = inventor.choice([["PER"], ["PER"], ["ORG"], ["PER", "PER", "ORG", "LOC"]])
         lines, stated = [], []
-        for _ in range(inventor.choice([2, 8, 20, 40])):
+        for _ in range(inventor.choice([2, 8, 30, 70])):
             kind = inventor.choice(kinds)
             has_pen_name = layout == "text" and kind == "PER" and inventor.random() < 0.15
             family = inventor.pen_names() if has_pen_name else inventor.choice(KINDS[kind])(inventor)
@@ -362,7 +408,11 @@ def invented_corpora(count: int, seed: int = 0) -> Iterator[tuple[pd.DataFrame, 
         if layout == "text":
             yield _in_sentences(inventor, mentions, stated)
         else:
-            documents = {"document": "d", "apart": mentions.index.astype(str)}
+            documents = {
+                "document": "d",
+                "apart": mentions.index.astype(str),
+                "mixed": inventor.choices("abcde", k=len(mentions)),
+            }
             yield (mentions if layout == "list" else mentions.assign(doc_id=documents[layout])), None
 
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +32,7 @@ FOLDS = (
 """The text sets, in parts that are held out in turn."""
 MOST_GROUPS = 6_000
 SINGLE_DOCUMENTS = 16
-INVENTED_CORPORA = 360
+INVENTED_CORPORA = 350
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -87,13 +86,13 @@ def read_examples(data: Path, name: str) -> Examples:
     parts = [(weight, make_examples(*corpus)) for weight, corpus in _corpora(data, name)]
     examples = Examples.join([replace(part, weight=weight * part.weight) for weight, part in parts])
     # A large set is thinned, keeping the weightiest groups.
-    chance = np.minimum(MOST_GROUPS * examples.weight / examples.weight.sum(), 1)
+    chance = np.minimum(MOST_GROUPS * max(WEIGHTS[name] / 2, 1) * examples.weight / examples.weight.sum(), 1)
     kept = np.random.default_rng(0).random(len(chance)) < chance
     examples = replace(examples, weight=examples.weight / chance).keep(kept)
     return replace(examples, weight=examples.weight * WEIGHTS[name] / examples.weight.sum())
 
 
-def calibration_corpora(data: Path, name: str) -> list[Labelled]:
-    """A text set, twice so that it weighs more, and its names as a bare list."""
-    whole, bare = (corpus for _, corpus in islice(_text_views(data / name), 2))
-    return [whole, whole, bare]
+def calibration_corpora(data: Path, name: str) -> list[tuple[float, Labelled]]:
+    """A text set in the views that the links learn from, each with its share of the set's weight."""
+    whole, bare, *single = (corpus for _, corpus in _text_views(data / name))
+    return [(0.65, whole), (0.15, bare), *((0.2 / len(single), corpus) for corpus in single)]
