@@ -42,11 +42,13 @@ def kind_evidence(names: Ragged, traits: Ints, is_place: Flags) -> Floats:
     in_office = has(traits, "modifier") & (office[names.starts[owner + 1] - 1] > office)
     head = has(traits, "organisation_head") & main & ~in_office
     ordinary = has(traits, "ordinary") & main & ~title & ~has(traits, "link particle place_head")
+    ordinary_words = np.bincount(owner[ordinary], minlength=names.size)
+    mostly_ordinary = ordinary_words > np.bincount(owner[main & ~ordinary & ~has(traits, "link number")], minlength=names.size)
     organisation = (
         np.maximum(7 * anywhere(legal & ~doubtful), 1.5 * anywhere(legal & ~known))
         + np.maximum(5 * anywhere(head & ~known), 2 * anywhere(head))
         + 4 * anywhere(has(traits, "conjunction") & main & ~has(traits, "letter"))
-        + 0.75 * np.minimum(np.bincount(owner[ordinary], minlength=names.size), 3)
+        + 0.75 * np.minimum(ordinary_words, 3) * (mostly_ordinary & (names.lengths > 1))
         + 2 * anywhere(first & last & has(traits, "letters capitals") & ~known)
     )
     given = has(traits, "given") & known

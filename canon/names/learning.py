@@ -15,6 +15,7 @@ from canon.names.words import flags, key_of
 
 _VOTE_PSEUDO_COUNT = 1.5
 _VOTES_OF_A_TITLE = 3  # Mr. Darcy says more than a word's place does
+_SHARE_OF_A_TITLE = 0.3  # of the names that begin with a letter
 _SETTLED = 3.5
 _FEWEST_FOR_A_HABIT = 5
 _NO_NAME = "comma opening closing quote slash number ordinal particle link generation credential roman"
@@ -148,17 +149,19 @@ class People:
         beside = np.bincount(names.values[extra], weight > 0, size)
         return (sightings >= 2) & (beside > 0.6 * np.bincount(names.values, minlength=size))
 
-    def is_title(self, letter: int) -> bool:
-        """Whether a letter that begins names, as M. does in French, is a title here and no initial."""
+    def is_title(self, letter: int, is_spelt_out: bool) -> bool:
+        """Whether a letter that begins names is a title here, as M. is in French. Some corpora also spell it out."""
         words, traits = self.words, self.traits
-        first = words.starts[:-1][words.lengths > 1]
-        first = first[has(traits[first], "letter")]
+        with_initial = np.flatnonzero(words.lengths > 1)
+        with_initial = with_initial[has(traits[words.starts[with_initial]], "letter")]
+        first = words.starts[with_initial]
         own = words.values[first] == letter
-        before_full_name = has(traits[first + 1], "office") | (self.leaning[words.values[first + 1]] < 0) & (
-            self.named[np.minimum(first + 2, len(traits) - 1)] & ~np.isin(first + 2, words.starts)
-        )
+        if not own.any() or own.mean() < _SHARE_OF_A_TITLE:
+            return False
+        is_long = self.names.lengths[with_initial] > 2
+        before_full_name = has(traits[first + 1], "office") | (is_long & (self.leaning[words.values[first + 1]] < 0))
         far_too_common = own.sum() >= 2 * _FEWEST_FOR_A_HABIT and own.mean() > 0.5
-        return bool(far_too_common or (before_full_name[own].sum() > before_full_name[~own].sum() and own.mean() > 0.3))
+        return bool(is_spelt_out or far_too_common or before_full_name[own].sum() > before_full_name[~own].sum())
 
 
 def attached_articles(keys: pa.Array, tokens: Ragged) -> dict[str, str]:

@@ -152,7 +152,7 @@ class NameOrder:
         if self._is_initial(units[-2]) or self._is_initial(units[-1]):
             return 1
         if len(units) == 2:
-            has_two = before.iberian and last.iberian and before.family and last.family
+            has_two = before.iberian and last.iberian and before.family and last.family and not before.title
         elif self._binds(units[-2], units[-2][0]) and not before.given:
             has_two = True
         elif before.iberian and last.iberian:

@@ -165,8 +165,11 @@ class Parser:
             tuple(sorted(_pair_texts(words, *pairs).unique().to_pylist()))
             for pairs in (people.hyphenated(), people.attached())
         )
-        letters = conventions.shared_keys("salutation.initials")
-        self.initial_titles = tuple(letter for letter in letters if people.is_title(words.index(letter).as_py()))
+        self.initial_titles = tuple(
+            letter
+            for _, in_full, letter in conventions.groups("salutation.initials")
+            if people.is_title(words.index(letter).as_py(), is_spelt_out=words.index(in_full).as_py() >= 0)
+        )
 
     def _learn_kinds(self, batch: _Batch) -> None:
         words = batch.split.keys.dictionary_encode()

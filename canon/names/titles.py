@@ -88,6 +88,8 @@ class TitleReader:
             return len(after) > 1 and after[0].given and not before[0].given
         if token.common_given:
             return after[0].given and (len(after) > 1 or (token.with_given_name and after[0].surely))
+        if token.with_given_name and len(after) == 1 and after[0].leaning == 2:  # King Vidor is no king
+            return False
         return len(after) > 1 or not before_comma
 
     def _end_of_office(self, places: list[int], end: int) -> int:

@@ -47,7 +47,7 @@ class Problem:
     ) -> "Problem":
         corpus, constraints = encode(mentions, seeds, documents), list(constraints)
         bundles = bundle_constraints(constraints, mentions["mention"].array, corpus.seeds.columns)
-        wordless = (corpus.tokens.lengths == 0)[corpus.spelling]
+        wordless = corpus.wordless[corpus.spelling]
         rare = (np.bincount(corpus.spelling) < settings.min_count)[corpus.spelling] & (bundles.bundle < 0)
         describing = are_descriptions(corpus.spellings)[corpus.spelling] & (bundles.bundle < 0)
         if (unusable := np.flatnonzero(wordless & (bundles.bundle >= 0))).size:

@@ -62,10 +62,10 @@ DECOMPOSED = unicodedata.normalize("NFD", "Renée Ault")
         ("Inspector Quill / Otto Quill", {"title": "Inspector", "first": "Otto", "last": "Quill"}),
         ("Senate Minority Leader Ivo Brandt", {"title": "Senate Minority Leader", "first": "Ivo", "last": "Brandt"}),
         ("M. Varenne / Monsieur Varenne / Odo Varenne", {"title": ANY, "first": "Odo", "last": "Varenne"}),
-        ("Elena Soler Vidal / Elena Soler / Soler", {"first": "Elena", "middle": "Soler", "last": "Vidal"}),
+        ("Elena Soler Vidal / Elena Soler / Soler", {"first": "Elena", "last": "Soler Vidal"}),
         (
             "Mateo Ibarra Roig / Ibarra Roig / Sr. Ibarra",
-            {"title": "Sr.", "first": "Mateo", "middle": "Ibarra", "last": "Roig"},
+            {"title": "Sr.", "first": "Mateo", "last": "Ibarra Roig"},
         ),
         ("W. Tobias Wren / Tobias Wren / Wren", {"first": "Tobias", "middle": "W.", "last": "Wren"}),
         ("F. Otto Quill / Francis Otto Quill", {"first": "Francis", "middle": "Otto", "last": "Quill"}),
