@@ -1,7 +1,10 @@
-"""Traditional Chinese characters as simplified ones. OpenCC is loaded when it is first needed."""
+"""Chinese characters: which they are, and their simplified forms. OpenCC is loaded when it is first needed."""
 
 from functools import cache
 from typing import Any
+
+HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+"""Their ranges, for a character class of a regular expression."""
 
 
 @cache

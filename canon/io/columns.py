@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 import pandas as pd
 
 from canon.errors import InputError
+from canon.hanzi import HAN
 from canon.io.conversion import is_entity_type
 from canon.io.headers import MENTION_COLUMNS, NAME_HEADINGS, NAME_PARTS, find_column, header_key, names_a_role
 
@@ -135,7 +136,7 @@ def joined_names(table: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
     names = table[columns[0]].str.strip()
     for column in columns[1:]:
         names = (names + " " + table[column].str.strip()).str.strip()
-    return names.str.replace("^([\u3400-\u9fff]+) ([\u3400-\u9fff]+)$", r"\1\2", regex=True)
+    return names.str.replace(f"^([{HAN}]+) ([{HAN}]+)$", r"\1\2", regex=True)
 
 
 def own_roles(table: pd.DataFrame, names: Sequence[str]) -> dict[str, str]:
@@ -179,7 +180,7 @@ def _repeats(part: pd.Series, whole: pd.Series, share: float = 1.0) -> bool:
     """Whether the filled cells of one column only repeat words of another."""
 
     def words(cell: object) -> list[str]:
-        return re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+", cell.casefold()) if isinstance(cell, str) else []
+        return re.findall(rf"[{HAN}]|[^\W{HAN}]+", cell.casefold()) if isinstance(cell, str) else []
 
     rows = part.notna().to_numpy() & (part.astype("str") != "").to_numpy()
     pairs = zip(map(words, _sample(part[rows])), map(words, _sample(whole[rows])), strict=True)

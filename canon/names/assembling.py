@@ -20,7 +20,7 @@ from canon.names.words import flags, key_of, mapped, strings
 
 _READ_IN_THINGS = bits(
     "comma opening closing quote slash upper dotted letter letters capitals number ordinal roman aside_marker link "
-    "qualifier legal organisation_head place_head place"
+    "conjunction qualifier legal organisation_head place_head place"
 )
 _NOT_READ_IN_PEOPLE = bits("qualifier legal organisation_head place_head")
 _SHARED_KEYS = {

@@ -9,6 +9,7 @@ from importlib.resources import files
 from canon.names.traits import bits
 from canon.names.words import key_of
 
+_FOLDER = files("canon.names") / "data" / "languages"
 _TRAITS = {
     "salutation.male": "salutation",
     "salutation.female": "salutation",
@@ -39,18 +40,20 @@ OFFICES = ("office.male", "office.female", "office.any")
 
 
 @cache
+def language(code: str) -> dict[str, dict[str, str]]:
+    """One language's lists, by section and name."""
+    return tomllib.loads((_FOLDER / f"{code}.toml").read_text("utf-8"))
+
+
+@cache
 def _entries() -> dict[str, list[str]]:
     """For each list, such as "office.male", its text in each language."""
     entries = defaultdict(list)
-    for file in sorted((files("canon.names") / "data" / "languages").iterdir(), key=lambda file: file.name):
-        for section, lists in tomllib.loads(file.read_text("utf-8")).items():
+    for code in sorted(file.name.removesuffix(".toml") for file in _FOLDER.iterdir() if file.name.endswith(".toml")):
+        for section, lists in language(code).items():
             for name, text in lists.items():
                 entries[f"{section}.{name}"].append(text)
     return dict(entries)
-
-
-def by_language(name: str) -> list[str]:
-    return _entries()[name]
 
 
 def written(name: str) -> list[str]:

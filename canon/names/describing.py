@@ -20,7 +20,7 @@ ROMAN = {
     if tens or value
 }
 ORDINAL = r"^([0-9]+)(?:st|nd|rd|th|d|er|re|e|eme)$"
-_DOTTED_LETTERS = r"^\pL([. ]+\pL)+\.?-?$"
+_DOTTED_LETTERS = r"^\pL([./ ]+\pL)+\.?-?$"
 
 # Shares of all people, as natural logs
 _SELDOM = np.log(1e-5)  # a dictionary word with fewer bearers is not taken for a name

@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Container, Iterable
 from functools import cache
 
+from canon.hanzi import HAN
 from canon.names import conventions
 from canon.names.parsed import Kind, Role, Word
-from canon.names.words import ANY_HAN, HAN, key_of, simplified_characters
+from canon.names.words import ANY_HAN, key_of, simplified_characters
 
 UNSPACED_CHARACTER = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
 UNSPACED = rf"^[^(（\[]*{UNSPACED_CHARACTER}"
@@ -54,8 +55,7 @@ def _title() -> re.Pattern[str]:
 
 @cache
 def _common_surnames() -> frozenset[str]:
-    chinese = next(text for text in conventions.by_language("person.surnames") if text.startswith("王"))
-    return frozenset(chinese.split()[:_COMMONEST_SURNAMES])
+    return frozenset(conventions.language("zh")["person"]["surnames"].split()[:_COMMONEST_SURNAMES])
 
 
 def _is_foreign(name: str) -> bool:

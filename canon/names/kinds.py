@@ -43,7 +43,9 @@ def kind_evidence(names: Ragged, traits: Ints, is_place: Flags) -> Floats:
     head = has(traits, "organisation_head") & main & ~in_office
     ordinary = has(traits, "ordinary") & main & ~title & ~has(traits, "link particle place_head")
     ordinary_words = np.bincount(owner[ordinary], minlength=names.size)
-    mostly_ordinary = ordinary_words > np.bincount(owner[main & ~ordinary & ~has(traits, "link number")], minlength=names.size)
+    mostly_ordinary = ordinary_words > np.bincount(
+        owner[main & ~ordinary & ~has(traits, "link number")], minlength=names.size
+    )
     organisation = (
         np.maximum(7 * anywhere(legal & ~doubtful), 1.5 * anywhere(legal & ~known))
         + np.maximum(5 * anywhere(head & ~known), 2 * anywhere(head))

@@ -1,6 +1,7 @@
 """What is known about words before any corpus is read. Every word here is folded, and every list is only a prior."""
 
 import csv
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -64,6 +65,13 @@ def nickname_pairs() -> list[tuple[str, str]]:
     for name, *short_forms in conventions.groups("person.nicknames") + conventions.groups("person.contractions"):
         pairs.update((name, short) for short in short_forms)
     return sorted(pairs)
+
+
+def is_short_for(nickname: str, name: str) -> bool:
+    """Whether one key is a part, a nickname or a contraction of another."""
+    pairs = nickname_pairs()
+    place = bisect_left(pairs, (name, nickname))
+    return nickname in name or pairs[place : place + 1] == [(name, nickname)]
 
 
 def _words(text: str) -> frozenset[str]:
@@ -244,18 +252,6 @@ def nicknames() -> dict[str, set[str]]:
     for contraction, name in CONTRACTED_NAMES.items():
         related[name].add(contraction)
     return dict(related)
-
-
-def is_short_for(nickname: str, name: str) -> bool:
-    """A second opinion on a nickname, as `nicknames` also lists rare and historical ones."""
-    from nameparser import Lexicon
-
-    readings = Lexicon.default().readings_of(nickname)
-    return (
-        nickname in name
-        or nickname in CONTRACTED_NAMES
-        or any(name in dict(r.properties).get("short_for", ()) for r in readings)
-    )
 
 
 @cache

@@ -25,6 +25,7 @@ _MARKS = str.maketrans("[]{}<>“”„«»;‐‑–", '()()()""""",---')
 _WORD = r"(?:[^\W_]|[\u0300-\u036f\u0610-\u065f\u0900-\u0dff\u0e31-\u0e4e\u200b-\u200d])+"
 _PIECE = re.compile(
     rf"""[,()"/&]
+    | (?<!\S)[A-Z]/[A-Z]\b  # a legal form such as A/S
     | (?i:dell|dall|[dl])['’](?=[^\W\d]{{2}})  # an elided particle
     | {_WORD} (?: (?: ['’ʼ`] | \.(?![A-Z][^\W\d]{{2}}|(?<=[^\d].)\d) ) {_WORD} )* \.? -?""",
     re.VERBOSE,

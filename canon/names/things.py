@@ -9,7 +9,7 @@ from canon.names.traits import Part, Token
 def _is_legal_form(tokens: Sequence[Token], place: int) -> bool:
     """Many legal forms are also words or acronyms, so where one stands decides."""
     token, rest = tokens[place], tokens[place + 1 :]
-    if not token.legal:
+    if not token.legal or token.hyphen:
         return False
     if not any(not (earlier.punctuation or earlier.link) for earlier in tokens[:place]):
         named = any(not (t.punctuation or t.link or t.organisation_head or t.ordinary) for t in rest)
@@ -24,9 +24,11 @@ def _word_role(tokens: Sequence[Token], place: int, kind: Kind) -> Role:
         return Role.LEGAL
     if token.number or token.ordinal:
         return Role.NUMBER
-    if token.roman and place and (not token.letter or (not token.dotted and (last or tokens[place + 1].legal))):
+    ends_name = (last or tokens[place + 1].legal) and not tokens[place - 1].conjunction  # T&V has no number
+    if token.roman and place and (not token.letter or (ends_name and not token.dotted)):
         return Role.NUMBER
-    if token.link and not last and not (token.capitals and not tokens[place + 1].upper):
+    is_word = (token.capitals and not last and not tokens[place + 1].upper) or (token.hyphen and not place)  # LA Times
+    if token.link and not (last or is_word):
         return Role.PARTICLE
     if token.qualifier:
         return Role.QUALIFIER

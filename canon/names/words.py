@@ -14,9 +14,8 @@ from anyascii import anyascii
 from numpy.typing import NDArray
 
 from canon.arrays import Flags, Ints, Ragged
-from canon.hanzi import simplified
+from canon.hanzi import HAN, simplified
 
-HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 ANY_HAN = re.compile(f"[{HAN}]")
 _ALL_HAN = re.compile(f"[{HAN}]+")
 ACCENTED = r"[\x{c0}-\x{24f}\x{300}-\x{36f}\x{1e00}-\x{1eff}]"  # in Arrow's syntax

@@ -101,6 +101,8 @@ def test_people(texts, expected):
         ("K.L.V. B. V., Utrecht", Kind.ORG, "word klv, legal bv, aside utrecht"),
         ("KLV Besloten Vennootschap", Kind.ORG, "word klv, legal bv"),
         ("OOO Varnex", Kind.ORG, "legal llc, word varnex"),
+        ("Varnex A/S", Kind.ORG, "word varnex, legal as"),
+        ("K&V Co-op", Kind.ORG, "word k, particle and, word v co op"),
         ("SAS Institute", Kind.ORG, "word sas, generic institute"),
         ("Varnex (Canada) Ltd", Kind.ORG, "word varnex canada, legal ltd"),
         ("Arden Rail Authority (ARA)", Kind.ORG, "word arden rail, generic authority, aside ara"),

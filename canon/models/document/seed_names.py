@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
+from canon.arrays import Ints
 from canon.corpus.encoding import Corpus
 from canon.errors import InputError
 from canon.models.document.layouts import Layout, Plan
@@ -17,6 +18,7 @@ from canon.names.words import flags, is_han
 
 FEWEST_TEAMS = 0.02
 """The share of the mentions that must look like teams for the corpus to be taken to name any."""
+_NO_NAME = np.log(2e-6)  # of the share of people who bear a word
 _WRITTEN_ORDER = (Role.OFFICE, Role.SALUTATION, Role.GIVEN, Role.MIDDLE, Role.FAMILY, Role.SUFFIX)
 _CHINESE_ORDER = (Role.FAMILY, Role.GIVEN, Role.MIDDLE, Role.OFFICE, Role.SALUTATION)
 _ALREADY_READ = bits("salutation office modifier link particle")
@@ -43,7 +45,9 @@ def known_roles(plan: Plan) -> dict[str, Role]:
         for column in layout.describing if kind == Kind.PER else ():
             words = sorted({word for seed in own for word in plan.seed_words[column][seed]})
             facts = word_facts(words)
-            for word, plain in zip(words, facts.ordinary & (np.maximum(facts.given, facts.family) < -13), strict=True):
+            for word, plain in zip(
+                words, facts.ordinary & (np.maximum(facts.given, facts.family) < _NO_NAME), strict=True
+            ):
                 if plain:
                     roles.setdefault(word, set()).add(Role.ASIDE)
     return {word: min(found) for word, found in sorted(roles.items()) if len(found) == 1}
@@ -86,7 +90,7 @@ def refuse_untyped_teams(corpus: Corpus, plan: Plan, names: Names) -> None:
     if corpus.types != [""] or "team" not in hints or {"given", "family"}.isdisjoint(hints):
         return
 
-    def words_in_columns(*wanted: str) -> np.ndarray:
+    def words_in_columns(*wanted: str) -> Ints:
         seeded = {
             w for hint, cells in zip(hints, plan.seed_words, strict=True) if hint in wanted for c in cells for w in c
         }

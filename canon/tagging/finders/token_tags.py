@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from canon.hanzi import HAN
 from canon.io.spans import Span
 
 OPENS, CLOSES = "BSU", "ELSU"
 _POSITION_FIRST, _POSITION_LAST = re.compile(r"([BIMELSU])[-_](.+)"), re.compile(r"(.+)[-_]([BIMELSU])")
 # Thai, Lao, kana and Han characters, which are written without spaces between words.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED = f"\u0e00-\u0eff\u3040-\u30ff{HAN}"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"  # with accents and Indic vowel signs
 _INSIDE_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
 _JOINER = re.compile(

@@ -5,14 +5,14 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from canon.hanzi import simplified
+from canon.hanzi import HAN, simplified
 from canon.io.spans import AnnotatedText, Span
 
 LONGEST_SENTENCE = 1000
 # A line break between two Chinese characters, after a line this long, is a wrapped line and ends nothing.
 SHORTEST_WRAPPED_LINE = 20
 SENTENCE_END = re.compile(r"[。！？!?｡]+[”’」』）)]*|[\r\n]+")
-WRAP = re.compile(rf"(?<=[^\r\n]{{{SHORTEST_WRAPPED_LINE - 1}}}[\u4e00-\u9fff])\r?\n[\u4e00-\u9fff]")
+WRAP = re.compile(rf"(?<=[^\r\n]{{{SHORTEST_WRAPPED_LINE - 1}}}[{HAN}])\r?\n[{HAN}]")
 
 
 class _PlainForms(dict[int, str]):
