@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
@@ -49,3 +49,17 @@ def stopping_at_once() -> Iterator[None]:
         tell("Stopped. Nothing was written.")
         sys.stdout.flush()
         os._exit(STOPPED)
+
+
+@contextmanager
+def step_progress() -> Iterator[Callable[[str, float], None]]:
+    """A bar for training, which is told each step's name and the share that is done. Ctrl-C stops at once."""
+    from tqdm import tqdm
+
+    with stopping_at_once(), tqdm(total=1.0, leave=False, disable=None, bar_format="{desc} {bar} {elapsed}") as bar:
+
+        def show(step: str, share: float) -> None:
+            bar.set_description_str(step, refresh=False)
+            bar.update(share - bar.n)
+
+        yield show
