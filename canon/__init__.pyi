@@ -46,6 +46,11 @@ from .sampling.executors import connect as connect
 from .sampling.settings import Settings as Settings
 from .sampling.snapshot import Snapshot as Snapshot
 from .tagging.finders import find_mentions as find_mentions
+from .tagging.finders.finder import Finder as Finder
+from .tagging.finders.store import load_finder as load_finder
+from .tagging.finders.store import save_finder as save_finder
+from .tagging.finders.training import score_finder as score_finder
+from .tagging.finders.training import train_finder as train_finder
 from .tagging.nominal.experiments import cross_validate_variance as cross_validate_variance
 from .tagging.nominal.experiments import score_tagger as score_tagger
 from .tagging.nominal.experiments import tagger_tables as tagger_tables

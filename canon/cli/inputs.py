@@ -38,7 +38,12 @@ def _read_source(sources: Sequence[Path], options: dict[str, Any]) -> "Input":
 
 
 def read_inputs(
-    sources: Sequence[Path], seeds: Path | None, documents: Path | None, scheduler: str | None = None, **options: Any
+    sources: Sequence[Path],
+    seeds: Path | None,
+    documents: Path | None,
+    scheduler: str | None = None,
+    finder: Path | None = None,
+    **options: Any,
 ) -> tuple["pd.DataFrame", "pd.DataFrame | None", "pd.DataFrame | None"]:
     """The mentions, seeds and documents. One error lists the faults of all. `options` are those of `read_input`."""
     from canon import io
@@ -61,7 +66,7 @@ def read_inputs(
     if problems:
         raise InputError(dict.fromkeys(problems + (seed_problems(seed_table) if seed_table is not None else [])))
     tell(*given.notes, *(note for frame in (seed_table, texts) if frame is not None for note in frame.attrs["notes"]))
-    mentions = _find_names(given, scheduler) if given.mentions is None else given.mentions
+    mentions = _find_names(given, scheduler, finder) if given.mentions is None else given.mentions
     if texts is not None and "doc_id" in mentions:
         ids = mentions["doc_id"].drop_duplicates().str.strip()
         if 0 < len(lacking := ids[(ids != "") & ~ids.isin(texts["doc_id"])]) < len(ids):
@@ -69,14 +74,15 @@ def read_inputs(
     return mentions, seed_table, given.documents if texts is None else texts
 
 
-def _find_names(given: "Input", scheduler: str | None) -> "pd.DataFrame":
+def _find_names(given: "Input", scheduler: str | None, finder: Path | None) -> "pd.DataFrame":
     from canon.tagging.finders import find_mentions
 
     with canon.connect(scheduler) as executor:
-        mentions = find_mentions(given.documents, executor=executor)
+        mentions = find_mentions(given.documents, model=finder, executor=executor)
+    tell(*mentions.attrs["notes"])
     mentions.attrs["source"] = f"The text of {given.source}"
     if mentions.empty:
-        raise InputError(f"No people or organisations were found in {given.source}. {IF_A_LIST}")
+        raise InputError(f"No names were found in {given.source}. {IF_A_LIST}")
     return mentions
 
 

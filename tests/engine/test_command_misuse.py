@@ -73,7 +73,7 @@ def files():
         ("tag absent.txt --out tagged.csv", "cannot be written as .csv"),
         ("run absent.csv --out late.txt/run", "late.txt is not a folder"),
         ("run mentions.csv --out run --resume --seed 1", "other settings"),
-        ("run quiet.txt --out new", "No people or organisations were found in quiet.txt"),
+        ("run quiet.txt --out new", "No names were found in quiet.txt"),
         ("link run --file teams.csv", "--column, from: Goalie, Team"),
         ("link run Ren\udce9e", "terminal's encoding"),
         ("export run --out tasks.json --documents late.txt", "mentions.csv, row 2: no document"),

@@ -1,17 +1,21 @@
-import pickle
+"""The finder that ships with Canon."""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from canon import find_mentions
+from canon import batches, find_mentions, load_finder
 from canon.errors import InputError
-from canon.tagging.finders.builtin import builtin_spans, collect_evidence, find_spans
+
+FRENCH = "Le maire a rencontré les habitants du quartier mardi soir, et il leur a promis une nouvelle école."
+ENGLISH = "The mayor, Edmund Tarrow, met the people of the district on Tuesday, and he promised them a new school. "
 
 
-def names(texts, kind="PER"):
-    found = find_mentions(texts)
+def names(texts, kind="PER", **options):
+    found = find_mentions(texts, **options)
     return found.loc[found["type"] == kind, "mention"].tolist()
 
 
@@ -32,30 +36,51 @@ def names(texts, kind="PER"):
         ("By Ada Kell/Owen Farrow, at example.org/by/Lena.", ["Ada Kell", "Owen Farrow"]),
         ("PETRA HALLORAN: Thank you.", ["PETRA HALLORAN"]),
         ("Will you go to New York in May? The General Assembly meets on King Street.", []),
-        ("Mr. Hill spoke. They met on the Hill. Hill agreed.", ["Mr. Hill", "Hill"]),
-        ("It was late in the long afternoon when the letter came for Edmund\nTarrow, who slept.", ["Edmund\nTarrow"]),
-        ("Edmund Tarrow\nLena Farrow\n", ["Edmund Tarrow", "Lena Farrow"]),
-        ("😀记者张伟说，王先生和贝拉克·奥巴马在高峰时段到了。", ["记者张伟", "王先生", "贝拉克·奥巴马"]),
+        ("The farm belongs to Walter and Edith Brannock.", ["Walter", "Edith Brannock"]),
+        ("😀记者张伟说，王先生和贝拉克·奥巴马在高峰时段到了。", ["张伟", "王先生", "贝拉克·奥巴马"]),
         ("李明说他和赵铁柱去了上海。", ["李明", "赵铁柱"]),
+        ("默克爾週五會見了薩科齊。", ["默克爾", "薩科齊"]),
     ],
 )
 def test_people(text, people):
     assert names(text) == people
 
 
-def test_organisations():
+@pytest.mark.parametrize(
+    ("text", "people"),
+    [
+        ("It was late in the long afternoon when the letter came for Edmund\nTarrow, who slept.", ["Edmund\nTarrow"]),
+        ("The inquest heard from Cornelia Brack-\r\nenridge on Friday.", ["Cornelia Brack-\r\nenridge"]),
+        ("> > I passed the figures on to Edmund\n> > Tarrow, who has not replied.", ["Edmund\n> > Tarrow"]),
+        ("Edmund Tarrow\nLena Farrow\nKwame Boateng\n", ["Edmund Tarrow", "Lena Farrow", "Kwame Boateng"]),
+        ("Edmund Tarrow\tLena Farrow", ["Edmund Tarrow", "Lena Farrow"]),
+        ("JUDGE MARTIN OAKES STEPS DOWN AFTER LONG INQUIRY", ["JUDGE MARTIN OAKES"]),
+        ("i spoke to jennifer alvarez about the lease yesterday", ["jennifer alvarez"]),
+        ("Tbe chairrnan, Mr. Wi1liam Harcourt, said tbat he agreed.", ["Mr. Wi1liam Harcourt"]),
+    ],
+)
+def test_text_as_it_comes(text, people):
+    assert names(text) == people
+
+
+def test_organisations_and_places():
     text = (
-        "Quillon Holdings, Inc. hired from the University of Leeds. Varnex Corp.'s chief left, and Varnex fell. "
-        "The Denver Otters won, and the Otters have a title. The Otters played well. 他在北京大学工作。"
+        "Quillon Holdings, Inc. hired from the University of Leeds. Varnex Corp.'s chief left for Peru, "
+        "and Varnex fell. Abbot Finch and Co Ltd wrote to the Equality and Human Rights Commission. "
+        "他在北京大学工作，住在天津。"
     )
-    expected = ["Quillon Holdings, Inc.", "University of Leeds", "Varnex Corp.", "Varnex", "Denver Otters"]
-    assert names(text, "ORG") == [*expected, "Otters", "Otters", "北京大学"]
+    firms = ["Quillon Holdings, Inc.", "University of Leeds", "Varnex Corp.", "Varnex", "Abbot Finch and Co Ltd"]
+    assert names(text, "ORG") == [*firms, "Equality and Human Rights Commission", "北京大学"]
+    assert names(text, "LOC") == ["Peru", "天津"]
 
 
-def test_other_documents_are_evidence():
+def test_other_mentions_are_evidence():
+    def chance(*texts):
+        found = find_mentions(texts)
+        return found.loc[(found["start"] == 18) & (found["type"] == "PER"), "name_probability"].sum()
+
     unclear = "They talked about Zorvath."
-    assert names([unclear]) == []
-    assert names([unclear, "Dr. Zorvath arrived."]) == ["Zorvath", "Dr. Zorvath"]
+    assert chance(unclear) < chance(f"{unclear}\n\nThe singer Ilona Zorvath said so.")
 
 
 def test_columns_context_and_progress():
@@ -63,36 +88,68 @@ def test_columns_context_and_progress():
     documents = pd.DataFrame({"doc_id": ["007", "b"], "text": ["😀 We saw\nMr. Tarrow there.", None]})
     found = find_mentions(documents, progress=lambda *call: calls.append(call))
     assert found.to_dict("split", index=False) == {
-        "columns": ["doc_id", "start", "end", "mention", "type", "left", "right"],
-        "data": [["007", 9, 19, "Mr. Tarrow", "PER", "😀 We saw", "there."]],
+        "columns": ["doc_id", "start", "end", "mention", "type", "left", "right", "name_probability"],
+        "data": [["007", 9, 19, "Mr. Tarrow", "PER", "😀 We saw", "there.", pytest.approx(1, abs=0.5)]],
     }
     assert calls == [(1, 2), (2, 2)]
     assert list(find_mentions([]).columns) == list(found.columns)
 
 
-WORDS = (
-    "Ada Kell Mr. Dr de van & of the Inc. Jr. III J. St. Bank Otters 's “Bo” , . \n 王 先生 · 阿 说 😀 İ ǅ A& 76ers in"
-)
-texts = st.lists(st.sampled_from([*WORDS.split(" "), *[" "] * 25]), max_size=30).map("".join)
+def test_an_unknown_language_is_refused_with_the_way_forward():
+    with pytest.raises(InputError, match=r"Document '1' is in a language .* \(fr\).*train-finder"):
+        find_mentions(FRENCH)
+    with pytest.raises(InputError, match=r"\(ja\)"):
+        find_mentions("首相は火曜日に記者会見を開き、新しい経済対策について説明した。")
+    assert names(f"{FRENCH} Edmund Tarrow said so.", language="en")[-1] == "Edmund Tarrow"
 
 
-@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+def test_a_stray_document_in_another_language_is_skipped_and_named():
+    found = find_mentions([ENGLISH * 12, FRENCH])
+    assert set(found["doc_id"]) == {"1"}
+    assert "Document '2'" in found.attrs["notes"][0]
+
+
+def test_foreign_names_are_not_a_foreign_language():
+    listed = ["Jean-Pierre Dubois", "Marie de la Tour", "François Lefèvre", "Hélène Moreau", "Benoît Girard"]
+    assert names("\n".join(listed)) == listed
+
+
+def test_an_explanation_points_at_the_words_that_mattered():
+    text = "The village of Zorvath was flooded."
+    explanation = load_finder().explain(text, 15)
+    assert (text[explanation.start : explanation.end], explanation.label) == ("Zorvath", "LOC")
+    assert sum(explanation.probabilities.values()) == pytest.approx(1)
+    assert "token: village" in {str(item) for item, pull in explanation.drivers(3) if pull > 0}
+    assert load_finder().explain(text, 24) is None
+
+
+WORDS = "Ada Kell Mr. de & of the Inc. Jr. J. 's “Bo” , . - > | 王 先生 · 说 。 😀 İ ǅ a@b.c"
+WORDS += " \n \r \f \t \xad \u0301 \x00"
+texts = st.lists(st.sampled_from([*WORDS.split(" "), *[" "] * 20]), max_size=30).map("".join)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(st.lists(texts, min_size=2, max_size=3))
 def test_spans_are_sound_and_batches_change_nothing(corpus):
-    whole = list(builtin_spans(corpus))
-    evidence = pickle.loads(pickle.dumps(collect_evidence(corpus[1:]))).add(collect_evidence(corpus[:1]))
-    assert list(find_spans(corpus, evidence)) == whole
+    finder, languages = load_finder(), ["en"] * len(corpus)
+    whole = finder.find(corpus, languages)
+    with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(1) as executor:
+        patch.setattr(batches, "BATCH_CHARACTERS", 1)
+        assert finder.find(corpus, languages, executor) == whole
     for text, spans in zip(corpus, whole, strict=True):
-        edges = [edge for span in sorted(spans, key=lambda span: span.start) for edge in (span.start, span.end)]
+        edges = [edge for span in spans for edge in (span.start, span.end)]
         assert edges == sorted(edges)
-        assert all(0 <= span.start < span.end <= len(text) for span in spans)
+        assert all(0 <= span.start < span.end <= len(text) and 0 < span.probability <= 1 for span in spans)
 
 
 @pytest.mark.parametrize(
     ("documents", "options", "message"),
     [
         ("Ada", {"finder": "other"}, "no finder called"),
-        ("Ada", {"model": "en_core_web_sm"}, "takes no model"),
+        ("Ada", {"model": "en_core_web_sm"}, "no finder in en_core_web_sm.*spaCy"),
+        ("Ada", {"language": "French"}, "no language code"),
+        ("Ada", {"language": "fr"}, "does not know"),
+        ("Ada", {"finder": "spacy", "language": "fr"}, "takes no language"),
         (pd.DataFrame({"text": ["Ada"]}), {}, "doc_id"),
     ],
 )

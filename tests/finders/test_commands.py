@@ -43,3 +43,14 @@ def test_export(canon, capsys):
     assert canon("export run --out brat --format brat --documents texts") == 0
     first, *_, last = io.read_annotations("brat")[0].spans
     assert first.entity == last.entity is not None
+
+
+def test_retraining_from_a_corrected_mention_table(canon, capsys):
+    assert canon("extract texts --out mentions.csv") == 0
+    mentions = io.read_mentions("mentions.csv")
+    io.write_table(mentions.assign(type=mentions["type"].replace("ORG", "EMPLOYER")), "corrected.csv")
+    assert canon("train-finder corrected.csv --documents texts --out mine") == 0
+    assert "Trained on 3 names" in capsys.readouterr().out
+    assert canon("extract texts --model mine --out again.csv") == 0
+    assert io.read_mentions("again.csv")["type"].tolist() == ["PER", "EMPLOYER", "PER"]
+    assert canon("train-finder corrected.csv --documents texts --out mine") == 2

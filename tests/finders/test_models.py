@@ -10,7 +10,8 @@ from canon import find_mentions
 from canon.errors import InputError, MissingExtraError
 from canon.io import Span
 from canon.tagging.finders import spacy_finder
-from canon.tagging.finders.boundaries import pieces, tidy
+from canon.tagging.finders.boundaries import tidy
+from canon.tagging.finders.layout import pieces
 
 FILLER = "The weather was mild, and the meeting went on for most of the afternoon without any news. "
 SENTENCE = "😀 Then Dr. Margaret Wilson's assistant called Microsoft. "

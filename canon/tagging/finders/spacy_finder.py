@@ -8,8 +8,9 @@ from typing import Any
 
 from canon.errors import InputError, MissingExtraError
 from canon.io.spans import Span
-from canon.tagging.finders.boundaries import pieces, tidy
+from canon.tagging.finders.boundaries import tidy
 from canon.tagging.finders.labels import check_labels, type_of
+from canon.tagging.finders.layout import pieces
 
 DEFAULT_MODEL = "en_core_web_sm"
 PIECE_CHARACTERS = 20_000  # spaCy refuses a million, and needs about a gigabyte for each 100,000

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from canon.errors import InputError, MissingExtraError
 from canon.io.spans import Span
-from canon.tagging.finders.boundaries import pieces, tidy
+from canon.tagging.finders.boundaries import tidy
 from canon.tagging.finders.labels import check_labels, type_of
+from canon.tagging.finders.layout import pieces
 from canon.tagging.finders.token_tags import Token, spans_of, split_tag
 
 DEFAULT_MODEL = "dslim/bert-base-NER"

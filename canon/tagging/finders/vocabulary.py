@@ -1,118 +1,94 @@
-"""What is known about an English word before the corpus is read. The word lists come from other packages."""
+"""What the finder knows about a written word before it sees the sentence: its vectors, its shape and its affixes."""
 
-import gzip
-import pkgutil
-from collections import Counter
-from dataclasses import dataclass
+import re
+import unicodedata
 from functools import cache, lru_cache
-from importlib import import_module
-from importlib.util import find_spec
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from canon.names import lexicon
-from canon.names.words import fold
-from canon.tagging.finders import cues
+import numpy as np
+from numpy.typing import NDArray
+
+DATA = Path(__file__).with_name("data")
+# Saved finders depend on this file and on what the atoms mean, so changing either needs a new model format.
+VECTORS = DATA / "vectors.npz"
+ATOMS = ("word", "shape", "first2", "first3", "last2", "last3", "last4", "known as", "cluster", "pieces")
+VECTOR_STEPS = 8
+LONGEST_WORD = 30
+_BREAK_IN_WORD = re.compile(r"[-\xad]\s+|[\xad\u200b-\u200d\ufeff]")
+_MARKS = str.maketrans("’‘ʼ`“”„«»‐‑–—", '\'\'\'\'"""""----')
+_DIGIT = re.compile(r"\d")
+
+
+class Vocabulary(NamedTuple):
+    """The rows in `table` of lower-case words and of cased word pieces, and each row's cluster. Row 0 is zero."""
+
+    words: dict[str, int]
+    pieces: dict[str, int]
+    table: NDArray
+    clusters: list[int]
 
 
 class Word(NamedTuple):
-    key: str
-    given: float  # from 0 to 1: how surely it is a given name somewhere
-    surname: float
-    common: bool  # an ordinary word of the dictionary
-    place: bool
-    adjective: bool  # written with a capital, but no name: French, Buddhist
-    title: bool
-    initial: bool
-    capitals: bool
+    """A value for each of ATOMS, and the rows of the vectors of the word, its first piece and its last piece."""
 
-
-@dataclass(frozen=True)
-class Vocabulary:
-    given: dict[str, float]
-    surnames: dict[str, float]
-    common: frozenset[str]
-    nouns: frozenset[str]  # and never verbs
-    past_verbs: frozenset[str]
-    adjectives: frozenset[str]
-    places: frozenset[str]
-    titles: frozenset[str]
+    atoms: tuple[str, ...]
+    rows: tuple[int, int, int]
 
 
 @cache
 def vocabulary() -> Vocabulary:
-    entries = _dictionary()
-    verbs = {word for word, part, _ in entries if part == "verb"}
-    common = frozenset(word for word, _, _ in entries if word.islower())
-    given, surnames = _names()
-    titles = lexicon.titles() - lexicon.title_modifiers() - cues.FUNCTION_WORDS
-    return Vocabulary(
-        given=given,
-        surnames=surnames,
-        common=common | cues.FUNCTION_WORDS,
-        nouns=frozenset(word for word, part, _ in entries if part == "noun") - verbs - cues.FUNCTION_WORDS,
-        past_verbs=frozenset(w for w, part, lemma in entries if part == "verb" and w != lemma and w[-1] not in "sg"),
-        adjectives=frozenset(word.lower() for word, part, _ in entries if part == "adj" and word.istitle()) - common,
-        places=_places(),
-        titles=frozenset(title for title in titles if len(title) > 2 or title in cues.ABBREVIATIONS),
+    with np.load(VECTORS, allow_pickle=False) as arrays:
+        words, pieces = (arrays[name].tobytes().decode().split("\n") for name in ("words", "pieces"))
+        return Vocabulary(
+            {word: row for row, word in enumerate(words, 1)},
+            {piece: row for row, piece in enumerate(pieces, 1 + len(words))},
+            arrays["table"] / np.float32(VECTOR_STEPS),
+            arrays["clusters"].tolist(),
+        )
+
+
+def word_pieces(word: str) -> list[int]:
+    """The rows of a word's pieces by WordPiece, which takes the longest known piece each time."""
+    known, rows, start = vocabulary().pieces, [], 0
+    while start < len(word):
+        mark, end = "##" * bool(start), min(len(word), start + 16)
+        while end > start + 1 and mark + word[start:end] not in known:
+            end -= 1
+        rows.append(known.get(mark + word[start:end], 0))
+        start = end
+    return rows or [0]
+
+
+def shape_of(word: str) -> str:
+    """Xxx for Ada, XxXxx for McKay, X.X. for U.S."""
+    kinds = ("X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c for c in word)
+    return "".join(kind * min(len(list(run)), 4 if kind in "X0" else 2) for kind, run in groupby(kinds))[:6]
+
+
+@lru_cache(200_000)
+def look_up(written: str) -> Word:
+    known, word = vocabulary(), written[: 2 * LONGEST_WORD]
+    if not (word.isascii() and word.isalpha()):
+        word = unicodedata.normalize("NFKC", _BREAK_IN_WORD.sub("", word).translate(_MARKS))
+        word = _DIGIT.sub("0", word.encode(errors="replace").decode())
+    word = word[:LONGEST_WORD]
+    lower, title = word.lower(), word.capitalize()
+    row = known.words.get(lower) or known.words.get(
+        unicodedata.normalize("NFKD", lower).encode("ascii", "ignore").decode(), 0
     )
-
-
-def _dictionary() -> list[list[str]]:
-    """LemmInflect's table of word, part of speech and lemma. Importing the package would import spaCy too."""
-    spec = find_spec("lemminflect")
-    assert spec is not None and spec.origin is not None
-    table = gzip.decompress((Path(spec.origin).parent / "resources" / "lemma_lu.csv.gz").read_bytes())
-    return [line.split(",", 2) for line in table.decode().splitlines()]
-
-
-def _names() -> tuple[dict[str, float], dict[str, float]]:
-    """Names from Faker's locales and the US Census. A name counts fully if it is frequent or in several lists."""
-    from faker.providers import person
-
-    given: Counter[str] = Counter()
-    surnames: Counter[str] = Counter()
-    for locale in pkgutil.iter_modules(person.__path__):
-        provider = import_module(f"{person.__name__}.{locale.name}").Provider
-        for counts, attribute in (given, "first_names"), (surnames, "last_names"):
-            for names in getattr(provider, attribute), getattr(provider, attribute.replace("_", "_romanized_"), ()):
-                if not isinstance(names, property):
-                    counts.update({fold(name) for name in names if name[:1] < "\u0250" and " " not in name})
-    for name, frequency in lexicon.name_frequencies().items():
-        given[name] += min((frequency.female + frequency.male + 4) // 5, 3)
-        surnames[name] += min(frequency.surname, 3)
-    given.update(list(lexicon.nicknames()))
-    return ({name: min(n, 3) / 3 for name, n in given.items()}, {name: min(n, 3) / 3 for name, n in surnames.items()})
-
-
-def _places() -> frozenset[str]:
-    """Countries, their capitals, states and provinces, and large cities."""
-    from faker.providers import date_time, geo
-    from faker.providers.address import en, en_AU, en_CA, en_IN, en_US
-
-    names = [*en.Provider.countries, *en_CA.Provider.provinces, *cues.REGIONS]
-    names += [state for locale in (en_US, en_AU, en_IN) for state in locale.Provider.states]
-    names += [city for _, _, city, _, _ in geo.Provider.land_coords]
-    for country in date_time.Provider.countries:
-        names += [country.name, country.capital, *(zone.rpartition("/")[2] for zone in country.timezones)]
-    return frozenset(" ".join(map(fold, name.replace("_", " ").split())) for name in names)
-
-
-@lru_cache(maxsize=1 << 18)
-def look_up(token: str) -> Word:
-    known, key = vocabulary(), fold(token)
-    parts = key.split("-")
-    initial = len(key) == 1 or (token.count(".") == len(key) and len(key) < 4)
-    given = 0.0 if initial else known.given.get(key) or known.given.get(parts[0], 0.0)
-    adjective = key in known.adjectives or key.removesuffix("s") in known.adjectives or parts[-1] in known.adjectives
-    return Word(
-        key=key,
-        given=given,
-        surname=known.surnames.get(key) or known.surnames.get(parts[-1], 0.0),
-        common=not initial and all(part in known.common for part in parts),
-        place=key in known.places,
-        adjective=adjective,
-        title=key in known.titles and not initial,
-        initial=initial,
-        capitals=token.isupper() and not initial,
-    )
+    # Which spellings are common enough to be whole pieces tells whether the word is usually a name.
+    spellings = "".join("ny"[form in known.pieces] for form in (lower, title, word.upper()))
+    case = "upper" if word.isupper() else "lower" if word.islower() else "mixed"
+    # A word in capitals, or a name in lower case, is cut into pieces as it is usually written.
+    usual = word
+    if word not in known.pieces:
+        if case == "upper" and (len(word) > 4 or "y" in spellings):
+            usual = lower if spellings[:2] == "yn" else title
+        elif case == "lower" and title in known.pieces:
+            usual = title
+    rows = word_pieces(usual)
+    affixes = lower[:2], lower[:3], lower[-2:], lower[-3:], lower[-4:]
+    knowledge = f"{case} {spellings} {bool(row)}", str(known.clusters[row]), f"{case} {min(len(rows), 5)}"
+    return Word((lower, shape_of(word), *affixes, *knowledge), (row, rows[0], rows[-1]))
