@@ -45,7 +45,7 @@ def usual_kind(names: pd.Series) -> Kind:
     """The commonest kind in a list of names, judged by their words."""
     sample = [name for name in as_text(names.iloc[:: len(names) // _SAMPLE + 1]) if name.strip()]
     unknown = np.full(len(sample), -1)
-    return Kind(np.bincount(Parser.fit(sample, unknown).parse(sample, unknown).kind, minlength=1).argmax())
+    return Kind(int(np.bincount(Parser.fit(sample, unknown).parse(sample, unknown).kind, minlength=1).argmax()))
 
 
 def are_organisations(names: pd.Series) -> bool:

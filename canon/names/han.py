@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterable
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from canon.hanzi import HAN
 from canon.names import conventions
@@ -22,6 +23,14 @@ _NUMERAL = re.compile("第?([一二三四五六七八九]?十)?([一二三四五
 _DIGITS = "一二三四五六七八九"
 _COMMONEST_SURNAMES = 60  # the file lists them first
 _LONGEST_FOREIGN_NAME = 7
+
+
+class Learnt(NamedTuple):
+    """What a corpus and its seeds add to the lists, as keys."""
+
+    whole: Container[str] = ()  # words that are not to be cut into a surname and a given name
+    titles: tuple[str, ...] = ()
+    surnames: Container[str] = ()
 
 
 @cache
@@ -45,9 +54,9 @@ def _ending(*names: str) -> re.Pattern[str]:
     return re.compile(f"(?:{_any_of(*names)})$")
 
 
-@cache
-def _title() -> re.Pattern[str]:
-    titles = _any_of(*conventions.SALUTATIONS, *conventions.OFFICES)
+@lru_cache(maxsize=16)
+def _title(seeded: tuple[str, ...] = ()) -> re.Pattern[str]:
+    titles = "|".join([*sorted(seeded, key=len, reverse=True), _any_of(*conventions.SALUTATIONS, *conventions.OFFICES)])
     return re.compile(
         f"(?P<modifiers>(?:{_any_of('title.modifiers')})*?)(?P<head>(?!总[^\\W])(?:{titles})|(?:{titles})(?<!总))"
     )
@@ -64,10 +73,11 @@ def _is_foreign(name: str) -> bool:
     return spelt_by_sound and (len(name) > 2 or name[0] not in _common_surnames())
 
 
-def _surname_length(name: str) -> int:
+def _surname_length(name: str, seeded: Container[str] = ()) -> int:
     """How many characters of a whole name are its surname, or 0 if it has none that is listed."""
     surnames = _listed("person.surnames")
-    fits = (size for size in (3, 2, 1) if name[:size] in surnames and size <= len(name) <= size + 2 + (size > 1))
+    sizes = (size for size in (3, 2, 1) if name[:size] in surnames or (size == 1 and name[:1] in seeded))
+    fits = (size for size in sizes if size <= len(name) <= size + 2 + (size > 1))
     return 0 if _is_foreign(name) else next(fits, 0)
 
 
@@ -80,12 +90,12 @@ def _title_words(text: str, found: re.Match[str]) -> list[Word]:
     return [_word(text[slice(*found.span(group))], role) for group in ("modifiers", "head") if found[group]]
 
 
-def _without_titles(text: str) -> tuple[list[Word], str]:
+def _without_titles(text: str, seeded: tuple[str, ...] = ()) -> tuple[list[Word], str]:
     """The titles and whatever says whose they are, and the name that is left."""
     plain = simplified_characters(text)
     words: list[Word] = []
     start, end = 0, len(text)
-    for found in _title().finditer(plain):
+    for found in _title(seeded).finditer(plain):
         before, after = plain[start : found.start()], plain[found.end() :]
         if not after.strip():
             end = found.start()
@@ -109,7 +119,7 @@ def _given_words(given: str) -> list[Word]:
     return [_word(part, Role.GIVEN) for part in ([given] if ANY_HAN.search(given) else given)]
 
 
-def _name_words(name: str, whole: Container[str], titled: bool) -> list[Word]:
+def _name_words(name: str, learnt: Learnt, titled: bool) -> list[Word]:
     runs = _RUNS.findall(name)
     if len(runs) > 1 and (_DOTS.search(name) or not _surname_length(simplified_characters("".join(runs)))):
         numbers = [_word(run, Role.NUMBER) for run in runs if run.isdigit()]
@@ -117,24 +127,24 @@ def _name_words(name: str, whole: Container[str], titled: bool) -> list[Word]:
         if len(runs) > 1:
             roles = [Role.GIVEN, *[Role.MIDDLE] * (len(runs) - 2), Role.FAMILY]
             return [*map(_word, [f"{run}·" for run in runs[:-1]] + runs[-1:], roles), *numbers]
-        return _name_words("".join(runs), whole, titled) + numbers
+        return _name_words("".join(runs), learnt, titled) + numbers
     name = "".join(runs)
     plain, surnames = simplified_characters(name), _listed("person.surnames")
     if not name:
         return []
-    if plain not in whole or plain in surnames:
+    if plain not in learnt.whole or plain in surnames:
         if plain[0] in _listed("person.familiar_prefixes") and plain[1:] in surnames:
             return [_word(name[0], Role.SALUTATION), _word(name[1:], Role.FAMILY)]
-        if size := _surname_length(plain):
+        if size := _surname_length(plain, learnt.surnames):
             given = _given_words(name[size:]) if name[size:] else []
-            return [*given, Word(name[:size], surnames[plain[:size]], Role.FAMILY)]
+            return [*given, Word(name[:size], surnames.get(plain[:size], plain[:size]), Role.FAMILY)]
     return [_word(name, Role.FAMILY if titled and _is_foreign(plain) else Role.LONE)]
 
 
-def _read_person(text: str, whole: Container[str]) -> list[Word]:
+def _read_person(text: str, learnt: Learnt) -> list[Word]:
     asides = [_word(run, Role.ASIDE) for inside in _BRACKETS.findall(text) for run in _RUNS.findall(inside)]
-    titles, name = _without_titles(_BRACKETS.sub("", text).strip())
-    words = titles + _name_words(name, whole, bool(titles)) + asides
+    titles, name = _without_titles(_BRACKETS.sub("", text).strip(), learnt.titles)
+    words = titles + _name_words(name, learnt, bool(titles)) + asides
     return sorted(words, key=lambda word: word.role == Role.ASIDE)
 
 
@@ -182,10 +192,9 @@ def _read_thing(text: str) -> list[Word]:
     return [_thing_word(word) for run in _RUNS.findall(text) for word in _cut(run)] + asides
 
 
-def read_unspaced(text: str, kind: int, whole: Container[str]) -> list[Word]:
-    """Parse one name. `whole` holds the words that are not to be cut into a surname and a given name."""
+def read_unspaced(text: str, kind: int, learnt: Learnt) -> list[Word]:
     text = unicodedata.normalize("NFKC", text).strip()
-    return [word for word in (_read_person(text, whole) if kind == Kind.PER else _read_thing(text)) if word.key]
+    return [word for word in (_read_person(text, learnt) if kind == Kind.PER else _read_thing(text)) if word.key]
 
 
 def whole_words(people: Iterable[str]) -> set[str]:
@@ -193,7 +202,7 @@ def whole_words(people: Iterable[str]) -> set[str]:
     whole = set()
     for text in people:
         dotted = bool(_DOTS.search(text))
-        for word in read_unspaced(text, Kind.PER, ()):
+        for word in read_unspaced(text, Kind.PER, Learnt()):
             if len(word.key) > 1 and (word.role == Role.GIVEN or (dotted and word.role == Role.FAMILY)):
                 whole.add(word.key)
     return whole

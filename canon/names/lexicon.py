@@ -53,7 +53,7 @@ def word_facts(words: Sequence[str] | pa.Array) -> WordFacts:
     listed, facts = _word_table()
     keys = words if isinstance(words, pa.Array) else pa.array(words, pa.large_string())
     place = places_in(listed, keys)
-    return WordFacts(*(column[place] for column in facts))
+    return WordFacts._make(column[place] for column in facts)
 
 
 @cache

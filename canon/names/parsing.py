@@ -18,7 +18,7 @@ from canon.names.parsed import TITLE_ROLES, Kind, Names, Role, from_words
 from canon.names.places import find_places
 from canon.names.splitting import Split, split_names
 from canon.names.traits import bits, has, trait_names
-from canon.names.words import flags, key_of, mapped, strings
+from canon.names.words import flags, is_han, key_of, mapped, strings
 
 _SEED_VOTES = {Role.GIVEN: -4.0, Role.MIDDLE: -1.0, Role.FAMILY: 4.0}
 _SEED_TRAITS = {
@@ -202,7 +202,10 @@ class Parser:
         if not batch.unspaced_texts:
             return names
         chosen = np.flatnonzero(batch.unspaced)
-        read = [han.read_unspaced(*pair, self.whole) for pair in zip(batch.unspaced_texts, kind[chosen], strict=True)]
+        seeded = {key: traits for key, traits in self.traits.items() if is_han(key)}
+        titles = tuple(key for key, traits in seeded.items() if traits & bits("salutation office"))
+        learnt = han.Learnt(self.whole, titles, {key for key in seeded if self.votes.get(key, 0) > 0})
+        read = [han.read_unspaced(*pair, learnt) for pair in zip(batch.unspaced_texts, kind[chosen], strict=True)]
         sexes = conventions.title_sexes()
         sex = np.array([sum(sexes.get(w.key, 0) for w in words if w.role in TITLE_ROLES) for words in read]).clip(-1, 1)
         order = np.arange(names.size)

@@ -89,7 +89,7 @@ def places_in(listed: pa.Array, keys: pa.Array) -> Ints:
 
 def mapped(keys: pa.Array, mapping: Mapping[str, float], dtype: type) -> NDArray[Any]:
     """Each key's value in `mapping`, or 0."""
-    values = np.array([*mapping.values(), 0], dtype)
+    values: NDArray[Any] = np.array([*mapping.values(), 0], dtype)
     return values[pc.index_in(keys, strings(mapping)).fill_null(-1).to_numpy()]
 
 

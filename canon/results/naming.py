@@ -19,7 +19,7 @@ from canon.names import lexicon
 from canon.names.conventions import title_words
 from canon.names.parsed import Kind, Role
 from canon.names.parsing import Parser
-from canon.names.words import fold, is_han
+from canon.names.words import ANY_HAN, fold, is_han
 from canon.results.cells import Cell, distributions, likely_value, seeded_cells, shown_values
 from canon.results.frames import likeliest_values
 from canon.results.state import LIKELY, TableState
@@ -217,7 +217,7 @@ def _replaced(name: str, old: str, new: str) -> str:
 @lru_cache(maxsize=50_000)
 def words_of(text: str) -> str:
     """Folded words between spaces, so that `in` finds whole words. Each Chinese character is a word."""
-    spaced = re.sub(r"([\u3400-\u9fff])", r" \1 ", text)
+    spaced = ANY_HAN.sub(r" \g<0> ", text)
     return f" {' '.join(filter(None, map(fold, _WORD_BREAKS.split(spaced))))} "
 
 

@@ -94,12 +94,10 @@ def test_a_seeds_cells_win_and_its_blanks_are_filled():
     ]
 
 
-def test_a_row_takes_its_linked_cells_from_another():
-    seeds = canon.preset("players").reindex([0]).fillna({"last": "Pugh", "team": "Miners"})
-    reading, row, name = seated(["Ada Kell", "Cedar Bluff Miners / Miners", "Foxes"], seeds, ["PER", "ORG", "ORG"])
-    found = reading.cells(row, name, np.ones(4), 4, link=np.array([-1, 2, -1, -1]))
-    assert [reading.values[v] for v in found[1]] == ["Ada", "Kell", "Cedar Bluff", "Miners"]
-    assert np.column_stack(reading.seeded_links(reading.cells(row, name, np.ones(4), 4))).tolist() == [[0, 2]]
+def test_teams_fill_the_linked_columns_of_players():
+    rows, types = ["Ada Kell", "Cedar Bluff Miners / Miners"], ["PER", "ORG"]
+    assert seated(rows, canon.preset("players"), types)[0].linked_columns == [2, 3]
+    assert cells(rows, canon.preset("players"), types)[1] == {"city": "Cedar Bluff", "team": "Miners"}
 
 
 def test_a_lone_word_shows_in_the_column_in_which_its_row_has_it():

@@ -172,6 +172,11 @@ def test_seed_words_teach_titles():
     assert described(names) == "office voivode, family tarrow"
 
 
+def test_seed_words_teach_chinese_titles_and_surnames():
+    names = parse("禤文远掌柜", Kind.PER, known_roles={"掌柜": Role.OFFICE, "禤": Role.FAMILY})
+    assert described(names) == "office 掌柜, given 文远, family 禤"
+
+
 def test_a_saved_parser_reads_new_names_alike(tmp_path):
     texts = ["M. Jacques Roy", "Jörg Voss", "让·杜瓦", "Anne-Sophie Roy", "Anne Sophie Roy", "Varnex Ltd"]
     parser = Parser.fit(texts, np.full(len(texts), -1))

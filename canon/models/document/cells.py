@@ -15,7 +15,6 @@ from canon.models.document.offers import HIDDEN_OFFER, Offers, make_offers
 from canon.models.document.seed_names import known_roles, refuse_untyped_teams, seed_names
 from canon.names.parsed import Kind, Names, Role
 from canon.names.parsing import Parser
-from canon.names.splitting import split_keys
 
 
 @dataclass(frozen=True)
@@ -35,18 +34,19 @@ class Reading:
 
     @property
     def linked_columns(self) -> list[int]:
-        """The columns that rows of `linked_kind` fill, both for themselves and for the rows of `main_kind`."""
+        """The columns that rows of `main_kind` take from rows of another kind, as players do from teams."""
         return self.plan.linked_columns
-
-    @property
-    def linked_kind(self) -> Kind | None:
-        return self.plan.linked_kind
 
     @property
     def main_kind(self) -> Kind:
         return self.plan.main_kind
 
-    def cells(self, row: Ints, name: Ints, weight: Ints, rows: int, link: Ints | None = None) -> Ints:
+    def _chosen(self, row: Ints, name: Ints, weight: Ints, rows: int) -> Ints:
+        cells = np.full((rows, len(self.columns)), -1, np.int32)
+        choose_cells(self.offers, *(np.ascontiguousarray(array, np.int32) for array in (row, name, weight)), cells)
+        return cells
+
+    def cells(self, row: Ints, name: Ints, weight: Ints, rows: int) -> Ints:
         """(rows, columns) each row's commonest and fullest values, as places in `values`, or -1.
 
         Args:
@@ -54,44 +54,21 @@ class Reading:
             name: Each group's place in `names`.
             weight: Each group's number of mentions.
             rows: The number of rows.
-            link: For each row, the row from which it takes the linked columns, or -1.
         """
-        cells = np.full((rows, len(self.columns)), -1, np.int32)
-        choose_cells(self.offers, *(np.ascontiguousarray(a, np.int32) for a in (row, name, weight)), cells)
-        if link is not None and self.linked_columns:
-            own = np.flatnonzero(link >= 0)
-            cells[own[:, None], self.linked_columns] = cells[link[own, None], self.linked_columns]
+        cells = self._chosen(row, name, weight, rows)
         seeds, width = self.seed_cells.shape
         np.copyto(cells[:seeds, :width], self.seed_cells, where=self.seed_cells >= 0)
         return cells
 
     def parts(self, row: Ints, name: Ints, rows: int) -> Parts:
         """The values that each group shows. A lone word shows in the column in which its row has it."""
-        offers = self.offers
-        cells = np.full((rows, len(self.columns)), -1, np.int32)
-        choose_cells(offers, *(np.ascontiguousarray(a, np.int32) for a in (row, name, np.ones(len(row)))), cells)
+        offers, cells = self.offers, self._chosen(row, name, np.ones(len(row), np.int32), rows)
         made = Ragged(offers.starts, np.arange(len(offers.option))).take(name)
         made = made.keep(offers.strength[made.values] > 2 * HIDDEN_OFFER)
         group, option, other = made.owners, offers.option[made.values], offers.other[made.values]
         is_other = (other >= 0) & (cells[row[group], offers.column[other]] == offers.value[other])
         option = np.where(is_other, other, option)
         return Parts(group, offers.column[option], offers.value[option])
-
-    def seeded_links(self, cells: Ints) -> tuple[Ints, Ints]:
-        """The pairs of a seed and another row whose linked cells agree with all that the seed has there.
-
-        `cells` are those that `cells` gives with no `link`.
-        """
-        seeds = len(self.seed_cells)
-        rows = seeds + np.flatnonzero((cells[seeds:, self.linked_columns] >= 0).any(axis=1))
-        agrees = np.ones((seeds, len(rows)), np.bool_)
-        for column in self.linked_columns:
-            shown = split_keys([self.values[value] if value >= 0 else "" for value in cells[rows, column].tolist()])
-            for seed, words in enumerate(self.plan.seed_words[column]):
-                agrees[seed] &= [not words or words == own for own in shown] if shown else True
-        agrees[(self.seed_cells[:, self.linked_columns] < 0).all(axis=1)] = False
-        seed, place = np.nonzero(agrees)
-        return seed, rows[place]
 
 
 def _lone_leanings(names: Names, parser: Parser) -> Floats:
