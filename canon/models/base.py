@@ -12,7 +12,7 @@ from canon.corpus.encoding import Corpus
 from canon.models.constraints import Bundles
 from canon.names import lexicon
 
-SUREST_SHARE = 0.995
+SUREST_SHARE = 0.999
 
 State = dict[str, NDArray[Any]]
 """All that a chain changes, as plain arrays, so that a checkpoint resumes it exactly."""

@@ -55,13 +55,14 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "shared_facts": (4,),  # of the rarest aligned word: spread, given, surname, ordinary
     "edits": (EDITS,),
     "edit_at": (2,),  # the first letter; the last
-    "least_closeness": (),  # this and the next six describe the least close of the inexactly aligned words
+    "least_closeness": (),  # this and the next seven describe the least close of the inexactly aligned words
     "closeness_below": (len(CLOSENESS_STEPS),),
     "loose_letters": (),
     "loose_same_sound": (),
     "loose_known": (2,),  # the lesser and the greater of the two words' frequencies
     "loose_spread": (2,),
     "loose_accents": (),
+    "loose_chinese": (),
     "acronym": (3,),  # it is one; the words that it skips; its length
     "subsequence": (3,),  # it is one; of Chinese characters; the share of words that it draws on
     "place": (3,),  # the same entry; different entries; only one side has an entry
@@ -261,6 +262,7 @@ def _pair_closest(short: Profiles, a: Any, full: Profiles, b: Any, letters: Ints
     u, v = short.words[a[i_end - 1].word], full.words[b[j_end - 1].word]
     known = max(u.given, u.surname, u.ordinary / 2), max(v.given, v.surname, v.ordinary / 2)
     out.plural = len(x) == len(y) + 1 and x[-1] == ord("s") and _common_start(y, x) == len(y)
+    out.loose_chinese = x[0] > 127
     out.loose_in_given += b[j].role <= MIDDLE
     out.loose_in_rest += b[j].role > MIDDLE
     out.least_closeness, out.loose_letters = 3 * (1 - top), min(len(x), len(y), 12) / 6

@@ -120,8 +120,6 @@ class Posterior:
         votes = Shares.of(self.votes)
         group, row, share = votes.where(votes.value != self.row[votes.item])
         group, row, share = sum_by_pair(group, np.where(row < self.size, row + 1, 0), share)
-        # Where calibration makes a group surer, its other rows give way. Doubt that it adds goes to no named row.
-        share *= np.minimum((1 - self.probability[group]) / (1 - self.share[group]), 1)
         likeliest = np.argsort(-share, kind="stable")
         item = np.append(np.arange(len(self.row)), group[likeliest])
         every = Shares(item, np.append(self.row, row[likeliest] - 1), np.append(self.probability, share[likeliest]))

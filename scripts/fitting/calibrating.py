@@ -11,10 +11,10 @@ from fitting.runs import run_with
 from scipy.special import expit
 
 from canon.arrays import Floats
-from canon.models.base import log_odds
+from canon.models.document.calibration import calibrated
 from canon.models.document.network import Network, Weights
 
-RECIPE = Recipe(units=8, members=3, steps=600, decay=1e-3)
+RECIPE = Recipe(units=8, members=3, steps=600, decay=3e-4)
 BATCHES = 20
 
 
@@ -22,7 +22,7 @@ class Outcomes(NamedTuple):
     """One line for each group that has labels."""
 
     features: Floats
-    log_odds: Floats  # of its share of the samples
+    share: Floats  # of the samples
     right: Floats  # the share of its labelled mentions that are placed rightly
     weight: Floats
 
@@ -44,7 +44,7 @@ def outcomes(share: float, mentions: pd.DataFrame, documents: pd.DataFrame | Non
     features = model.calibration_features(posterior.consensus, posterior.share)[right.index]
     return Outcomes(
         features,
-        log_odds(posterior.share)[right.index],
+        posterior.share[right.index],
         right["mean"].to_numpy(),
         share * right["size"].to_numpy() / max(len(found), 1),
     )
@@ -57,8 +57,9 @@ def fit_calibration(sets: Mapping[str, list[Outcomes]]) -> Network:
     order, scale = np.random.default_rng(0).permutation(len(every.weight)), BATCHES / every.weight.sum()
     batches = [Outcomes(*(column[order[first::BATCHES]] for column in every)) for first in range(BATCHES)]
 
-    def gradient_of(batch: Outcomes, change: Floats) -> Floats:
-        error = expit(batch.log_odds + change[:, 0]) - batch.right
+    def gradient_of(batch: Outcomes, output: Floats) -> Floats:
+        probability = calibrated(batch.share, output[:, 0])
+        error = (probability - batch.right) / (1 - probability) * expit(-output[:, 0])
         return (error * batch.weight * scale).astype(np.float32)[:, None]
 
     return fit_network(batches, lambda batch: batch.features, gradient_of, 1, RECIPE)

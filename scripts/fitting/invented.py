@@ -63,7 +63,9 @@ COUNTED = _split("Subject, Speaker, Respondent, Witness, Student, Donor, Case, I
 NUMBERED = _split("Fund, Local, District, Precinct, Lodge, Post, Chapter, Partners, School, Division, Branch")
 PLACE_ENDINGS = _split("shire, ton, ia, land, ville, burg, field, a, stan")
 HAN_PLACES = _split("南京, 武汉, 天津, 浙江, 上海, 山东, 四川, 湖南, 广州, 中国, 西安, 河北, 云南, 重庆")
-HAN_TRADES = _split("交通, 师范, 农业, 工商, 科技, 建设, 医科, 财经, 电力, 航空, 环境, 卫生, 教育, 石油, 监督")
+HAN_TRADES = _split(
+    "交通, 理工, 工业, 外国语, 师范, 农业, 工商, 科技, 建设, 医科, 财经, 电力, 航空, 环境, 卫生, 教育, 石油, 监督"
+)
 HAN_BODIES = _split("大学, 银行, 委员会, 研究所, 协会, 医院, 集团, 学院, 管理局")
 HAN_GIVEN, HAN_SURNAMES = "明华伟芳军丽强静平建国文志红海燕", "王李张刘陈杨赵黄周吴"
 HAN_SOUNDS, HAN_TITLES = "克尔斯特德拉里诺维奇布朗森米勒安娜罗", _split("先生, 教授, 总统, 主任, 部长, 市长")
@@ -143,6 +145,7 @@ class Inventor(random.Random):
 
     def relatives(self) -> Family:
         given, family, sex = self._person()
+        given = self._word() if self.random() < 0.3 else given  # a given name that no list has
         other, _, its_sex = self._person()
         second = self.choice([[f"{other} {family}"], [f"{other} {family}"], [f"{given} {self._word()}"]])
         if its_sex != sex and self.random() < 0.5:
@@ -167,12 +170,14 @@ class Inventor(random.Random):
     def household(self) -> Family:
         """A couple, or two relatives who are told apart by their offices, and the family as a whole."""
         (given, family, _), (other, middle, _), offices = self._person(), self._person(), self.sample(OFFICES, 2)
+        daughter = self._common(stock().female)
         families: list[Family] = [
             [[f"{self.choice(RANKS)} {family}"], [f"{self.choice(SALUTATIONS['female'])} {family}"]],
             [
                 [f"{office} {own} {family}", f"{office} {family}"]
                 for office, own in zip(offices, (given, other), strict=True)
             ],
+            [[f"{daughter} {family}", *[daughter] * 3, f"Miss {family}"], [f"Mrs. {family}"] * 3],
             [[f"{given} {family}"], [f"the {family}s", *self._some([f"{family}s"], 0.3)]],
             [[f"{given} {middle} {family}"], [f"{self.choice(['Mr.', 'Mrs.', 'Dr.'])} {middle}"]],
         ]
@@ -194,6 +199,7 @@ class Inventor(random.Random):
         others = [
             own for own in words if sounds[own] != sounds[given] or (own in stock().male) != (given in stock().male)
         ]
+        others += [own for own in words if len(own) == len(given) <= 4 and own[-1] == given[-1] and own != given] * 2
         others = [own for own in others if not (own.startswith(given) and len(own) > len(given) + 1)]
         title = self.choice(["", "", "Dr. ", "Mr. " if given in stock().male else "Ms. "])
         return [[f"{title}{own} {family}"] for own in [given, *self.sample(others, min(len(others), 1))]]
@@ -248,7 +254,8 @@ class Inventor(random.Random):
         nearest = [own for own, *_ in process.extract(b, syllables, scorer=OSA.distance, limit=4) if own != b]
         styles = ["{0} {1}-{2}", "{1}-{2} {0}", "{0}, {1} {3}", "{0} {1} {3}", "{0} {1}{2}", "{1}{2} {0}"]
         chosen = self.sample(styles, self.choice([1, 2]))
-        return [[s.format(family, a.title(), own, own.title()) for s in chosen] for own in (b, self.choice(nearest))]
+        both = [[s.format(family, a.title(), own, own.title()) for s in chosen] for own in (b, self.choice(nearest))]
+        return both if self.random() < 0.7 else [[*both[0], f"{self.choice(['Mr.', 'Ms.', 'President'])} {family}"]]
 
     def toned(self) -> Family:
         start = self.choice(_split("Trần Văn, Lê Thị, Phạm Minh, Hoàng Văn"))
@@ -363,7 +370,7 @@ KINDS: dict[str, list[Callable[[Inventor], Family]]] = {
     ],
     "ORG": [
         *[Inventor.firms, Inventor.bodies] * 3,
-        *[Inventor.chinese_bodies, Inventor.neighbours] * 2,
+        *[Inventor.chinese_bodies, Inventor.neighbours] * 3,
         Inventor.numbered_bodies,
         Inventor.acronyms,
     ],

@@ -11,7 +11,7 @@ from canon.models.base import SUREST_SHARE, log_odds
 from canon.models.document.graph import Graph
 from canon.models.document.pairs import scaled_count
 from canon.models.document.study import Study
-from canon.names.parsed import Kind
+from canon.names.parsed import Kind, Role
 from canon.names.profiles import IS_KEYED
 
 WIDEST_LOG_ODDS = 12.0
@@ -23,42 +23,66 @@ def _strongest(owners: Ints, values: Floats, size: int) -> Floats:
     return np.minimum(top, WIDEST_LOG_ODDS) / 6
 
 
-def calibration_features(study: Study, graph: Graph, row: Ints, share: Floats) -> Floats:
-    """(groups, features) for the consensus `row` of each group, and the share of the samples that agree with it."""
-    groups, names, name, rows = study.groups, study.pairs.names, study.scopes.name, int(row.max()) + 1
-    size = np.bincount(row, groups.mentions, rows)
-    one, other = row[graph.group], row[graph.target]
-    within, across = one == other, np.flatnonzero(one != other)
-    smaller = np.where(size[one[across]] <= size[other[across]], one[across], other[across])
-    names_in_row = np.bincount(sum_by_pair(row, name)[0], minlength=rows)
-
+def _of_names(study: Study) -> list[np.ndarray]:
+    names = study.pairs.names
     owner, word, is_core = Ragged(names.starts, names.word).owners, names.words[names.word], IS_KEYED[names.role]
-    unknown = (word["given"] == 0) & (word["surname"] == 0) & (word["ordinary"] == 0)
 
     def count(flags: np.ndarray) -> Floats:
         return np.bincount(owner, flags, names.size)
 
     core, letters = count(is_core), count(is_core * (word["end"] - word["first"]))
-    of_name = [names.kind == kind for kind in (Kind.PER, Kind.ORG, Kind.LOC)]
-    of_name += [core == 0, core == 1, core > 2, np.minimum(letters, 20) / 10, count(~is_core) > 0, names.place >= 0]
-    of_name += [count(is_core & unknown) > 0, count(is_core * word["ordinary"]) > 0, count(is_core * word["given"]) > 0]
-    of_name.append(scaled_count(study.uses))
-    of_row = [
-        scaled_count(size),
-        size == 1,
-        scaled_count(names_in_row),
+    unknown = count(is_core & (word["given"] == 0) & (word["surname"] == 0) & (word["ordinary"] == 0)) > 0
+    return [
+        *(names.kind == kind for kind in (Kind.PER, Kind.ORG, Kind.LOC)),
+        *(core == 0, core == 1, core > 2, np.minimum(letters, 20) / 10, count(~is_core) > 0, names.place >= 0),
+        *(unknown, unknown * study.noise, count(is_core * word["ordinary"]) > 0, names.sex > 0.5),
+        scaled_count(study.uses),
+    ]
+
+
+def _of_rows(study: Study, graph: Graph, row: Ints, size: Floats) -> list[np.ndarray]:
+    names, name, rows = study.pairs.names, study.scopes.name, len(size)
+    across = np.flatnonzero(row[graph.group] != row[graph.target])
+    one, other = row[graph.group[across]], row[graph.target[across]]
+    smaller = np.where(size[one] <= size[other], one, other)
+    holder, held, _ = sum_by_pair(row, name)
+    tokens = Ragged(names.starts, names.role).take(held)
+    has_given, has_surname = (
+        np.bincount(holder[tokens.owners], tokens.values == role, rows) > 0 for role in (Role.GIVEN, Role.FAMILY)
+    )
+    return [
+        *(has_given, has_surname, has_given & has_surname, scaled_count(size), size == 1),
+        scaled_count(np.bincount(holder, minlength=rows)),
+        scaled_count(np.bincount(row)),
         _strongest(smaller, graph.log_odds[across], rows),
     ]
-    of_row.append(np.bincount(row, (core[name] > 1) & (groups.mentions > 0), rows) > 0)
-    of_group = [
+
+
+def calibration_features(study: Study, graph: Graph, row: Ints, share: Floats) -> Floats:
+    """(groups, features) for the consensus `row` of each group, and the share of the samples that agree with it."""
+    groups, name = study.groups, study.scopes.name
+    size = np.bincount(row, groups.mentions)
+    within = row[graph.group] == row[graph.target]
+    # Of two rows that are really one, only the smaller is wrong.
+    circle = groups.passage * len(Kind) + study.pairs.names.kind[name]
+    largest = np.zeros(int(circle.max()) + 1)
+    np.maximum.at(largest, circle, size[row])
+    of_groups = [
         log_odds(share) / 3,
-        share > SUREST_SHARE,
         scaled_count(groups.mentions),
         groups.mentions / np.maximum(size[row], 1),
+        scaled_count(largest[circle] / np.maximum(size[row], 1)),
+        scaled_count(np.bincount(circle)[circle]),
         groups.document < 0,
-        study.scopes.recurrence[0],
+        np.full(groups.size, study.noise),
+        *study.scopes.recurrence[:2],
         _strongest(graph.group[within], graph.log_odds[within], groups.size),
-        _strongest(graph.group[across], graph.log_odds[across], groups.size),
+        _strongest(graph.group[~within], graph.log_odds[~within], groups.size),
     ]
-    parts = np.array(of_name, np.float32)[:, name], np.array(of_row, np.float32)[:, row], np.array(of_group, np.float32)
-    return np.concatenate(parts).T
+    of_names, of_rows = (np.array(own, np.float32).T for own in (_of_names(study), _of_rows(study, graph, row, size)))
+    return np.hstack([of_names[name], of_rows[row], np.array(of_groups, np.float32).T])
+
+
+def calibrated(share: Floats, output: Floats) -> Floats:
+    """The probability that a group is placed rightly: its share, times the chance that the samples missed nothing."""
+    return np.clip(share, 1 - SUREST_SHARE, SUREST_SHARE) / (1 + np.exp(-output))

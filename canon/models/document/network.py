@@ -36,7 +36,7 @@ class Weights(NamedTuple):
     """Pair features in, a weight for each feature of `SITUATION` out. Their dot product is an option's log odds."""
 
     calibration: Network
-    """The features of a group's place in the table in, a change to its log odds out."""
+    """The features of a group's place in the table in, the log odds that the samples missed nothing out."""
 
     def to_arrays(self) -> dict[str, Floats]:
         networks = self._asdict().items()

@@ -30,6 +30,7 @@ class Study:
     pairs: Pairs
     scopes: Scopes
     uses: Floats  # (names,)
+    noise: float  # from 0 to 1, how badly the text was scanned
 
 
 def _topics(corpus: Corpus, groups: Groups, name: Ints, bags: list[tuple[Ints, Ints]] | None) -> Ints:
@@ -72,13 +73,12 @@ def study_corpus(corpus: Corpus, bundles: Bundles, parser: Parser, parsed: Names
     has_type = np.array([bool(own) for own in corpus.types])[corpus.spelling_type]
     typed = np.bincount(name_of_spelling[: len(has_type)], has_type, names.size) > 0
     typed[name[(groups.mentions == 0) & ~groups.is_seed]] = True
+    noise = scanning_noise(corpus)
     passages = Ragged.from_lengths(np.bincount(groups.passage), name)
-    pairs, beside_fuller = find_pairs(
-        names, uses, passages, find_statements(corpus, name_of_spelling), typed, scanning_noise(corpus)
-    )
+    pairs, beside_fuller = find_pairs(names, uses, passages, find_statements(corpus, name_of_spelling), typed, noise)
 
     # A name's groups that have something to go by come first, so that the others can follow them.
     turn = np.where(groups.is_seed, 0, np.where(groups.bundle >= 0, 1, 3 - beside_fuller))
     order = np.argsort(name.astype(np.int64) * 4 + turn, kind="stable")
     groups = groups.reordered(order)
-    return Study(groups, pairs, Scopes.of(groups, name[order], pairs.names, topics.result()[order]), uses)
+    return Study(groups, pairs, Scopes.of(groups, name[order], pairs.names, topics.result()[order]), uses, noise)

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from canon.arrays import Floats
 from canon.corpus.encoding import Corpus
-from canon.models.base import Sample
+from canon.models.base import Sample, log_odds
 from canon.models.constraints import Bundles
-from canon.models.document.calibration import calibration_features
+from canon.models.document.calibration import calibrated, calibration_features
 from canon.models.document.cells import Reading
 from canon.models.document.chain import LinkModel
 from canon.models.document.conflicts import conflict_cells
@@ -36,7 +36,8 @@ class TextModel(LinkModel):
         return calibration_features(self.study, self.graph, self.rows_with_seeds(table), every)[self.shown]
 
     def calibration(self, table: Sample, share: Floats) -> Floats:
-        return self.weights.calibration(self.calibration_features(table, share))[:, 0]
+        output = self.weights.calibration(self.calibration_features(table, share))[:, 0]
+        return log_odds(calibrated(share, output)) - log_odds(share)
 
     def fitted(self, table: Sample) -> Mapping[str, NDArray[Any]]:
         return {**self.reading.parser.to_arrays(), **self.weights.to_arrays()}
