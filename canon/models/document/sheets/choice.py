@@ -12,7 +12,7 @@ from canon.io.columns import listed, other_columns
 from canon.models.document.sheets.fields import NAME_FIELDS, Field
 from canon.models.document.sheets.levels import Level
 from canon.models.document.sheets.screening import objections
-from canon.models.document.sheets.weights import UNKNOWN, Weights
+from canon.models.document.sheets.weights import Weights
 
 MOST_COLUMNS = 24
 """The most columns that are used unasked."""
@@ -44,7 +44,7 @@ class Choice:
         return lines
 
     def _learned(self, weights: Weights, place: int) -> dict[str, Any]:
-        match, known = weights.match[place, UNKNOWN], weights.chance.fields[place]
+        match, known = weights.overall[place], weights.chance.fields[place]
         overlap = weights.chance.overlap[:, place]
         return {
             "same": round(float(match[Level.SAME]), 4),

@@ -134,7 +134,7 @@ class FittedSheet:
             Column(heading, ColumnKind(kind), own[f"value{place}"], keys := _unpacked(f"keys{place}", own), keys)
             for place, (heading, kind) in enumerate(zip(headings, own["kinds"], strict=True))
         ]
-        fields = [Frequencies(*(own[f"{part}{f}"] for part in Frequencies._fields)) for f in range(len(own["parent"]))]
+        fields = [Frequencies(*(own[f"{part}{f}"] for part in Frequencies._fields)) for f in range(len(own["match"]))]
         chance = Chance(fields, *(own[part] for part in Chance._fields[1:]))
         weights = Weights(chance, *(own[part] for part in Weights._fields[1:]))
         return cls(names, own["spelling"], own["copies"], columns, weights)

@@ -19,12 +19,12 @@ from canon.models.document.sheets.weights import (
     AGREES,
     DISAGREES,
     SMALL_TABLE,
-    STATE,
     STATES,
     UNKNOWN,
     Weights,
     link_terms,
     outcomes,
+    predecessors,
 )
 
 ROUNDS, STEPS = 3, 4
@@ -35,8 +35,6 @@ MATCH_PSEUDO_COUNT, REPLACEMENT_PSEUDO_COUNT = 10, 100
 REPLACED = [Level.CONFLICT, Level.DIFFERENT]
 MOVED = 0.7
 """The prior chance that a value of the home differs, in two records of one entity in which another one does."""
-LEAST_INFORMATION = 0.01
-"""The mutual information, in nats, from which one field's errors are taken to go with another's."""
 
 
 class Learned(NamedTuple):
@@ -79,23 +77,6 @@ def _concentration(entities: float, rows: int) -> float:
     return alpha
 
 
-def _parents(records: Records, order: Ints, pairs: Pairs, posterior: Floats) -> Ints:
-    """For each field, the earlier one whose disagreement best predicts its own, as in a Chow-Liu tree."""
-    parent, state = np.full(len(order), -1), STATE[pairs.level]
-    for rank, child in enumerate(order[:-NAME_FIELDS]):
-        homes = [f for f in order[:rank] if {records.fields[g].prior.scope for g in (f, child)} == {Scope.HOME}]
-        parent[child], best = homes[0] if homes else -1, LEAST_INFORMATION
-        for other in order[:rank]:
-            counts = np.bincount(state[other] * STATES + state[child], posterior, STATES**2)
-            both = counts.reshape(STATES, STATES)[:UNKNOWN, :UNKNOWN] + 1e-9
-            independent = np.outer(both.sum(axis=1), both.sum(axis=0)) / both.sum()
-            information = (np.sum(both * np.log(both / independent)) - 2) / (counts.sum() + 1)
-            if information > best:
-                parent[child], best = other, information
-    parent[GIVEN] = FAMILY
-    return parent
-
-
 def _replacement_rates(records: Records, place: int, pairs: Pairs, posterior: Floats) -> Floats:
     """How often this part of the name is replaced outright, in links that a birth date or an identifier vouches for.
 
@@ -108,27 +89,34 @@ def _replacement_rates(records: Records, place: int, pairs: Pairs, posterior: Fl
     return smoothed[REPLACED] / smoothed.sum()
 
 
-def _match(records: Records, parent: Ints, pairs: Pairs, posterior: Floats, sampled: Ints) -> Floats:
+def _match(
+    records: Records, pairs: Pairs, earlier: list[list[int]], posterior: Floats, sampled: Ints
+) -> tuple[Floats, Floats]:
     """The M step. A record's identical copies count as links on which every field agrees."""
-    match = np.ones((len(parent), STATES, len(Level)))
+    match = np.ones((len(records.fields), STATES + 1, len(Level)))
+    outcome = outcomes(pairs, earlier)
     repeats, is_person = np.maximum(records.copies[sampled] - 1, 0), records.fields[FAMILY].value[sampled] >= 0
-    for place, (field, outcome) in enumerate(zip(records.fields, outcomes(pairs, parent), strict=True)):
-        counts = np.bincount(outcome, posterior, match[0].size).reshape(STATES, -1)[:, :LEVELS].astype(np.float64)
+    for place, field in enumerate(records.fields):
+        counts = (
+            np.bincount(outcome[place], posterior, STATES * len(Level))
+            .reshape(STATES, -1)[:, :LEVELS]
+            .astype(np.float64)
+        )
         compared = ~is_person if place == WHOLE_NAME else field.value[sampled] >= 0
         if place in (GIVEN, WHOLE_NAME):
             counts[:, REPLACED] = counts.sum(axis=1, keepdims=True) * _replacement_rates(
                 records, place, pairs, posterior
             )
-        counts[AGREES, Level.SAME] += repeats[compared].sum()
+        first = ~np.any([records.fields[f].value[sampled] >= 0 for f in earlier[place]], axis=0)
+        counts[[AGREES, UNKNOWN], Level.SAME] += repeats[compared & ~first].sum(), repeats[compared & first].sum()
         strength = max(MATCH_PSEUDO_COUNT, 1 / field.prior.different)  # so that one pair cannot vouch for itself
-        overall = counts.sum(axis=0) + strength * np.maximum(field.prior.match, 1e-4)
+        overall = counts.sum(axis=0) + strength * field.prior.match
         assumed = np.tile(overall / overall.sum(), (STATES, 1))
-        if field.prior.scope == records.fields[parent[place]].prior.scope == Scope.HOME:
+        if place >= NAME_FIELDS and field.prior.scope != Scope.ENTITY:
             assumed[DISAGREES] = (1 - MOVED) * assumed[DISAGREES] + MOVED * (np.arange(LEVELS) == Level.DIFFERENT)
-        counts[UNKNOWN] = 0
-        counts += np.array([[strength], [MATCH_PSEUDO_COUNT], [1]]) * assumed
-        match[place, :, :LEVELS] = counts / counts.sum(axis=1, keepdims=True)
-    return match
+        counts += np.array([[strength], [MATCH_PSEUDO_COUNT], [strength]]) * assumed
+        match[place, :, :LEVELS] = np.vstack([counts / counts.sum(axis=1, keepdims=True), overall / overall.sum()])
+    return match[:, :STATES], match[:, STATES]
 
 
 def _log_odds(records: Records, weights: Weights, pairs: Pairs, row: Ints) -> Floats:
@@ -159,20 +147,22 @@ def learn(records: Records, links: Ragged, pairs: Pairs) -> Learned:
 
     # Firms and places with one name are taken to be one until the columns say otherwise. People are not.
     row = _likeliest_rows(links, _odds(pairs.name_odds) * (pairs.level[WHOLE_NAME] != Level.MISSING))
+    assumed = np.array([np.append(field.prior.match, 1) for field in records.fields])
     weights = Weights(
         estimate_chance(records, row, random, settled=False),
-        np.array([[np.append(np.maximum(field.prior.match, 1e-4), 1)] * STATES for field in records.fields]),
-        parent=np.full(len(records.fields), -1),
+        match=np.repeat(assumed[:, None], STATES, axis=1),
+        overall=assumed,
         concentration=_concentration(min(size, rows) / 2, rows),
         trust_in_names=SMALL_TABLE / (SMALL_TABLE + size),
     )
     posterior = _posterior(fitted, terms_under(records, weights, fitted, row)[0])  # by the names alone
     for number in range(ROUNDS):
         chance = estimate_chance(records, row, random, settled=True) if number else weights.chance
-        weights = weights._replace(chance=chance, parent=_parents(records, chance.order, fitted, posterior))
+        weights = weights._replace(chance=chance)
         fitted_chance = _log_chance(records, chance, fitted, row)
         for _ in range(STEPS):
-            weights = weights._replace(match=_match(records, weights.parent, fitted, posterior, sampled))
+            match, overall = _match(records, fitted, predecessors(records, chance), posterior, sampled)
+            weights = weights._replace(match=match, overall=overall)
             posterior = _posterior(fitted, link_terms(records, weights, fitted, fitted_chance).sum(axis=0))
             entities = size * (1 - posterior.sum() / len(sampled))
             weights = weights._replace(concentration=_concentration(min(entities, rows), rows))

@@ -18,6 +18,7 @@ from canon.models.document.chain import LinkModel
 from canon.models.document.conflicts import conflict_cells
 from canon.models.document.graph import Graph
 from canon.models.document.network import default_weights
+from canon.models.document.sampler import Cells
 from canon.models.document.sheets.choice import Choice
 from canon.models.document.sheets.fields import NAME_FIELDS, Field
 from canon.models.document.sheets.fitted import FittedSheet
@@ -27,7 +28,8 @@ from canon.models.document.sheets.levels import Level
 from canon.models.document.sheets.records import Records
 from canon.models.document.sheets.search import find_links
 from canon.models.document.sheets.true_values import draw_true_values, log_support
-from canon.models.document.sheets.weights import LINK_TERMS, UNKNOWN
+from canon.models.document.sheets.weights import LINK_TERMS
+from canon.names.parsed import Role
 
 LEAST_SHARE = 1e-5
 """Links that hold less of a record's probability are dropped, except for its best."""
@@ -54,6 +56,13 @@ def _graph(left: Ints, right: Ints, terms: Floats, bundle: Ints) -> Graph:
     return Graph(group[link], right[link], log_odds[link], link, terms, LINK_TERMS.index("popularity"))
 
 
+def _number_cells(records: Records) -> Cells:
+    """Keeps a Jr. and a Sr. apart when both match one plain name. Other parts of a name have learned error rates."""
+    role = records.names.role
+    role = np.where(np.isin(role, [Role.SUFFIX, Role.NUMBER]), role, np.int8(Role.ASIDE))
+    return conflict_cells(records.names._replace(role=role), records.name)
+
+
 class SheetModel(LinkModel):
     def __init__(
         self, corpus: Corpus, reading: Reading, names: list[Field], choice: Choice, bundles: Bundles, namesakes: float
@@ -71,7 +80,7 @@ class SheetModel(LinkModel):
         terms = terms_under(records, learned.weights, pairs, learned.row).T
         terms[:, LINK_TERMS.index("popularity")] -= np.log(namesakes)
         graph = _graph(pairs.left, pairs.right, terms, groups.bundle)
-        super().__init__(reading, groups, graph, conflict_cells(records.names, records.name), bundles)
+        super().__init__(reading, groups, graph, _number_cells(records), bundles)
 
         headings = [column.heading for column in used]
         self.terms: Sequence[str] = _with_headings(LINK_TERMS, headings, reserved=("calibration",))
@@ -81,7 +90,7 @@ class SheetModel(LinkModel):
         self.values = [*reading.values, *(text for column in used for text in column.shown.to_pylist())]
         value = np.column_stack([field.value[self.shown] for field in fields[NAME_FIELDS:]])
         self._value = np.where(value >= 0, value + firsts[:-1], -1).astype(np.int32)
-        self._support = log_support(learned.weights.match[NAME_FIELDS:, UNKNOWN, Level.SAME])
+        self._support = log_support(learned.weights.overall[NAME_FIELDS:, Level.SAME])
         self._sheet = FittedSheet(
             reading.names,
             groups.spelling,

@@ -30,7 +30,7 @@ class Prior(NamedTuple):
     @property
     def match(self) -> Floats:
         """The chance of each level, for two records of one entity."""
-        agreeing = np.array(self.match_levels)
+        agreeing = np.maximum(self.match_levels, 1e-4)
         return np.append(agreeing / agreeing.sum() * (1 - self.different), self.different)
 
     @property

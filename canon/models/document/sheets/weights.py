@@ -6,7 +6,7 @@ import numpy as np
 
 from canon.arrays import Floats, Ints
 from canon.models.document.sheets.chance import Chance
-from canon.models.document.sheets.fields import GIVEN, NAME_FIELDS
+from canon.models.document.sheets.fields import FAMILY, GIVEN, NAME_FIELDS
 from canon.models.document.sheets.levels import Level, Style
 from canon.models.document.sheets.priors import Scope
 from canon.models.document.sheets.records import Pairs, Records
@@ -29,15 +29,32 @@ class Weights(NamedTuple):
     """All that is learned from a table."""
 
     chance: Chance
-    match: Floats  # (fields, STATES, levels) Fellegi and Sunter's m probabilities, given the state of the parent field
-    parent: Ints  # (fields,) the field whose errors go with this one's, or -1
+    match: Floats  # (fields, STATES, levels) Fellegi and Sunter's m probabilities, by the state of a predecessor
     concentration: float  # of the Chinese restaurant process: the weight of a new entity, against 1 for each record
+    overall: Floats  # (fields, levels) the m probabilities, whatever the state
     trust_in_names: float  # the share that the odds of the names alone have in the name's term
 
 
-def outcomes(pairs: Pairs, parent: Ints) -> Ints:
-    """(fields, pairs) places in each field's flattened m probabilities."""
-    state = np.where(parent[:, None] >= 0, STATE[pairs.level[parent]], np.int8(UNKNOWN))
+def predecessors(records: Records, chance: Chance) -> list[list[int]]:
+    """For each field, those that may go wrong together with it: a move changes the street and the city."""
+    earlier: list[list[int]] = [[] for _ in records.fields]
+    earlier[GIVEN] = [FAMILY]
+    chains: dict[bool, list[int]] = {True: [], False: []}
+    for place in chance.order[:-NAME_FIELDS].tolist():
+        prior = records.fields[place].prior
+        if prior.style != Style.ITEMS:
+            chain = chains[prior.scope == Scope.ENTITY]
+            earlier[place] = chain.copy()
+            chain.append(place)
+    return earlier
+
+
+def outcomes(pairs: Pairs, earlier: list[list[int]]) -> Ints:
+    """(fields, pairs) places in each field's flattened m probabilities. Its last filled predecessor gives the state."""
+    own, state = STATE[pairs.level], np.full(pairs.level.shape, UNKNOWN, np.int8)
+    for place in sorted(range(len(earlier)), key=lambda place: len(earlier[place])):
+        for last in earlier[place][-1:]:
+            state[place] = np.where(own[last] == UNKNOWN, state[last], own[last])
     return state * np.int8(len(Level)) + pairs.level
 
 
@@ -52,12 +69,15 @@ def link_terms(records: Records, weights: Weights, pairs: Pairs, log_chance: Flo
     """(2 + columns, pairs) the log odds of each link against a new entity: name, popularity, and then each column."""
     log_match = np.log(weights.match.reshape(len(records.fields), -1)).astype(np.float32)
     ratios = (
-        np.array([own[at] for own, at in zip(log_match, outcomes(pairs, weights.parent), strict=True)]) - log_chance
+        np.array(
+            [own[at] for own, at in zip(log_match, outcomes(pairs, predecessors(records, weights.chance)), strict=True)]
+        )
+        - log_chance
     )
-    np.minimum(ratios, 0, ratios, where=pairs.level == Level.CONFLICT)
+    np.minimum(ratios, 0, out=ratios, where=pairs.level == Level.CONFLICT)
     for ratio, field in zip(ratios, records.fields, strict=True):
         if field.prior.style == Style.ITEMS:
-            np.maximum(ratio, LEAST_LIST_WEIGHT, ratio)
+            np.maximum(ratio, LEAST_LIST_WEIGHT, out=ratio)
 
     disagrees = STATE[pairs.level] == DISAGREES
     name = ratios[:NAME_FIELDS].sum(axis=0) - np.float32(np.log(weights.concentration))
