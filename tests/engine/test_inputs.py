@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import canon
-from canon.corpus.seeds import PRESETS
+from canon.corpus.seeds import DEFAULT_COLUMNS, PRESETS
 
 PEOPLE = (
     "Dr. Ilse Marrow / Marrow / Tobias Wren / Wren",
@@ -157,7 +157,9 @@ def test_players_get_their_teams_from_the_preset(mentions_of, cells_of):
 def test_every_preset_places_every_mention_with_both_models(mentions_of, model, preset):
     mentions = mentions_of(*PEOPLE, *FIRMS, "王小明 / 王先生")
     result = canon.infer(mentions, canon.preset(preset), settings=canon.Settings(model))
-    assert result.columns == list(PRESETS[preset])
+    others = {heading for headings in DEFAULT_COLUMNS.values() for heading in headings}
+    assert result.columns[: len(PRESETS[preset])] == list(PRESETS[preset])
+    assert others.issuperset(result.columns[len(PRESETS[preset]) :])
     assert result.table["mention_count"].sum() == len(mentions)
 
 

@@ -60,18 +60,19 @@ def _usual_place(words: list[str]) -> float:
     return float(np.mean(places)) if places else np.nan
 
 
-def _holds_whole_names(cells: list[str]) -> bool:
+def _holds_whole_names(cells: list[str], is_only_column: bool) -> bool:
     names = Parser().parse(cells, np.zeros(len(cells), np.int8))
     given, family = (np.unique(names.tokens.owners[names.role == role]) for role in (Role.GIVEN, Role.FAMILY))
-    spelt_out = np.array([len(cell) > 2 for cell in cells], np.bool_)  # 李华 may be a given name
+    spelt_out = np.array([len(cell) > 2 or is_only_column for cell in cells], np.bool_)  # 李华 may be a given name
     return 2 * spelt_out[np.intersect1d(given, family)].sum() > len(cells)
 
 
-def _column(corpus: Corpus, number: int, names: Names, given_kinds: Ints) -> Column:
+def _column(corpus: Corpus, number: int, readings: list[Names], given_kinds: Ints) -> Column:
     texts = [row[number] for row in corpus.seeds.rows]
     filled = [text for text in texts if text]
     cells = split_keys(texts)
     words = {word for cell in cells for word in cell}
+    names = next((names for names in readings if not words.isdisjoint(names.words)), readings[0])
     seeded = np.array([word in words for word in names.words], np.bool_)
     owners = np.unique(names.tokens.owners[seeded[names.tokens.values]])
     kinds = np.bincount(given_kinds[owners] % (len(Kind) + 1), minlength=len(Kind) + 1).astype(np.float64)
@@ -87,7 +88,7 @@ def _column(corpus: Corpus, number: int, names: Names, given_kinds: Ints) -> Col
         kinds,
         float(places.mean()) if len(places) else _usual_place(sorted(words)),
         Parser().parse(filled, np.full(len(filled), -1)).kind,
-        _holds_whole_names(filled),
+        _holds_whole_names(filled, len(corpus.seeds.columns) == 1),
     )
 
 
@@ -97,5 +98,7 @@ def describe_columns(corpus: Corpus, kinds: Ints) -> list[Column]:
         nothing = [], np.zeros(len(Kind) + 1), np.nan, np.empty(0, np.int8), False
         return [Column(c, column_hint(heading), *nothing) for c, heading in enumerate(corpus.seeds.columns)]
     sample = np.argsort(-np.bincount(corpus.spelling), kind="stable")[:SAMPLE]
-    names = Parser().parse([corpus.spellings[i] for i in sample.tolist()], kinds[sample])
-    return [_column(corpus, c, names, kinds[sample]) for c in range(len(corpus.seeds.columns))]
+    texts = [corpus.spellings[i] for i in sample.tolist()]
+    # Read as a person's name, HMS Valiant has three initials and no word HMS.
+    readings = [Parser().parse(texts, own) for own in (kinds[sample], np.full(len(texts), Kind.OTHER))]
+    return [_column(corpus, c, readings, kinds[sample]) for c in range(len(corpus.seeds.columns))]

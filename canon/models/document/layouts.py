@@ -88,7 +88,8 @@ def _person_layout(columns: list[Column]) -> Layout:
     rest = _in_order([c for c in free(columns) if c.hint not in _DESCRIBING_HINTS])
     spelt_out = [c for c in rest if not c.holds_initials]
     named = [c for c in spelt_out if c.kinds.any() or not np.isnan(c.place)] or spelt_out
-    whole = [c for c in spelt_out if c.whole_names or (not c.words and (c.hint == "name" or len(named) == 1))]
+    # Unless its cells show that it holds whole names, a column needs two of three signs.
+    whole = [c for c in spelt_out if c.whole_names or (c.hint == "name") + (not c.words) + (len(named) == 1) > 1]
     if whole and {Role.GIVEN, Role.FAMILY}.isdisjoint(by_role):
         best = max(whole, key=lambda c: (c.hint == "name", -c.number))
         by_role = dict.fromkeys((Role.GIVEN, Role.MIDDLE, Role.FAMILY), best.number) | by_role
