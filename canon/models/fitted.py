@@ -3,22 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from canon.arrays import Floats, Ints, Ragged, best_by, pair_keys, sum_by_pair
+from canon.arrays import Flags, Floats, Ints, Ragged, best_by, first_by, pair_keys, sum_by_pair
+from canon.models.document.conflicts import LOG_CONFLICT, conflict_keys
 from canon.models.document.network import Weights, default_weights, list_log_odds
-from canon.models.document.pairs import corpus_features, fullness, pair_features, rank_names
+from canon.models.document.pairs import FULL, corpus_features, fullness, pair_features, rank_names
 from canon.names.index import NameIndex, name_keys
 from canon.names.parsed import Kind
 from canon.names.parsing import Parser
-from canon.names.profiles import Profiles, profile
+from canon.names.profiles import IS_KEYED, Profiles, profile
 
 NAMES_SEARCHED, REACH = 24, 400
-PAIRS_AT_ONCE = 50_000
+PAIRS_AT_ONCE = 20_000
+OTHER_KIND = -1.0
+"""The log odds that a full name with no type is of another kind than its words suggest."""
 
 
 class Matches(NamedTuple):
@@ -34,6 +38,10 @@ def kind_numbers(types: Sequence[str]) -> Ints:
     """The `Kind` of each type code, or -1 for a blank one."""
     codes, distinct = pd.factorize(np.array(types, object))
     return np.array([Kind.__members__.get(own, Kind.OTHER) if own else -1 for own in distinct], np.int8)[codes]
+
+
+def _with_row(key: Ints, row: Ints) -> Ints:
+    return key * 0x2545F4914F6CDD1D + row
 
 
 @dataclass(frozen=True)
@@ -86,45 +94,118 @@ class FittedModel:
 
     def candidates(self, queries: Profiles, limit: int = NAMES_SEARCHED) -> Matches:
         """The rows that hold the `limit` names most like each query, however unlikely they are, with their scores."""
-        nearest = self.index.search(name_keys(queries, grams=True), limit, REACH)
-        return self._weigh(queries, nearest)
+        query, name = self._nearest(queries, limit)
+        return self._by_row(queries, query, name, self._log_odds(queries, query, name))
+
+    def match(self, texts: Sequence[str], types: Sequence[str]) -> tuple[Profiles, Matches]:
+        """Read names and find their candidates. One with no type is also read as each candidate's kind."""
+        queries = self.read(texts, types)
+        query, name = self._nearest(queries, NAMES_SEARCHED)
+        differs = (kind_numbers(types) < 0)[query] & (queries.kind[query] != self.names.kind[name])
+        log_odds = np.empty(len(query), np.float32)
+        log_odds[~differs] = self._log_odds(queries, query[~differs], name[~differs])
+        if differs.any():
+            keys, reading = np.unique(pair_keys(query[differs], self.names.kind[name[differs]]), return_inverse=True)
+            again = self.read([texts[i] for i in keys >> 32], [Kind(kind).name for kind in keys & 0xFF])
+            order, is_full = np.argsort(reading, kind="stable"), fullness(queries) > FULL
+            places = np.flatnonzero(differs)[order]
+            log_odds[places] = self._log_odds(again, reading[order], name[places]) + OTHER_KIND * is_full[query[places]]
+        return queries, self._by_row(queries, query, name, log_odds)
 
     def score(self, queries: Profiles, query: Ints, row: Ints) -> Floats:
         """(pairs, 2) the terms of `Matches` for chosen pairs of a query and a row. A row with no name has -inf."""
-        held = Ragged.from_pairs(self.rows.values, self.rows.owners, max(row.max(), self.rows.values.max()) + 1).take(
-            row
-        )
-        found = self._weigh(queries, Ragged.from_pairs(*sum_by_pair(query[held.owners], held.values)[:2], queries.size))
+        size = max(row.max(initial=0), self.rows.values.max(initial=0)) + 1
+        held = Ragged.from_pairs(self.rows.values, self.rows.owners, size).take(row)
+        asked, name, _ = sum_by_pair(query[held.owners], held.values)
+        found = self._by_row(queries, asked, name, self._log_odds(queries, asked, name))
         place = pd.Index(pair_keys(found.query, found.row)).get_indexer(pair_keys(query, row))
         return np.vstack([found.terms, [-np.inf, 0]])[place]
 
-    def _weigh(self, queries: Profiles, names: Ragged) -> Matches:
-        query, name = names.owners, names.values
-        cuts = np.unique(names.starts[query[::PAIRS_AT_ONCE]])[1:]
-        parts = [self._log_odds(queries, *own) for own in zip(np.split(query, cuts), np.split(name, cuts), strict=True)]
-        places = Ragged(self.rows.starts, np.arange(len(self.share), dtype=np.int32)).take(name)
-        pair, row = places.owners, self.rows.values[places.values]
-        log_odds = np.concatenate(parts)[pair]
+    @cached_property
+    def is_full(self) -> Flags:
+        """(names,) Whether at least two words of the name are spelt out."""
+        return self._fullness > FULL
+
+    @cached_property
+    def long_form(self) -> Ints:
+        """Beside `rows.values`: a full name of the row for which this name is short, as Kell is for Ada Kell, or -1."""
+        name, row = self.rows.owners, self.rows.values
+        words = Ragged(self.names.starts, self.names.word).keep(IS_KEYED[self.names.role])
+        short = np.flatnonzero(~self.is_full[name])
+        full = np.flatnonzero(self.is_full[name] & np.isin(row, row[short]))
+        full = full[np.argsort(-self.uses[name[full]], kind="stable")]
+        held, needed = words.take(name[full]), words.take(name[short])
+        code, known = pd.factorize(pair_keys(row[full[held.owners]], held.values))
+        holder = np.append(first_by(code, len(known), np.arange(len(code))), -1)
+        place = holder[pd.Index(known).get_indexer(pair_keys(row[short[needed.owners]], needed.values))]
+        found = np.full(len(name), -1, np.int32)
+        found[short[needed.owners[place >= 0]]] = name[full[held.owners[place[place >= 0]]]]
+        return found
+
+    def _holders(self, name: Ints) -> Ragged:
+        """For each of these names, its places in `rows.values`."""
+        counts = self.rows.starts[name + 1] - self.rows.starts[name]
+        firsts = np.repeat(self.rows.starts[name] - (np.cumsum(counts) - counts), counts)
+        return Ragged.from_lengths(counts, firsts + np.arange(len(firsts)))
+
+    def _nearest(self, queries: Profiles, limit: int) -> tuple[Ints, Ints]:
+        """Pairs of a query and a name, in order. A short form brings its long form."""
+        nearest = self.index.search(name_keys(queries, grams=True), limit, REACH)
+        holders = self._holders(nearest.values)
+        longer = self.long_form[holders.values]
+        query = np.append(nearest.owners, nearest.owners[holders.owners[longer >= 0]])
+        return sum_by_pair(query, np.append(nearest.values, longer[longer >= 0]))[:2]
+
+    def _by_row(self, queries: Profiles, query: Ints, name: Ints, log_odds: Floats) -> Matches:
+        """Add up the odds of each row's names. A row's short form says nothing for a query that says more."""
+        holders = self._holders(name)
+        says_more = fullness(queries)[query] > self._fullness[name] + 0.05
+        pair, place = holders.owners, holders.values
+        only_titles = (fullness(queries) < 0.5)[query] & (queries.identity[query] != self._identity[name])
+        kept = ~only_titles[pair] & (~says_more[pair] | (self.long_form[place] < 0))
+        pair, place = pair[kept], place[kept]
+        row, log_odds = self.rows.values[place], log_odds[pair]
         keys, match = np.unique(pair_keys(query[pair], row), return_inverse=True)
-        weighted = log_odds + np.log(self.share[places.values])
+        weighted = log_odds + np.log(self.share[place])
         best = best_by(match, weighted, len(keys))
         total = weighted[best] + np.log(np.bincount(match, np.exp(weighted - weighted[best][match])))
-        return Matches(
-            query[pair[best]], row[best], np.column_stack([log_odds[best], total - log_odds[best]]), name[pair[best]]
-        )
+        query, row, name = query[pair[best]], row[best], name[pair[best]]
+        by_name = log_odds[best] + LOG_CONFLICT * self._conflicts(queries, query, row)
+        return Matches(query, row, np.column_stack([by_name, total - log_odds[best]]), name)
+
+    @cached_property
+    def _row_keys(self) -> list[tuple[pd.Index, Flags]]:
+        """For each of the `conflict_keys`, hashes of the rows with their values, and whether each row has a value."""
+        found, row = [], self.rows.values
+        for key in conflict_keys(self.names):
+            key = key[self.rows.owners]
+            found.append((pd.Index(_with_row(key, row)[key != 0]).unique(), np.bincount(row, key != 0) > 0))
+        return found
+
+    def _conflicts(self, queries: Profiles, query: Ints, row: Ints) -> Flags:
+        """Whether the query has a middle initial, a suffix or the like, and the row's names have only others."""
+        differs = np.zeros(len(row), np.bool_)
+        for key, (held, has_one) in zip(conflict_keys(queries), self._row_keys, strict=True):
+            both = np.flatnonzero((key[query] != 0) & has_one[row])
+            differs[both] |= held.get_indexer(_with_row(key[query[both]], row[both])) < 0
+        return differs
 
     def _log_odds(self, queries: Profiles, query: Ints, name: Ints) -> Floats:
-        """As in a run, the less full name of each pair is the one that is resolved."""
-        log_odds, once = np.empty(len(query), np.float32), np.ones(len(query))
+        """The log odds of pairs that are in order of query."""
         identical = queries.identity[query] == self._identity[name]
         is_fuller = fullness(queries)[query] > self._fullness[name]
-        for turned in False, True:
-            part = np.flatnonzero(is_fuller == turned)
-            uses = (self.uses[name], once, once) if turned else (once, self.uses[name], self._core_uses[name])
-            known = corpus_features(identical[part], *(own[part] for own in uses))
-            sides = [(queries, query[part]), (self.names, name[part])][:: -1 if turned else 1]
-            rivals = np.arange(len(part)) if turned else query[part]
-            log_odds[part] = list_log_odds(pair_features(*sides[0], *sides[1], known, rivals), self.weights.links)
+        log_odds = np.empty(len(query), np.float32)
+        cuts = np.unique([*np.searchsorted(query, query[::PAIRS_AT_ONCE]), len(query)])
+        for first, end in pairwise(cuts):
+            # As in a run, the less full name of each pair is the one that is resolved.
+            for turned in False, True:
+                part = first + np.flatnonzero(is_fuller[first:end] == turned)
+                own, once = name[part], np.ones(len(part))
+                uses = (self.uses[own], once, once) if turned else (once, self.uses[own], self._core_uses[own])
+                sides = [(queries, query[part]), (self.names, own)][:: -1 if turned else 1]
+                rivals = np.arange(len(part)) if turned else query[part]
+                features = pair_features(*sides[0], *sides[1], corpus_features(identical[part], *uses), rivals)
+                log_odds[part] = list_log_odds(features, self.weights.links)
         return log_odds
 
     @cached_property

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from canon.errors import InputError
-from canon.review.link.linker import Query
+from canon.review.link.queries import Query
 from canon.workspace.explore import Explorer
 from canon.workspace.linking import describe, linker_of
 from canon.workspace.project import Project
@@ -94,7 +94,7 @@ class Service:
         found = {}
         for (key, (query, limit)), own in zip(asked.items(), answers, strict=True):
             found[key] = [(answer.entity, answer.probability) for answer in own if answer.entity][:limit]
-            if not found[key] and query.name.strip() in self._linker:
+            if not own[0].entity and query.name.strip() in self._linker:
                 found[key] = [(query.name.strip(), 1.0)]
         return {
             key: {"result": [{**self._entity(id_), "score": round(100 * p, 2), "match": p >= SURE} for id_, p in own]}

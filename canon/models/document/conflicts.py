@@ -13,8 +13,11 @@ LOG_CONFLICT = -5.0
 _MARRIED = np.array([{"mrs": 1, "miss": -1}.get(address, 0) for address in ("", *ADDRESSES)])
 
 
-def conflict_cells(names: Profiles, name: Ints) -> Cells:
-    """Cells for the sex and the marriage that a salutation gives, the middle initial, the suffix and the number."""
+def conflict_keys(names: Profiles) -> Ints:
+    """(5, names) the sex and the marriage that a salutation gives, the middle initial, the suffix and the number.
+
+    A name that lacks one has 0.
+    """
     owner, word = Ragged(names.starts, names.word).owners, names.words[names.word]
     keys = [
         (Role.SALUTATION, np.where(np.abs(names.sex) > 0.95, np.sign(names.sex), 0).astype(np.int64)[owner]),
@@ -23,15 +26,23 @@ def conflict_cells(names: Profiles, name: Ints) -> Cells:
         (Role.SUFFIX, word["hash"]),
         (Role.NUMBER, word["hash"]),
     ]
+    found = np.zeros((len(keys), names.size), np.int64)
+    for own, (role, key) in zip(found, keys, strict=True):
+        tokens = np.flatnonzero((names.role == role) & (key != 0))
+        token = first_by(owner[tokens], names.size, tokens)
+        own[token >= 0] = key[token[token >= 0]]
+    return found
+
+
+def conflict_cells(names: Profiles, name: Ints) -> Cells:
+    """A cell for each of the `conflict_keys` in which names differ."""
     holders: list[Ints] = []
     shown: list[Ints] = []
     columns: list[int] = []
-    for column, (role, key) in enumerate(keys):
-        tokens = np.flatnonzero((names.role == role) & (key != 0))
-        token = first_by(owner[tokens], names.size, tokens)
-        value, distinct = pd.factorize(key[token[token >= 0]])
+    for column, key in enumerate(conflict_keys(names)):
+        value, distinct = pd.factorize(key[key != 0])
         if len(distinct) > 1:
-            holders.append(np.flatnonzero(token >= 0))
+            holders.append(np.flatnonzero(key))
             shown.append(len(columns) + value)
             columns += [column] * len(distinct)
     values = np.zeros(len(columns), VALUE)

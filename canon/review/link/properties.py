@@ -1,18 +1,17 @@
 """What else is known about a name: cells of its row, and the words around it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
-import pandas as pd
 
-from canon.arrays import Floats
-from canon.names.tokens import is_han
+from canon.arrays import Flags, Floats, Ints, Ragged
 from canon.names.words import fold
-from canon.results.result import Result
+from canon.results import naming
+from canon.review.link.catalogue import Catalogue
 
-CONTRADICTED = 0.002
+CONTRADICTED = 0.01
 """What is left of a row's weight if its cell differs. People change teams and offices."""
 STRONGEST_AGREEMENT = 50.0
 IMAGINED_ROWS = 20
@@ -32,16 +31,25 @@ def _holds(longer: tuple[str, ...], shorter: tuple[str, ...]) -> bool:
 class Column:
     """One column's cells, with their probabilities."""
 
-    def __init__(self, result: Result, column: str) -> None:
-        self._result, self._column = result, column
+    def __init__(self, catalogue: Catalogue, column: str) -> None:
+        self._catalogue, self._column = catalogue, column
         self.agreement = lru_cache(MOST_REMEMBERED)(self._agreement)
 
     @cached_property
     def _cells(self) -> tuple[np.ndarray, np.ndarray, Floats, list[tuple[str, ...]]]:
-        cells = self._result.cells[self._result.cells["column"] == self._column]
-        code, values = cells["value"].factorize()
-        row = pd.Index(self._result.table["entity"]).get_indexer(cells["entity"])
-        return row, code, cells["probability"].to_numpy(np.float64), [words_of(value) for value in values]
+        row, texts, probability = self._catalogue.cells(self._column)
+        code, values = texts.factorize()
+        return row, code, probability, [words_of(value) for value in values]
+
+    def holders(self, values: tuple[str, ...]) -> Flags:
+        return self.agreement(values)[0] > 0
+
+    def log_ratio(self, values: Sequence[tuple[str, ...]], query: Ints, row: Ints) -> Floats:
+        ratio, pairs = np.zeros(len(row)), Ragged.from_pairs(query, np.arange(len(query)), len(values))
+        for place, own in enumerate(values):
+            if any(map(words_of, own)):
+                ratio[pairs.at(place)] = np.log(self.agreement(own)[1][row[pairs.at(place)]])
+        return ratio
 
     @cached_property
     def _with_word(self) -> dict[str, set[int]]:
@@ -63,22 +71,14 @@ class Column:
             for other in {other for word in words for other in self._with_word.get(word, ())}
             if _holds(words, known[other]) or _holds(known[other], words)
         ]
-        size = len(self._result.table)
+        size = len(self._catalogue.table)
         filled = np.minimum(np.bincount(row, probability, size), 1)
         agrees = np.minimum(np.bincount(row, probability * np.isin(code, same), size), 1)
         gain = min((filled.sum() + IMAGINED_ROWS) / (agrees.sum() + 1), STRONGEST_AGREEMENT)
         return agrees, agrees * gain + (filled - agrees) * CONTRADICTED + 1 - filled
 
 
-def nearby(context: str) -> Callable[[Sequence[str]], bool]:
-    """A test of whether some folded words stand side by side in the text."""
-    text = _spaced(context)
-    return lambda words: (
-        f" {' '.join(words)} " in text or (is_han(unspaced := "".join(words[::-1])) and unspaced in text)
-    )
-
-
 @lru_cache(MOST_REMEMBERED)
-def _spaced(context: str) -> str:
-    plain = cache(lambda word: fold(word).removesuffix("'s"))
-    return f" {' '.join(map(plain, context.split()))} "
+def nearby(context: str) -> str:
+    """A text as `naming.words_of` gives a name."""
+    return naming.words_of.__wrapped__(context)
