@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 MOST_PROBLEMS_SHOWN = 20
 
+UNFINISHED = "This table is unfinished: its run was stopped early, so rows may be wrong and probabilities far too sure."
+
 
 class CanonError(Exception):
     """Something that the user can put right. The command line prints it and exits with 2."""

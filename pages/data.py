@@ -1,7 +1,7 @@
 import streamlit as st
 
 from canon.ui import shell
-from canon.ui.data import add, documents, finding, overview
+from canon.ui.data import add, documents, evidence, finding, overview
 from canon.ui.run.status import offer_to_add
 
 actions = shell.header("Data", "The documents and the names that the table is built from.")
@@ -15,9 +15,11 @@ if not project.data.log:
     if not is_finding:
         add.show(project)
     st.stop()
+# A spreadsheet has no documents to read, and documents have no other columns.
+second = "Columns as evidence" if project.data.other_columns else "Documents"
 figures, texts, more = st.tabs(
-    ["Overview", "Documents", "Add more"],
-    default="Documents" if "document" in st.query_params else None,
+    ["Overview", second, "Add more"],
+    default=second if "document" in st.query_params or st.query_params.get("tab") == "evidence" else None,
     key=f"data tabs {len(project.data.parts)}",
     on_change="rerun",
 )
@@ -26,7 +28,7 @@ if figures.open:
         overview.show(project.data)
 elif texts.open:
     with texts:
-        documents.show(project)
+        (evidence if project.data.other_columns else documents).show(project)
 else:
     with more:
         add.show(project)

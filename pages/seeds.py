@@ -3,7 +3,7 @@ import streamlit as st
 from canon.ui import seeds, shell
 
 actions = shell.header(
-    "Seeds", "A few rows that show Canon what belongs in each column. Optional for people and organisations."
+    "Seeds", "A few rows that show Canon what belongs in each column. Optional for people, organisations and places."
 )
 project = shell.project()
 run = project.runs.latest()
@@ -16,8 +16,9 @@ with actions:
         if shell.attempt(project.runs.start):
             shell.go_to("run")
         st.rerun()
-seeds.toolbar(project)
-seeds.grid(project)
-seeds.suggestions(project)
+table = seeds.kind_tabs(project)
+seeds.toolbar(project, table)
+seeds.grid(project, table)
+seeds.suggestions(project, table)
 if project.data.size:
     project.runs.get_ready()

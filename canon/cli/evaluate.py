@@ -12,8 +12,7 @@ from canon.cli.folders import is_finished, warn_if_unfinished
 from canon.cli.inputs import read_inputs
 from canon.cli.options import AsJson, Documents, Encoding, Input, Overwrite, Scheduler, Seeds
 from canon.cli.outputs import check_output
-from canon.errors import InputError
-from canon.workspace.wording import UNFINISHED
+from canon.errors import UNFINISHED, InputError
 
 if TYPE_CHECKING:
     import pandas as pd

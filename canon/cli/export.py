@@ -63,5 +63,6 @@ def export(
     mentions = result.mentions.set_axis(result.mentions.index + 2)  # messages name rows as a spreadsheet does
     mentions.attrs["source"] = str(run / "mentions.csv")
     frames = {"table": result.table, "mentions": mentions, "cells": result.cells, "documents": texts}
-    io.write_export(out, what, format, layout=result.info.get("layout"), overwrite=overwrite, **frames)
-    print(f"Wrote the {'merged records' if what == 'merged' else what} to {out}.")
+    layout, finished = result.info.get("layout"), result.info["finished"]
+    io.write_export(out, what, format, layout=layout, finished=finished, overwrite=overwrite, **frames)
+    print(f"Wrote the {'' if finished else 'unfinished '}{'merged records' if what == 'merged' else what} to {out}.")

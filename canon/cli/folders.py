@@ -5,8 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from canon.cli.console import tell
-from canon.errors import CanonError
-from canon.workspace.wording import UNFINISHED
+from canon.errors import UNFINISHED, CanonError
 
 
 def is_finished(folder: Path) -> bool | None:

@@ -9,6 +9,7 @@ import pandas as pd
 from canon.corpus.frames import as_text, place
 from canon.errors import InputError
 from canon.io.conversion import type_name
+from canon.io.kinds import USUAL_COLUMNS
 from canon.io.runs import kind_columns
 from canon.names.parsed import Kind, kind_of
 from canon.names.parsing import Parser
@@ -19,9 +20,7 @@ MOST_COLUMNS = 24
 MOST_WORDS_IN_A_CELL = 12
 
 PRESETS = {
-    "people": ("title", "first", "middle", "last", "suffix"),
-    "organisations": ("name", "legal form"),
-    "places": ("place", "region"),
+    **USUAL_COLUMNS,
     "players": ("first", "last", "city", "team"),
     "chinese": ("surname", "given name", "title"),
 }
@@ -75,7 +74,7 @@ def _holds_types(name: str, cells: pd.Series) -> bool:
     return Kind.OTHER not in kinds and kinds - {-1} != set()
 
 
-def _split(seeds: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+def split_seeds(seeds: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
     """The value columns of the rows that are not blank, and those rows' ids and types."""
     names = [str(name).strip() for name in seeds.columns]
     text = [as_text(seeds.iloc[:, i]).str.strip() for i in range(len(names))]
@@ -91,7 +90,7 @@ def _split(seeds: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
 
 def seed_problems(seeds: pd.DataFrame) -> list[str]:
     """Everything that keeps a seed table from being used."""
-    values, ids, _ = _split(seeds)
+    values, ids, _ = split_seeds(seeds)
     where = place(seeds, "the seed table")
     names = list(values.columns)
     problems = []
@@ -123,7 +122,7 @@ def seed_problems(seeds: pd.DataFrame) -> list[str]:
 
 def read_seed_table(seeds: pd.DataFrame) -> Seeds:
     """Read a checked seed table. A row typed twice counts once, unless its id tells it apart."""
-    values, ids, types = _split(seeds)
+    values, ids, types = split_seeds(seeds)
     distinct: dict[tuple[str, ...], tuple[tuple[str, ...], str, str]] = {}
     for row, id_, type_ in zip(values.itertuples(index=False, name=None), ids, types, strict=True):
         distinct.setdefault((id_, type_, *map(fold, row)), (row, id_, type_))

@@ -18,6 +18,7 @@ MOST_CELL_CHARACTERS = 32_767
 UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})|^[ \t\n](?=\\s*$)|(?<=\\s)[ \t\n]\\Z")
 # The fill of a cell whose probability is below each bound.
 DOUBT_FILLS = ((0.5, "F8CBAD"), (0.9, "FFF2CC"))
+WARNING_COLOUR = "C00000"
 
 
 def write_excel(
@@ -25,12 +26,13 @@ def write_excel(
     file: BinaryIO,
     confidence: Mapping[str, Mapping[str, list[float]]] | None = None,
     formats: Mapping[str, Mapping[int, str | None]] | None = None,
+    warning: tuple[str, str] | None = None,
 ) -> None:
     """Write one sheet for each table. Text is typed as text, so it never becomes a formula.
 
     `confidence` gives, by sheet and column, a probability for each row; doubtful cells are shaded.
     `formats` lists, by sheet and position, the columns of text that may hold numbers and dates, with the number
-    format of each if it is known.
+    format of each if it is known. `warning` is the title and the text of a last sheet, on which the workbook opens.
     """
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
@@ -82,6 +84,14 @@ def write_excel(
         for row, values in enumerate(zip(*columns, strict=True)):
             cells = zip(values, shading, number_formats, strict=True)
             sheet.append([cell(value, shades[row] if shades else 1.0, shown) for value, shades, shown in cells])
+    if warning:
+        sheet = workbook.create_sheet(warning[0])
+        sheet.sheet_properties.tabColor = WARNING_COLOUR
+        sheet.sheet_view.tabSelected = True
+        note = WriteOnlyCell(sheet, warning[1])
+        note.font = Font(bold=True, color=WARNING_COLOUR)
+        sheet.append([note])
+        workbook.active = len(sheets)
     workbook.save(file)
 
 

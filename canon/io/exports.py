@@ -1,11 +1,12 @@
 """A result in the user's own tools: its table, linked mentions, merged records, alias list and annotations."""
 
 import io
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
-from canon.errors import InputError
+from canon.errors import UNFINISHED, InputError
 from canon.io.annotations import SPAN_FORMATS, annotation_bytes, write_annotations
 from canon.io.atomic import write_bytes
 from canon.io.cell_types import TEXT_FORMAT
@@ -13,6 +14,7 @@ from canon.io.columns import ADDED_COLUMNS
 from canon.io.conversion import from_mentions
 from canon.io.delimited import write_delimited
 from canon.io.excel_output import write_excel
+from canon.io.kinds import kind_tables
 from canon.io.mention_tables import PROBABILITY_SUFFIX, RESULT_COLUMNS
 from canon.io.own_tables import Layout, linked_rows, merged_records, own_headings
 from canon.io.runs import kind_columns
@@ -57,11 +59,13 @@ def export_bytes(
     cells: pd.DataFrame,
     documents: pd.DataFrame | None = None,
     layout: Layout | None = None,
+    finished: bool = True,
 ) -> bytes:
     """One of `EXPORT_FORMATS`, from the frames of a result. Annotations need the `documents`.
 
     `layout` is the result's `info["layout"]`, with which the user's columns get back their headings and formats.
-    CSV, TSV and Excel are meant for spreadsheets, so no text in them can run as a formula.
+    CSV, TSV and Excel are meant for spreadsheets, so no text in them can run as a formula. A workbook has a
+    sheet for each kind of entity. If the run is not `finished`, it opens on a sheet that says so.
     """
     _check(what, format)
     if what == "annotations":
@@ -73,7 +77,8 @@ def export_bytes(
         "aliases": lambda: alias_list(table, mentions),
     }
     if format == "xlsx":
-        return _workbook({part: builders[part]() for part in (SHEETS if what == "workbook" else [what])}, cells, layout)
+        parts = {part: builders[part]() for part in (SHEETS if what == "workbook" else [what])}
+        return _workbook(parts, cells, layout, finished)
     frame, separator = builders[what](), ","
     if what in OWN_TABLES:
         frame = frame.set_axis(own_headings(frame, layout, repeats=format in ("csv", "tsv")), axis="columns")
@@ -96,6 +101,7 @@ def write_export(
     cells: pd.DataFrame,
     documents: pd.DataFrame | None = None,
     layout: Layout | None = None,
+    finished: bool = True,
     overwrite: bool = False,
 ) -> None:
     """Write what `export_bytes` returns, atomically. brat is written as a folder unless the path ends in .zip."""
@@ -103,11 +109,8 @@ def write_export(
     if what == "annotations":
         write_annotations(_annotated(mentions, documents), path, format=format, overwrite=overwrite)
     else:
-        write_bytes(
-            path,
-            export_bytes(what, format, table=table, mentions=mentions, cells=cells, layout=layout),
-            overwrite=overwrite,
-        )
+        data = export_bytes(what, format, table=table, mentions=mentions, cells=cells, layout=layout, finished=finished)
+        write_bytes(path, data, overwrite=overwrite)
 
 
 def _check(what: str, format: str) -> None:
@@ -129,11 +132,11 @@ def _annotated(mentions: pd.DataFrame, documents: pd.DataFrame | None) -> list[A
     return from_mentions(mentions, documents)
 
 
-def _workbook(parts: dict[str, pd.DataFrame], cells: pd.DataFrame, layout: Layout | None) -> bytes:
+def _workbook(parts: dict[str, pd.DataFrame], cells: pd.DataFrame, layout: Layout | None, finished: bool) -> bytes:
     """A sheet for each part. The table gains each cell's probability, and doubtful cells are shaded."""
     sheets, shading, formats = {}, {}, {}
-    for part, frame in parts.items():
-        title, chances = part.title(), pd.DataFrame()
+    for part, title, frame in _sheets(parts):
+        chances = pd.DataFrame()
         if part == "table":
             chances = _cell_probabilities(frame, cells)
             beside = chances.add_suffix(PROBABILITY_SUFFIX)
@@ -146,8 +149,16 @@ def _workbook(parts: dict[str, pd.DataFrame], cells: pd.DataFrame, layout: Layou
         sheets[title] = arrow_table(frame)
         shading[title] = {column: values.tolist() for column, values in chances.items()}
     file = io.BytesIO()
-    write_excel(sheets, file, shading, formats)
+    write_excel(sheets, file, shading, formats, warning=None if finished else ("Unfinished", UNFINISHED))
     return file.getvalue()
+
+
+def _sheets(parts: dict[str, pd.DataFrame]) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """The part, title and rows of each sheet. A table of several kinds has a sheet for each."""
+    for part, frame in parts.items():
+        by_kind = kind_tables(frame) if part == "table" else {}
+        for title, rows in by_kind.items() if len(by_kind) > 1 else [(part, frame)]:
+            yield part, title.title(), rows
 
 
 def _number_formats(frame: pd.DataFrame, layout: Layout | None) -> dict[int, str | None]:

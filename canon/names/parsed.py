@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged
+from canon.io.kinds import KIND_TYPES
 from canon.names.words import number
 
 
@@ -21,7 +22,7 @@ class Kind(IntEnum):
 
 
 _KINDS = {"": -1, "PER": Kind.PER, "ORG": Kind.ORG}
-_KINDS |= dict.fromkeys(("LOC", "GPE", "FAC", "PLACE", "LOCATION", "CITY", "COUNTRY"), Kind.LOC)
+_KINDS |= dict.fromkeys(KIND_TYPES["places"], Kind.LOC)
 
 
 def kind_of(type_name: str) -> int:

@@ -11,13 +11,6 @@ from canon.ui.text import shorten
 from canon.workspace.wording import percent
 
 BAR_PIXELS = 28
-TERM_LABELS = {
-    "name": "How the name is written",
-    "document": "Named in this document",
-    "popularity": "How often named elsewhere",
-    "context": "The words around it",
-    "total": "All together",
-}
 
 
 def probabilities(values: pd.DataFrame) -> None:
@@ -35,16 +28,23 @@ def counts(values: pd.DataFrame) -> None:
 
 
 def waterfall(steps: pd.DataFrame) -> None:
+    """A bar for each `label`, from `before` to `after`. The last is the total."""
+    senses = ["for" if weight >= 0 else "against" for weight in steps["weight"]]
     data = steps.assign(
-        term=steps["term"].map(lambda term: TERM_LABELS.get(term, term)),
-        text=steps["weight"].map(lambda weight: f"{weight:+.1f}".replace("-", "−") if abs(weight) >= 0.05 else "0"),
-        edge=steps[["before", "after"]].max(axis=1),
-        sense=[
-            "total" if term == "total" else "for" if weight >= 0 else "against"
-            for term, weight in zip(steps["term"], steps["weight"], strict=True)
-        ],
+        text=steps["weight"].map(_signed), edge=steps[["before", "after"]].max(axis=1), sense=[*senses[:-1], "total"]
     )
     _draw(_waterfall(), data, BAR_PIXELS * len(data) + 60, "The evidence, step by step")
+
+
+def column_weights(weights: pd.DataFrame) -> None:
+    """Two bars for each `column`: the log odds of the `same` value and of a `different` one."""
+    data = weights.melt("column", var_name="values", value_name="weight")
+    data = data.assign(text=data["weight"].map(_signed), values=data["values"].str.capitalize() + " value")
+    _draw(_column_weights(), data, BAR_PIXELS * len(weights) + 100, "How much each column counts")
+
+
+def _signed(weight: float) -> str:
+    return f"{weight:+.1f}".replace("-", "−") if abs(weight) >= 0.05 else "0"
 
 
 def trace(points: pd.DataFrame, field: str) -> None:
@@ -85,8 +85,8 @@ def _waterfall() -> dict[str, Any]:
     import altair as alt
 
     base = alt.Chart().encode(
-        alt.Y("term:N", sort=None, title=None).axis(labelLimit=220, labelFontSize=13, labelOverlap=False),
-        tooltip=[alt.Tooltip("term:N", title="Evidence"), alt.Tooltip("text:N", title="Log odds")],
+        alt.Y("label:N", sort=None, title=None).axis(labelLimit=220, labelFontSize=13, labelOverlap=False),
+        tooltip=[alt.Tooltip("label:N", title="Evidence"), alt.Tooltip("text:N", title="Log odds")],
     )
     bars = base.mark_bar(size=16, cornerRadius=2).encode(
         alt.X("before:Q", title="← against · for →").axis(tickCount=5),
@@ -95,6 +95,26 @@ def _waterfall() -> dict[str, Any]:
     )
     labels = base.mark_text(align="left", dx=5, color=NEUTRAL, fontSize=12).encode(x="edge:Q", text="text:N")
     return without_data((bars + labels).properties(padding={"right": 16}))
+
+
+@cache
+def _column_weights() -> dict[str, Any]:
+    import altair as alt
+
+    base = alt.Chart().encode(
+        alt.Y("column:N", sort=None, title=None).axis(labelLimit=220, labelFontSize=13, labelOverlap=False),
+        alt.X("weight:Q", title="← two entities · one entity →", stack=None).axis(tickCount=7).scale(padding=30),
+        tooltip=[alt.Tooltip("column:N", title="Column"), alt.Tooltip("text:N", title="Log odds")],
+    )
+    colour = alt.Color("values:N", title=None).scale(domain=["Different value", "Same value"], range=[WARNING, ACCENT])
+    labels = base.mark_text(
+        align=alt.expr("datum.weight < 0 ? 'right' : 'left'"),
+        dx=alt.expr("datum.weight < 0 ? -5 : 5"),
+        color=NEUTRAL,
+        fontSize=12,
+    )
+    bars = base.mark_bar(size=16, cornerRadius=2).encode(colour.legend(orient="top"))
+    return without_data(bars + labels.encode(text="text:N"))
 
 
 @cache

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from canon import io
+from canon.errors import UNFINISHED
 from canon.ui import shell
-from canon.workspace.explore import TYPE_FILTERS, Explorer
+from canon.workspace.explore import Explorer
 from canon.workspace.project import Project
-from canon.workspace.wording import UNFINISHED
 
 QUICK_ROWS = 100_000
 """A larger file is made only when asked for, so that choosing among the formats stays quick."""
@@ -44,11 +44,8 @@ def _dialog(project: Project) -> None:
         "What", offered, format_func=lambda what: _CONTENTS[what][0], captions=[_CONTENTS[what][1] for what in offered]
     )
     result, only = project.result(), "all"
-    if result and len(kinds := [name for name in Explorer.of(result).filters if name in ("all", *TYPE_FILTERS)]) > 1:
-        shown = st.session_state.get("inspect.only")
-        only = st.pills(
-            "Rows", kinds, default=shown if shown in kinds else "all", required=True, format_func=str.capitalize
-        )
+    if result and len(kinds := Explorer.of(result).kinds) > 1:
+        only = st.pills("Rows", ["all", *kinds], default="all", required=True, format_func=str.capitalize)
     formats = list(io.EXPORT_FORMATS[what])
     chosen = st.pills(
         "Format", formats, default=formats[0], required=True, format_func=lambda name: _FORMATS.get(name, name)

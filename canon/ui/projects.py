@@ -46,7 +46,7 @@ def overview(project: Project) -> None:
                 if st.button("Build the table", type="primary", icon=":material/play_arrow:"):
                     project.runs.start()
                     shell.go_to("run")
-        seeds, decisions = len(project.seeds.grid()), len(project.decisions.all())
+        seeds, decisions = len(project.seeds.frame()), len(project.decisions.all())
         steps = [
             ("data", "1. Add data", count(data.size, "mention") if data.size else "Documents, or a table of names"),
             ("seeds", "2. Give examples", count(seeds, "seed row") if seeds else "Optional: a few rows you know"),

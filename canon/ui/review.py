@@ -5,10 +5,12 @@ import streamlit as st
 from canon.results.result import Result
 from canon.review.queue import Question, Side, answer
 from canon.ui import shell, tables
+from canon.ui.records import side_by_side
 from canon.ui.snippets import snippets
 from canon.ui.text import heading, paragraph
 from canon.workspace.explore import Explorer
 from canon.workspace.project import Project
+from canon.workspace.records import compare_records
 from canon.workspace.wording import count
 
 DECISIONS_ON_A_PAGE = 8
@@ -32,9 +34,20 @@ def question(project: Project, result: Result) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             st.badge(f"Settles {count(asked.settles, 'mention')}", color="green")
             st.badge("In one row now" if asked.together else "In separate rows now", color="gray")
-        for column, side in zip(st.columns(2, border=True), (asked.left, asked.right), strict=True):
-            with column:
+        _sides(project, result, asked.left, asked.right)
+
+
+def _sides(project: Project, result: Result, *sides: Side) -> None:
+    """Mentions in their passages, or else a spreadsheet's records column by column."""
+    lines = compare_records(result, *(side.mentions for side in sides)) if project.data.other_columns else []
+    if lines:
+        side_by_side(lines, *(f"{side.label} · {count(len(side.mentions), 'record')}" for side in sides))
+    has_passages = not lines or not {"left", "right"}.isdisjoint(result.inputs.columns)
+    for column, side in zip(st.columns(2, border=has_passages), sides, strict=True):
+        with column:
+            if has_passages:
                 _side(project, result, side)
+            shell.link_to("inspect", "See the row", ":material/table_view:", entity=side.entity)
 
 
 def _answers(project: Project, result: Result, asked: Question) -> None:
@@ -58,7 +71,6 @@ def _side(project: Project, result: Result, side: Side) -> None:
         spellings = [f"{text} ({times:,})" for text, times in side.spellings[:MOST_SPELLINGS]]
         paragraph(f"{count(len(side.mentions), 'mention')}: {', '.join(spellings)}", quiet=True)
     snippets(Explorer.of(result).passages(list(side.examples)[:MOST_EXAMPLES], project.data, 100))
-    shell.link_to("inspect", "See the row", ":material/table_view:", entity=side.entity)
 
 
 def skipped_button(project: Project) -> None:

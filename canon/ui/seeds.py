@@ -3,19 +3,22 @@
 import threading
 import uuid
 from dataclasses import dataclass, field
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from canon import io
 from canon.corpus.seeds import PRESETS
+from canon.io.kinds import OTHERS
 from canon.ui import shell, tables
 from canon.ui.text import paragraph, plain, without_options
 from canon.workspace import seed_advice
 from canon.workspace.project import Project
+from canon.workspace.seeds import SeedTable
 from canon.workspace.wording import count
 
-_EDITOR = "seeds.editor"
+_EDITOR, _KIND = "seeds.editor", "seeds.kind"
 MOST_SUGGESTIONS = 8
 
 
@@ -37,9 +40,9 @@ class _Editor:
     def key(self) -> str:
         return f"seeds-{self.token}"
 
-    def agrees_with(self, project: Project) -> bool:
+    def agrees_with(self, seeds: SeedTable) -> bool:
         with self.lock:
-            return not self.is_spoilt and project.seeds.is_shown_by(self.shown)
+            return not self.is_spoilt and seeds.is_shown_by(self.shown)
 
     def with_edits(self, state: dict) -> pd.DataFrame:
         rows = self.start.to_dict("index")
@@ -52,10 +55,18 @@ class _Editor:
         return pd.DataFrame(list(rows.values()), list(rows), self.start.columns, dtype="str").fillna("")
 
 
-def grid(project: Project) -> None:
+def kind_tabs(project: Project) -> SeedTable:
+    """Returns the table of the kind that is open."""
+    by_kind = project.seeds.by_kind()
+    labels = ["Your columns" if kind == OTHERS else kind.capitalize() for kind in by_kind]
+    tabs = st.tabs(labels, key=f"{_KIND} {project.id}", on_change=st.session_state.pop, args=(_EDITOR, None))
+    return next((table for tab, table in zip(tabs, by_kind.values(), strict=True) if tab.open), project.seeds)
+
+
+def grid(project: Project, seeds: SeedTable) -> None:
     editor: _Editor | None = st.session_state.get(_EDITOR)
-    if editor is None or editor.key not in st.session_state or not editor.agrees_with(project):
-        saved = project.seeds.grid()
+    if editor is None or editor.key not in st.session_state or not editor.agrees_with(seeds):
+        saved = seeds.grid()
         start = saved.reindex([*saved.index, uuid.uuid4().hex], fill_value="")
         editor = st.session_state[_EDITOR] = _Editor(start, start)
     with st.container(horizontal=True, gap="xsmall", wrap=False, key="seed-tables"):
@@ -70,7 +81,7 @@ def grid(project: Project) -> None:
                 placeholder="",
                 key=editor.key,
                 on_change=_save,
-                args=(project, editor),
+                args=(seeds, editor),
                 alt="The seeds",
             )
         beside = st.container(width=150, key="seed-counts")
@@ -78,19 +89,19 @@ def grid(project: Project) -> None:
         "Double-click a cell to type, or paste cells from a spreadsheet. Click the last line for another row. "
         "To remove a row, tick its left edge and press Delete."
     )
-    for problem in (problems := project.seeds.problems()):
+    for problem in (problems := seeds.problems()):
         shell.show_error(problem)
     if project.data.size and not problems:
         _explained(project, editor.shown, beside)
 
 
-def _save(project: Project, editor: _Editor) -> None:
+def _save(seeds: SeedTable, editor: _Editor) -> None:
     edited = editor.with_edits(st.session_state[editor.key])
 
     def save() -> None:
         with editor.lock:
             editor.is_spoilt = True
-            project.seeds.save_grid(editor.shown, edited)
+            seeds.save_grid(editor.shown, edited)
             editor.shown, editor.is_spoilt = edited, False
 
     shell.attempt(save)
@@ -111,25 +122,26 @@ def _explained(project: Project, shown: pd.DataFrame, beside: st.delta_generator
         st.warning(plain(f"No mention fits {named}. Check the spelling."), icon=":material/spellcheck:")
 
 
-def toolbar(project: Project) -> None:
+def toolbar(project: Project, seeds: SeedTable) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Columns", icon=":material/view_column:", size="medium"):
-            _columns(project)
+            _columns(project, seeds)
         preset = st.menu_button(
             "Presets",
             list(PRESETS),
+            disabled=not seeds.is_main,
             format_func=lambda name: f"{name.capitalize()} :gray[· {', '.join(PRESETS[name])}]",
             icon=":material/bookmarks:",
             size="medium",
         )
         if preset:
-            shell.attempt(project.seeds.use_preset, preset)
+            shell.attempt(seeds.use_preset, preset)
             st.rerun()
         if st.button("Paste or upload", icon=":material/content_paste:", size="medium"):
-            _bring_in(project)
+            _bring_in(seeds)
         st.download_button(
             "Download",
-            lambda: io.table_bytes(project.seeds.frame(), "xlsx", for_spreadsheet=True),
+            lambda: io.table_bytes(seeds.frame(), "xlsx", for_spreadsheet=True),
             "seeds.xlsx",
             on_click="ignore",
             icon=":material/download:",
@@ -137,8 +149,8 @@ def toolbar(project: Project) -> None:
         )
 
 
-def _columns(project: Project) -> None:
-    seeds, round_ = project.seeds, (step := project.next_undo()) and step.id
+def _columns(project: Project, seeds: SeedTable) -> None:
+    round_ = (step := project.next_undo()) and step.id
 
     def rename(column: str, key: str) -> None:
         if not shell.attempt(seeds.rename_column, column, st.session_state[key]):
@@ -162,11 +174,11 @@ def _columns(project: Project) -> None:
 
 
 @st.dialog("Paste or upload seeds", width="medium")
-def _bring_in(project: Project) -> None:
+def _bring_in(table: SeedTable) -> None:
     text = st.text_area("Paste cells from a spreadsheet, with the column names in the first row", height=140)
     file = st.file_uploader("Or upload a CSV, Excel, JSON Lines or Parquet file")
     with st.container(horizontal=True, horizontal_alignment="right"):
-        if project.seeds.are_untouched:  # Adding would keep the preset's columns beside the file's own.
+        if table.are_untouched:  # Adding would keep the preset's columns beside the file's own.
             replace, add = st.button("Use these seeds", type="primary"), False
         else:
             replace, add = st.button("Replace my seeds"), st.button("Add to my seeds", type="primary")
@@ -183,32 +195,34 @@ def _bring_in(project: Project) -> None:
         if (header_row := seeds.attrs.get("header_row")) is not None:
             header = st.toggle("The first row is a header", header_row > 0)
             seeds = seeds if header == (header_row > 0) else io.read_seeds(source, header=header)
-            if not header and len(seeds.columns) == len(project.seeds.columns) and not project.seeds.are_untouched:
-                seeds.columns = project.seeds.columns
+            if not header and len(seeds.columns) == len(table.columns) and not table.are_untouched:
+                seeds.columns = table.columns
         for note in seeds.attrs["notes"]:
             paragraph(without_options(note), quiet=True)
         st.dataframe(seeds.head(5), hide_index=True)
         if add or replace:
-            (project.seeds.replace if replace else project.seeds.add_rows)(seeds)
+            (partial(table.replace, keep_other_kinds=True) if replace else table.add_rows)(seeds)
             st.rerun()
 
 
-def suggestions(project: Project) -> None:
-    if not project.data.size or project.seeds.problems():
+def suggestions(project: Project, seeds: SeedTable) -> None:
+    if not project.data.size or seeds.problems():
+        return
+    if not seeds.is_main and "type" not in project.data.mentions:  # Every name would be read as one of this kind.
         return
     st.subheader("Suggested from your text", anchor=False)
     with st.spinner("Looking for common full names…"):
-        found = seed_advice.suggested(project.data, project.seeds.frame()).head(MOST_SUGGESTIONS)
+        found = seed_advice.suggested(project.data, seeds.grid()).head(MOST_SUGGESTIONS)
     if found.empty:
         st.caption("There is nothing to suggest for these columns. Type one example, and Canon will look for more.")
         return
     st.caption("Common names that the seeds lack. Add any that look right; you can edit them afterwards.")
     tiles = st.grid(4, min_column_width=200, gap="xsmall")
     for at, row in enumerate(found.to_dict("records")):
-        cells = {column: cell for column, cell in row.items() if column in project.seeds.columns and cell}
+        cells = {column: cell for column, cell in row.items() if column in seeds.columns and cell}
         with tiles.container(border=True, horizontal=True, vertical_alignment="center", wrap=False, height="stretch"):
             st.markdown(
                 "  \n".join(f":gray[{plain(column)}] {plain(cell)}" for column, cell in cells.items()), width="stretch"
             )
-            arguments = project.seeds.add_rows, pd.DataFrame([cells])
+            arguments = seeds.add_rows, pd.DataFrame([cells])
             st.button("Add", key=f"add {at} {cells}", size="medium", on_click=shell.attempt, args=arguments)

@@ -7,12 +7,12 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from canon.errors import CanonError
+from canon.errors import UNFINISHED, CanonError
 from canon.results.result import Result
 from canon.ui.text import plain
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
-from canon.workspace.wording import UNFINISHED, duration
+from canon.workspace.wording import duration
 from canon.workspace.workspace import Workspace
 
 _PROJECT, _ERRORS, _NOTICES = "shell.project", "shell.errors", "shell.notices"

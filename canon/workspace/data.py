@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 from canon.arrays import Ints
 from canon.corpus.frames import as_arrow, as_text, document_problems, mention_problems
 from canon.errors import InputError
+from canon.io.columns import other_columns
 from canon.io.own_tables import Layout, joined_layouts
 from canon.workspace.search import TextSearch
 from canon.workspace.store import Edit, Store
@@ -88,6 +89,11 @@ class Data:
         """`doc_id` and `text`, or None if the project has only mentions."""
         frames = [self._store.read_frame(entry["documents"]) for entry in self.log.values() if entry.get("documents")]
         return pd.concat(frames, ignore_index=True) if frames else None
+
+    @cached_property
+    def other_columns(self) -> list[str]:
+        """The columns that could be evidence. There are none in a project with documents."""
+        return [] if any(part.documents for part in self.parts) else other_columns(self.mentions)
 
     def texts(self, doc_ids: Iterable[str]) -> dict[str, str]:
         """The text of each of these documents that the project has."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from canon import io
 from canon.corpus.frames import as_text, place
-from canon.errors import CanonError, InputError
+from canon.errors import UNFINISHED, CanonError, InputError
 from canon.evaluation.clusters import GOLD_COLUMN, gold_ids, has_gold
 from canon.evaluation.experiment import Experiment, Plan, run_experiment
 from canon.evaluation.report import describe_settings, report_html
@@ -24,7 +24,7 @@ from canon.workspace.project import Project
 from canon.workspace.samples import SPREADSHEET
 from canon.workspace.scheduler import cluster_of
 from canon.workspace.store import Edit
-from canon.workspace.wording import UNFINISHED, count
+from canon.workspace.wording import count
 
 REFERENCE, GOLD = "evaluation.reference", "evaluation.gold"
 REVIEWED = "your reviewed table"

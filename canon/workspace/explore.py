@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from canon.arrays import Flags, Ints
 from canon.corpus.frames import as_arrow, as_text
 from canon.errors import InputError
+from canon.io.kinds import KIND_TYPES, OTHERS, columns_by_kind, kind_rows
 from canon.results.result import Result
 from canon.workspace.data import Data
 from canon.workspace.passages import Passage, passages
@@ -21,7 +22,6 @@ from canon.workspace.search import TextSearch
 
 SURE = " sure"
 """Sort by this for the mean probability of a row's mentions. No column's name begins with a space."""
-TYPE_FILTERS = {"people": "PER", "organisations": "ORG"}
 OWN_ROW = "Someone else"
 LEAST_DUPLICATE_PROBABILITY = 0.05
 MOST_NAMESAKES = 10
@@ -58,10 +58,23 @@ class Explorer:
 
     @property
     def filters(self) -> list[str]:
-        """What `find` takes as `only`. The types are offered if the table has both, and seeds if it has any."""
-        has_both = all(rows.any() for rows in self._typed.values())
+        """What `find` takes as `only`. The kinds are offered if the table has several, and seeds if it has any."""
         seeds = ["seeds"] if len(self.result.seeds) else []
-        return ["all", *(TYPE_FILTERS if has_both else ()), *seeds, "possible duplicates"]
+        return ["all", *(self.kinds if len(self.kinds) > 1 else ()), *seeds, "possible duplicates"]
+
+    @cached_property
+    def kinds(self) -> dict[str, Flags]:
+        """The rows of each kind that the table has, such as "people"; the most mentioned kind first."""
+        return kind_rows(self.table)
+
+    @cached_property
+    def columns_of(self) -> dict[str, list[str]]:
+        """Each kind's own columns."""
+        return columns_by_kind(self.table, self.kinds)
+
+    def kind(self, entity: str | None) -> str | None:
+        is_it = (self.table["entity"] == entity).to_numpy()
+        return next((kind for kind, rows in self.kinds.items() if (rows & is_it).any()), None)
 
     def find(self, text: str = "", *, only: str = "all", by: str = "mention_count", descending: bool = True) -> Ints:
         """The positions of the rows that hold every word of `text` in their cells or in one spelling, in order."""
@@ -74,8 +87,8 @@ class Explorer:
             wanted &= self.table["entity"].isin(self.result.seeds["entity"]).to_numpy()
         elif only == "possible duplicates":
             wanted &= self.table["entity"].isin(self._duplicates[["entity", "other"]].stack()).to_numpy()
-        elif only in TYPE_FILTERS:
-            wanted &= self._typed[only]
+        elif only in (*KIND_TYPES, OTHERS):
+            wanted &= self.kinds.get(only, False)
         elif only != "all":
             raise InputError(f"There are no rows called “{only}”. Choose one of: {', '.join(self.filters)}.")
         found = np.flatnonzero(wanted)
@@ -146,9 +159,8 @@ class Explorer:
         return self._named(_partners(self.result.links, entity))
 
     def alternatives(self, mention: int) -> pd.DataFrame:
-        """The rows that a mention may belong to, with their `name`s; the evidence is under `evidence:` + each term."""
-        prefixed = {term: f"evidence:{term}" for term in self.result.terms}
-        return self._named(self.result.alternatives(mention).rename(columns=prefixed))
+        """The rows that a mention may belong to, as in `near_duplicates`."""
+        return self._named(self.result.alternatives(mention)[["entity", "probability"]])
 
     def passages(self, mentions: Sequence[int] | Ints, data: Data, width: int = 70) -> list[Passage]:
         return passages(self.result.mentions, mentions, data, width)
@@ -163,11 +175,6 @@ class Explorer:
     def _duplicates(self) -> pd.DataFrame:
         pairs = self.result.near_duplicates
         return pairs[pairs["probability"] >= LEAST_DUPLICATE_PROBABILITY]
-
-    @cached_property
-    def _typed(self) -> dict[str, Flags]:
-        kinds = self.result.row_kinds
-        return {label: np.asarray(kinds == kind) for label, kind in TYPE_FILTERS.items()}
 
     @cached_property
     def _probability(self) -> np.ndarray:
@@ -194,18 +201,3 @@ def _partners(pairs: pd.DataFrame, entity: str) -> pd.DataFrame:
     partners = as_text(chosen["other"].where(chosen["entity"] == entity, chosen["entity"]))
     found = pd.DataFrame({"entity": partners, "probability": chosen["probability"]})
     return found.sort_values("probability", ascending=False, kind="stable").drop_duplicates("entity")
-
-
-def waterfall(option: pd.Series) -> pd.DataFrame:
-    """One of `Explorer.alternatives` as steps: `term`, `weight`, and the running total `before` and `after` it."""
-    evidence = option.filter(regex="^evidence:")
-    weights = np.nan_to_num(evidence.to_numpy(np.float64), neginf=-99, posinf=99)
-    totals = weights.cumsum()
-    return pd.DataFrame(
-        {
-            "term": [*evidence.index.str.removeprefix("evidence:"), "total"],
-            "weight": [*weights, totals[-1]],
-            "before": [*(totals - weights), 0.0],
-            "after": [*totals, totals[-1]],
-        }
-    )

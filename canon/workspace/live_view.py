@@ -5,8 +5,10 @@ import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
+from canon.io.kinds import kind_rows
 from canon.workspace.jobs import Job
 
 if TYPE_CHECKING:
@@ -15,6 +17,12 @@ if TYPE_CHECKING:
 LIVE_ROWS = 25
 TRACE_POINTS = 120
 SECONDS_BETWEEN_TABLES = 0.3
+
+
+def top_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """The first rows of each kind, in the table's order."""
+    firsts = [np.flatnonzero(rows)[:LIVE_ROWS] for rows in kind_rows(table).values()]
+    return table.iloc[np.sort(np.concatenate(firsts))] if firsts else table
 
 
 class LiveView:
@@ -38,7 +46,7 @@ class LiveView:
         self._first = self._first or (time.monotonic(), snapshot.sweep)
         done = snapshot.sweep - self._first[1]
         left = (time.monotonic() - self._first[0]) / done * (snapshot.sweeps - snapshot.sweep) if done else None
-        top = table.head(LIVE_ROWS)
+        top = top_rows(table)
         trace = snapshot.trace
         if self._table is not None:
             trace["rows"] += len(table) - trace["rows"].iloc[-1]

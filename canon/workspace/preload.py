@@ -30,7 +30,8 @@ def _load(project: Project) -> None:
         if (result := project.result()) is not None:
             explorer = Explorer.of(result)
             explorer.page(explorer.find("a", only=explorer.filters[1])[:1])
+            _ = explorer.columns_of
             project.questions()
         _ = project.data.figures
         seed_advice.explained(project.data, project.seeds.grid())
-        seed_advice.suggested(project.data, project.seeds.frame())
+        seed_advice.suggested(project.data, project.seeds.grid())

@@ -8,6 +8,7 @@ import pandas as pd
 from canon import io
 from canon.errors import CanonError, InputError
 from canon.io.atomic import atomic_file
+from canon.io.kinds import kind_tables
 from canon.results.corrections import check_decision
 from canon.results.decisions import Decision
 from canon.results.result import Result
@@ -108,17 +109,18 @@ class Project(Store):
         row, seed = (frame[frame["entity"] == entity].to_dict("records") for frame in (result.table, result.seeds))
         if not row:
             raise InputError(f"The table has no row “{entity}”. It may have been merged into another.")
-        self.seeds.put(entity, row[0], seed[0] if seed else {})
+        self.seeds.put(entity, row[0], seed[0] if seed else {}, Explorer.of(result).kind(entity))
 
     def export_bytes(self, what: str, format: str, *, only: str = "all") -> bytes:
         """The corrected result as a file's contents. `canon.io.EXPORT_FORMATS` lists what and how.
 
-        `only` is one of `Explorer.filters`, such as "people": just those rows and their mentions.
+        `only` is one of `Explorer.filters`, such as "people": just those rows, their columns and their mentions.
         """
         result = self._required_result()
         table, mentions = result.table, result.mentions
         if only != "all":
-            table = table.iloc[Explorer.of(result).find(only=only)]
+            columns = kind_tables(table).get(only, table).columns
+            table = table.iloc[Explorer.of(result).find(only=only)][columns]
             mentions = mentions[mentions["entity"].isin(table["entity"])]
         return io.export_bytes(
             what,
@@ -128,6 +130,7 @@ class Project(Store):
             cells=result.cells,
             documents=self.data.documents,
             layout=self.data.layout,
+            finished=result.info["finished"],
         )
 
     def export(self, target: str | Path | IO[bytes], *, overwrite: bool = False) -> None:

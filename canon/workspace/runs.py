@@ -156,8 +156,11 @@ class Runs:
 
     @property
     def settings(self) -> Settings:
-        """What the next run will use."""
+        """What the next run will use. An evidence column that the data no longer has is left out."""
         saved = self._store.get(SETTINGS)
+        if saved and (chosen := saved["options"].get("evidence")):
+            present = Data.of(self._store).other_columns
+            saved["options"]["evidence"] = [heading for heading in chosen if heading in present] or None
         return Settings() if saved is None else Settings.from_json(saved)
 
     def configure(self, settings: Settings) -> None:

@@ -1,33 +1,41 @@
-"""A project's seed table. Rows have lasting ids, so that two tabs can edit it cell by cell."""
+"""A project's seed tables. Rows have lasting ids, so that two tabs can edit them cell by cell."""
 
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 
 import pandas as pd
 
-from canon.corpus.frames import as_text
-from canon.corpus.seeds import PRESETS, RESERVED_COLUMNS, preset, seed_problems
+from canon.corpus.seeds import RESERVED_COLUMNS, preset, seed_problems
 from canon.errors import CanonError, InputError
-from canon.io.runs import kind_columns
+from canon.io.kinds import KIND_TYPES
 from canon.workspace.decisions import Decisions
+from canon.workspace.seed_storage import Row, Table, parse_seeds, rows_of
 from canon.workspace.store import Edit, Store
 from canon.workspace.wording import count
 
 KEY = "seeds"
-Row = dict[str, str]
-
-
-@dataclass
-class _Table:
-    columns: list[str] = field(default_factory=lambda: list(PRESETS["people"]))
-    rows: dict[str, Row] = field(default_factory=dict)  # Filled cells by column, and `entity` if the row has an id.
 
 
 class SeedTable:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    """The main table, or with a `kind` that of a further kind. Only `frame` and `problems` cover them all."""
+
+    def __init__(self, store: Store, kind: str | None = None) -> None:
+        self._store, self._kind = store, kind
+
+    def by_kind(self) -> dict[str, "SeedTable"]:
+        """The main table and then those of the other kinds, each under a name such as "people"."""
+        main = self._main()
+        tables = {(own := main.kind): SeedTable(self._store)}
+        for kind in KIND_TYPES:
+            if kind not in main.kinds_held or main.part(kind).rows:
+                tables[f"more {kind}" if kind == own else kind] = SeedTable(self._store, kind)
+        return tables
+
+    @property
+    def is_main(self) -> bool:
+        return self._kind is None
 
     @property
     def columns(self) -> list[str]:
@@ -36,28 +44,41 @@ class SeedTable:
     @property
     def are_untouched(self) -> bool:
         """Whether there are no rows, and only the columns that a new project has."""
-        return self._table() == _Table()
+        table = self._table()
+        return not table.rows and table.columns == Table().part(self._kind).columns
 
     def grid(self) -> pd.DataFrame:
         """The cells, indexed by row id, for editing and `save_grid`."""
-        table = self._table()
-        return _frame(table, table.columns)
+        return self._table().frame(with_ids=False)
 
     def frame(self) -> pd.DataFrame:
-        """The table as a run takes it. Rows count from 1."""
-        table = self._table()
-        has_ids = any("entity" in row for row in table.rows.values())
-        frame = _frame(table, ["entity"] * has_ids + table.columns)
+        """All the seeds as a run takes them. Rows count from 1."""
+        frame = self._main().stacked()
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
 
     def problems(self) -> list[str]:
+        main = self._main()
+        typed = [table for table in main.others.values() if table.rows]
+        if typed and any(column.casefold() == "type" for table in (main, *typed) for column in table.columns):
+            return ["With seeds of several kinds, Canon needs the name “type” for itself. Rename that column."]
         return seed_problems(self.frame())
 
-    def replace(self, seeds: pd.DataFrame, description: str = "Replaced the seeds") -> None:
-        """Take the columns and rows of another table."""
-        columns, rows = _parse(seeds)
-        with self._editing(description) as (table, _):
-            table.columns, table.rows = columns, {uuid.uuid4().hex: row for row in rows}
+    def replace(
+        self, seeds: pd.DataFrame, description: str = "Replaced the seeds", *, keep_other_kinds: bool = False
+    ) -> None:
+        """Take the columns and rows of another table. A `type` column sends each row to the table of its kind."""
+        parts = parse_seeds(seeds)
+        with self._editing_all(description) as (main, _):
+            if not keep_other_kinds:
+                main.others = {}
+            is_new_main = self.is_main and None not in parts and not (keep_other_kinds and main.rows)
+            own = next(iter(parts)) if is_new_main else main.kind
+            for kind, (columns, rows) in parts.items():
+                table = main.part(self._kind if kind is None else None if kind == own else kind)
+                table.columns, table.rows = columns, {uuid.uuid4().hex: row for row in rows}
+                table.stated_kind = ""
+                if table is main and kind and kind != main.kind:
+                    main.stated_kind = kind
 
     def use_preset(self, name: str) -> None:
         """Take a preset's columns. Columns that hold something stay."""
@@ -67,25 +88,28 @@ class SeedTable:
             known = {column.casefold(): column for column in table.columns}
             wanted = [known.get(column, column) for column in wanted]
             table.columns = wanted + [c for c in table.columns if c in filled and c not in wanted]
+            table.stated_kind = table.stated_kind if table.rows else ""
 
     def add_rows(self, seeds: pd.DataFrame) -> None:
         """Append rows, and any columns that are new. A row with a known `entity` id replaces that seed."""
-        columns, rows = _parse(seeds)
-        with self._editing("") as (table, edit):
-            before = dict(table.rows)
-            known = {column.casefold(): column for column in table.columns}
-            table.columns += [column for column in columns if column.casefold() not in known]
-            by_entity = {row["entity"]: id_ for id_, row in table.rows.items() if "entity" in row}
-            for given in rows:
-                row = {known.get(column.casefold(), column): cell for column, cell in given.items()}
-                if row not in table.rows.values():
-                    table.rows[by_entity.get(row.get("entity", ""), uuid.uuid4().hex)] = row
-            added = sum(before.get(id_) != row for id_, row in table.rows.items())
+        parts = parse_seeds(seeds)
+        with self._editing_all("") as (main, edit):
+            own, added = main.kind, 0
+            for kind, (columns, rows) in parts.items():
+                added += _append(
+                    main.part(self._kind if kind is None else None if kind == own else kind), columns, rows
+                )
             edit.description = f"Added {count(added, 'seed')}"
 
-    def put(self, entity: str, cells: Mapping[str, str], earlier: Mapping[str, str]) -> None:
-        """Make this the entity's seed, in place of the one with its id or with the `earlier` cells, if there is one."""
-        with self._editing("") as (table, edit):
+    def put(self, entity: str, cells: Mapping[str, str], earlier: Mapping[str, str], kind: str | None = None) -> None:
+        """Make this the entity's seed, in place of the one with its id or with the `earlier` cells, if there is one.
+
+        It goes to the table of its `kind`, unless the main table has columns for it, as it has for players' teams.
+        """
+        with self._editing_all("") as (main, edit):
+            fits_main = kind == main.kind or any(cells.get(column) for column in main.columns)
+            own = main.others.get(kind or "")
+            table = main.part(kind) if kind in KIND_TYPES and ((own and own.rows) or not fits_main) else main
             new, old = ({c: row[c] for c in table.columns if row.get(c)} for row in (cells, earlier))
             if not new:
                 raise InputError("This row has no filled cell, so it cannot be a seed. Fix one of its cells first.")
@@ -95,7 +119,7 @@ class SeedTable:
 
     def save_grid(self, before: pd.DataFrame, after: pd.DataFrame) -> None:
         """Save what differs between two states of a `grid`, and leave other tabs' edits as they are."""
-        old, new = _rows(before), _rows(after)
+        old, new = rows_of(before), rows_of(after)
         with self._editing("Edited the seeds") as (table, edit):
             notes = []
             for id_ in old | new:
@@ -116,7 +140,9 @@ class SeedTable:
     def is_shown_by(self, grid: pd.DataFrame) -> bool:
         """Whether a grid holds just what is saved, blank rows aside."""
         saved = self.grid()
-        return list(grid.columns) == list(saved.columns) and _rows(saved) == {i: r for i, r in _rows(grid).items() if r}
+        return list(grid.columns) == list(saved.columns) and rows_of(saved) == {
+            i: r for i, r in rows_of(grid).items() if r
+        }
 
     def add_column(self, name: str) -> None:
         with self._editing(f"Added the column “{name.strip()}”") as (table, _):
@@ -139,45 +165,44 @@ class SeedTable:
             rows = {i: {c: cell for c, cell in row.items() if c != name} for i, row in table.rows.items()}
             table.rows = {id_: row for id_, row in rows.items() if row.keys() - {"entity"}}
 
-    def _table(self) -> _Table:
-        return _Table(**self._store.get(KEY, {}))
+    def _main(self) -> Table:
+        return Table.from_json(self._store.get(KEY, {}))
+
+    def _table(self) -> Table:
+        return self._main().part(self._kind)
 
     @contextmanager
-    def _editing(self, description: str) -> Iterator[tuple[_Table, Edit]]:
+    def _editing_all(self, description: str) -> Iterator[tuple[Table, Edit]]:
         with self._store.edit(description) as edit:
-            table = self._table()
-            before = asdict(table)
-            yield table, edit
-            if asdict(table) != before:
-                edit.set(KEY, asdict(table))
+            main = self._main()
+            main.part(self._kind)  # Opening a kind's table is no change.
+            before = asdict(main)
+            yield main, edit
+            if asdict(main) != before:
+                edit.set(KEY, asdict(main))
+
+    @contextmanager
+    def _editing(self, description: str) -> Iterator[tuple[Table, Edit]]:
+        with self._editing_all(description) as (main, edit):
+            yield main.part(self._kind), edit
 
 
-def _frame(table: _Table, columns: list[str]) -> pd.DataFrame:
-    cells = [[row.get(column, "") for column in columns] for row in table.rows.values()]
-    return pd.DataFrame(cells, index=list(table.rows), columns=columns, dtype="str")
+def _append(table: Table, columns: list[str], rows: list[Row]) -> int:
+    """Returns how many rows are new or changed."""
+    before = dict(table.rows)
+    known = {column.casefold(): column for column in table.columns}
+    table.columns += [column for column in columns if column.casefold() not in known]
+    by_entity = {row["entity"]: id_ for id_, row in table.rows.items() if "entity" in row}
+    for given in rows:
+        row = {known.get(column.casefold(), column): cell for column, cell in given.items()}
+        if row not in table.rows.values():
+            table.rows[by_entity.get(row.get("entity", ""), uuid.uuid4().hex)] = row
+    return sum(before.get(id_) != row for id_, row in table.rows.items())
 
 
 def _in_order(rows: dict[str, Row], order: list[str]) -> dict[str, Row]:
     """The rows as the grid has them, where a blank line may have been filled above others. Other tabs' rows follow."""
     return {id_: rows[id_] for id_ in order if id_ in rows} | rows
-
-
-def _rows(frame: pd.DataFrame) -> dict[str, Row]:
-    cells = {str(column): as_text(values).str.strip().tolist() for column, values in frame.items()}
-    return {
-        str(id_): {column: values[at] for column, values in cells.items() if values[at]}
-        for at, id_ in enumerate(frame.index)
-    }
-
-
-def _parse(seeds: pd.DataFrame) -> tuple[list[str], list[Row]]:
-    if problems := seed_problems(seeds):
-        raise InputError(problems)
-    names = [str(name).strip() for name in seeds.columns]
-    seeds = seeds.set_axis([name.casefold() if name.casefold() in RESERVED_COLUMNS else name for name in names], axis=1)
-    columns = [name for name in seeds.columns if name not in (*RESERVED_COLUMNS, *kind_columns(seeds.columns))]
-    rows = _rows(seeds[[name for name in seeds.columns if name in ("entity", *columns)]].reset_index(drop=True))
-    return columns, [row for row in rows.values() if row.keys() - {"entity"}]
 
 
 def _checked(columns: list[str]) -> list[str]:

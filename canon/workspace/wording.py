@@ -2,8 +2,6 @@
 
 import time
 
-UNFINISHED = "This table is unfinished: its run was stopped early, so rows may be wrong and probabilities far too sure."
-
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

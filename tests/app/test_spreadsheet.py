@@ -3,8 +3,10 @@
 import io
 
 import openpyxl
+import pandas as pd
 from playwright.sync_api import expect
 
+from canon.models.document.settings import DocumentSettings
 from canon.sampling.settings import Settings
 
 
@@ -47,3 +49,54 @@ def test_the_header_switch_and_the_question_of_names_or_texts(server, visit):
     expect(page.get_by_text("both names and texts")).to_be_visible()
     page.get_by_text("A document", exact=True).click()
     expect(page.get_by_role("heading", name="1 document")).to_be_visible()
+
+
+def test_other_columns_are_shown_as_evidence_and_can_be_overruled(server, visit, grid, eventually):
+    project = server.workspace.create_sample("donors")
+    assert project.runs.start().wait().state == "finished"
+    page = visit("review", project)
+    expect(page.locator(".canon-records").get_by_role("rowheader", name="Street")).to_be_visible()
+    expect(page.locator(".canon-records mark").first).to_be_visible()
+
+    page = visit("inspect", project, mention=0, column="Zip")
+    expect(page.get_by_role("dialog").get_by_text("“E-mail”")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator(".st-key-cell").get_by_text("12851", exact=True)).to_be_visible()
+
+    page = visit("run", project)
+    page.get_by_role("link", name="Used as evidence").click()
+    expect(page.get_by_text("Different value")).to_be_visible()
+    page.get_by_role("radio", name="Choose myself").click()
+    page.get_by_text("With none chosen").wait_for()
+    page.locator("button").filter(has_text="Phone").click()
+    eventually(lambda: project.runs.settings.model.evidence, ("E-mail", "Street", "Town", "Zip"))
+    page.get_by_role("button", name="Run again").click()
+    expect(page.get_by_text("Run 2 finished")).to_be_visible()
+    assert "Phone" not in project.result().columns
+
+    page.get_by_role("button", name="Advanced").click()
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert project.runs.settings.model.evidence == ("E-mail", "Street", "Town", "Zip")
+
+
+def test_markup_and_formulas_in_evidence_columns_stay_text(server, visit):
+    headings = ["<b>x</b>", "=1+1", "![](x) **x**"]
+    people = ["Ida Marsh", "I. Marsh", "Ida Marsh", "Colm Reyes", "C. Reyes", "Colm Reyes"]
+    cells = ["<img src=x>", "<b>x</b>", "=SUM(A1)", "<b>y</b>", "=SUM(A1)", "@x"]
+    project = server.workspace.create("Markup")
+    project.add_data(pd.DataFrame({"mention": people} | {h: cells[at:] + cells[:at] for at, h in enumerate(headings)}))
+    project.runs.configure(Settings(DocumentSettings(evidence=headings)))
+    assert project.runs.start().wait().state == "finished"
+    for name, query in ("data", {"tab": "evidence"}), ("run", {}), ("review", {}), ("inspect", {"mention": 0}):
+        page = visit(name, project, **query)
+        expect(page.get_by_text("<b>x</b>").filter(visible=True).first).to_be_visible()
+        page.wait_for_selector("[data-test-script-state=notRunning]")
+        assert page.locator("b, img:not([class*=Logo])").count() == 0
+        assert page.locator("strong").get_by_text("x", exact=True).count() == 0
+        page.close()
+    for what in "workbook", "merged":
+        book = openpyxl.load_workbook(io.BytesIO(project.export_bytes(what, "xlsx")))
+        written = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+        assert "=1+1" in {cell.value for cell in written}
+        assert "f" not in {cell.data_type for cell in written}

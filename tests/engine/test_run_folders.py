@@ -10,7 +10,7 @@ import pytest
 
 import canon
 from canon.cli.folders import taking_turns
-from canon.workspace.wording import UNFINISHED
+from canon.errors import UNFINISHED
 
 RUN = "run", "names.csv", "--out", "run"
 

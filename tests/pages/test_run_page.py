@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from canon import io
+from canon.errors import UNFINISHED
 from canon.results.decisions import rename_row
 from canon.sampling.settings import Settings
-from canon.workspace.wording import UNFINISHED
 
 NEWCOMERS = pd.DataFrame({"mention": ["Ida Marsh"] * 200})
 

@@ -17,7 +17,7 @@ from canon.review.queue import answer
 from canon.sampling.settings import Settings
 from canon.workspace import jobs, questions, runs
 from canon.workspace.compare import compare
-from canon.workspace.explore import Explorer, waterfall
+from canon.workspace.explore import Explorer
 
 FILES = ("table.csv", "mentions.csv", "cells.csv")
 
@@ -189,8 +189,6 @@ def test_exploring(finished):
     (passage,) = explorer.passages([mention], finished.data)
     shown = (passage.left + passage.mention + passage.right).strip("…")
     assert shown in finished.data.texts([passage.doc_id])[passage.doc_id]
-    steps = waterfall(explorer.alternatives(mention).iloc[0])
-    assert steps["weight"][:-1].sum() == pytest.approx(steps["after"].iat[-1])
 
 
 def test_an_abandoned_job_stops_without_its_help(project):

@@ -199,13 +199,15 @@ def plan_table(corpus: Corpus, kinds: Ints) -> Plan:
     main = _main_kind(columns, kinds)
     seed_kinds = np.array([kind_of(name) for name in seeds.types or [""] * len(seeds.rows)], np.int8)
     if (seed_kinds >= 0).any():
-        main = main if main in seed_kinds or (seed_kinds < 0).any() else Kind(seed_kinds[0])
+        has_blank_columns = _hinted_kind(columns) == main and any(_columns_of(main, columns, seed_kinds))
+        main = main if main in seed_kinds or (seed_kinds < 0).any() or has_blank_columns else Kind(seed_kinds[0])
     seed_kinds[seed_kinds < 0] = main
     plan = Plan(list(seeds.columns), main, seed_kinds, [c.cells for c in columns])
     if (seed_kinds != main).any():
-        for kind in map(Kind, np.unique(seed_kinds).tolist()):
+        others = np.unique(seed_kinds[seed_kinds != main])
+        for kind in map(Kind, others.tolist()):
             plan.layouts[kind] = _layout(kind, _columns_of(kind, columns, seed_kinds))
-        return plan
+        columns, kinds = _columns_of(main, columns, seed_kinds), kinds[~np.isin(kinds, others)]
     plan.linked_kind, linked = _linked(columns, main, kinds)
     plan.layouts[main] = _layout(main, [c for c in columns if all(c is not other for other in linked)])
     if plan.linked_kind is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -10,12 +11,19 @@ from canon.results import decisions
 from canon.ui import charts, shell
 from canon.ui.inspect.focus import Focus
 from canon.ui.inspect.picker import pick_row
+from canon.ui.records import side_by_side
 from canon.ui.snippets import passage
 from canon.ui.text import paragraph, plain
-from canon.workspace.explore import waterfall
+from canon.workspace import evidence
+from canon.workspace.records import compare_records, used_columns
 from canon.workspace.wording import count, percent
 
 MOST_ALTERNATIVES = 5
+_STEP_NOTES = {
+    evidence.OTHERS: "what changes when it is weighed against every other row, with all the mentions at once",
+    evidence.LIMIT: "the most that the factors alone may claim",
+    evidence.CALIBRATION: "the calibration, from how often Canon was right in cases like it that people checked",
+}
 
 
 def _close() -> None:
@@ -35,10 +43,15 @@ def show(focus: Focus, mention: int) -> None:
     current = explorer.result.mentions["entity"].iat[mention]
     left, right = st.columns([2, 3], gap="large")
     with left:
-        option = _choose(explorer.alternatives(mention).head(MOST_ALTERNATIVES), current)
+        options = explorer.alternatives(mention)
+        option = _choose(options.head(MOST_ALTERNATIVES), current)
+        if len(options) and (rest := 1 - options["probability"].head(MOST_ALTERNATIVES).sum()) >= 0.005:
+            st.caption(f"The other {plain(percent(rest))} is the chance that it belongs elsewhere.")
         other = pick_row(focus, "Or another row")
     with right:
-        _evidence(option)
+        _evidence(focus, mention, option)
+    if used_columns(explorer.result):
+        _records(focus, mention, other or ("" if option is None else option["entity"]))
     _actions(focus, mention, current, other or ("" if option is None else option["entity"]))
 
 
@@ -57,17 +70,26 @@ def _choose(options: pd.DataFrame, current: str) -> pd.Series | None:
     return options.iloc[st.radio("It could be", range(len(rows)), format_func=labels.__getitem__, captions=captions)]
 
 
-def _evidence(option: pd.Series | None) -> None:
+def _evidence(focus: Focus, mention: int, option: pd.Series | None) -> None:
     if option is None:
         return
     if not option["entity"]:
         st.caption("Each row is weighed against the chance that this is someone else. Choose one to see its evidence.")
-    elif option.filter(like="evidence:").isna().all():
+    elif (steps := evidence.evidence_steps(focus.explorer.result, mention, int(str(option.name)))) is None:
         st.caption("You decided this, so the evidence was not weighed. It will be after the next run.")
     else:
         st.markdown(f"**The evidence for {plain(option['name'])}**")
-        charts.waterfall(waterfall(option))
-        st.caption("Compared with someone not yet in the table. Each +2.3 makes it ten times as likely.")
+        charts.waterfall(steps)
+        notes = [f"*{label}* is {_STEP_NOTES[label]}." for label in steps["label"] if label in _STEP_NOTES]
+        st.caption(" ".join(["Compared with someone not yet in the table. Each +2.3 is ten times the odds.", *notes]))
+
+
+def _records(focus: Focus, mention: int, entity: str) -> None:
+    others = focus.explorer.mentions(entity) if entity else np.empty(0, np.int64)
+    others = others[others != mention]
+    lines = compare_records(focus.explorer.result, [mention], others)
+    heading = f"{count(len(others), 'other record')} of {focus.explorer.name(entity)}" if len(others) else ""
+    side_by_side([line for line in lines if line.is_evidence], "This record", heading)
 
 
 def _choose_scope(focus: Focus, mention: int, current: str) -> list[int]:

@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from canon.arrays import Ints
 from canon.ui import shell, tables
 from canon.ui.inspect.focus import Focus, look_at
 from canon.ui.text import letter_widths
 from canon.workspace.explore import SURE as BY_SURENESS
 from canon.workspace.explore import Page
-from canon.workspace.wording import percent
+from canon.workspace.wording import count, percent
 
 PAGE_ROWS, ROWS_IN_VIEW = 50, 18
 SURE, LIKELY, WORTH_SHOWING = 0.95, 0.8, 0.25
-_ORDER, _TICKED = "inspect.order", "inspect.ticked"
+_KIND, _ORDER, _TICKED = "inspect.kind", "inspect.order", "inspect.ticked"
 _OWN_COLUMNS = {"display_name": "Name", "mention_count": "Mentions", BY_SURENESS: "Sure"}
 
 
@@ -37,6 +38,7 @@ def threshold_control(focus: Focus) -> None:
 
 def show(focus: Focus) -> list[str]:
     """Draw the table. Returns the entities to show beside it: several ticked ones, else the chosen or the first."""
+    kind = _kind_tabs(focus)
     with st.container(horizontal=True):  # A new search lets go of the chosen row, which it may not list.
         text = st.text_input(
             "Search",
@@ -51,7 +53,7 @@ def show(focus: Focus) -> list[str]:
         )
         only = st.segmented_control(
             "Show",
-            focus.explorer.filters,
+            [name for name in focus.explorer.filters if name not in focus.explorer.kinds],
             default="all",
             required=True,
             format_func=lambda name: "Look-alikes" if name == "possible duplicates" else name.capitalize(),
@@ -62,17 +64,25 @@ def show(focus: Focus) -> list[str]:
             args=(None,),
         )
     by, descending = st.session_state.get(_ORDER, ("mention_count", True))
-    if by not in (*focus.explorer.table.columns, BY_SURENESS):
+    columns = focus.explorer.columns_of.get(kind, [])
+    if by not in (*_OWN_COLUMNS, *columns):
         by, descending = "mention_count", True
     found = focus.explorer.find(text, only=only, by=by, descending=descending)
+    by_kind = {name: found[rows[found]] for name, rows in focus.explorer.kinds.items()}
+    found = by_kind.pop(kind, found)
+    if text.strip() or only != "all":
+        _found_elsewhere(by_kind)
     if not len(found):
-        st.info("No row matches. Try fewer letters, or show all rows.", icon=":material/search_off:")
+        advice = (
+            "under this tab." if any(map(len, by_kind.values())) else "at all. Try fewer letters, or show all rows."
+        )
+        st.info(f"No row matches {advice}", icon=":material/search_off:")
         return [focus.entity] if focus.entity else []
-    view = str(hash((text, only, by, descending)))
+    view = str(hash((kind, text, only, by, descending)))
     shown = tables.page_of(len(found), PAGE_ROWS, f"rows {view}")
     page = focus.explorer.page(found[shown])
     with st.container(key="entities"):
-        ticked = _grid(focus, page, by, descending, f"grid {view} {shown.start} {focus.revision}")
+        ticked = _grid(focus, page, columns, by, descending, f"grid {view} {shown.start} {focus.revision}")
     tables.pager(len(found), PAGE_ROWS, f"rows {view}", "row")
     tables.legend(
         {"95% sure or more": tables.SURE_SHADE, "80% to 95%": tables.LIKELY_SHADE, "under 80%": tables.DOUBTFUL_SHADE},
@@ -82,12 +92,35 @@ def show(focus: Focus) -> list[str]:
     return ticked if len(ticked) > 1 else [focus.entity or page.rows["entity"].iat[0]]
 
 
-def _grid(focus: Focus, page: Page, by: str, descending: bool, key: str) -> list[str]:
+def _kind_tabs(focus: Focus) -> str:
+    """Returns the open kind. It follows the chosen row, so that a link to a row shows the table that holds it."""
+    kinds = list(focus.explorer.kinds)
+    if len(kinds) < 2:
+        return next(iter(kinds), "")
+    kind = focus.explorer.kind(focus.entity) or st.session_state.get(_KIND, "").lower()
+    kind = kind if kind in kinds else kinds[0]
+    st.session_state[_KIND] = kind.capitalize()
+    st.tabs([name.capitalize() for name in kinds], key=_KIND, on_change=look_at, args=(None,))
+    return kind
+
+
+def _found_elsewhere(by_kind: dict[str, Ints]) -> None:
+    def open_tab(kind: str) -> None:
+        st.session_state[_KIND] = kind.capitalize()
+        look_at(None)
+
+    if others := {kind: len(rows) for kind, rows in by_kind.items() if len(rows)}:
+        with st.container(horizontal=True):
+            for kind, rows in others.items():
+                label = f":primary[{count(rows, 'match', 'matches')} under {kind.capitalize()}]"
+                st.button(label, type="tertiary", size="small", on_click=open_tab, args=(kind,))
+
+
+def _grid(focus: Focus, page: Page, columns: list[str], by: str, descending: bool, key: str) -> list[str]:
     """Columns are keyed by number, as the user's may have any name. Returns the entities that are ticked."""
-    columns = focus.explorer.result.columns
     fields, labels = [*_OWN_COLUMNS, *columns], [*_OWN_COLUMNS.values(), *columns]
     labels[fields.index(by)] += " ↓" if descending else " ↑"
-    text, styles = _cells(focus, page)
+    text, styles = _cells(focus, page, columns)
     entities = page.rows["entity"].tolist()
     selection = st.dataframe(
         text.style.apply(lambda _: styles, axis=None),
@@ -114,7 +147,7 @@ def _width(label: str, cells: pd.Series) -> int:
     return 17 + round(min(max(5.8 * len(label), 6.1 * np.quantile(letters, 0.92)), 165))
 
 
-def _cells(focus: Focus, page: Page) -> tuple[pd.DataFrame, np.ndarray]:
+def _cells(focus: Focus, page: Page, columns: list[str]) -> tuple[pd.DataFrame, np.ndarray]:
     rows, sure = page.rows, np.array(page.sure)
     text: list[object] = [
         [("★ " if seed else "") + name for seed, name in zip(page.is_seed, rows["display_name"], strict=True)],
@@ -123,7 +156,7 @@ def _cells(focus: Focus, page: Page) -> tuple[pd.DataFrame, np.ndarray]:
     ]
     chosen = np.where(rows["entity"] == focus.entity, f"font-weight: 600; background-color: {tables.CHOSEN_SHADE}", "")
     styles = [chosen, chosen, np.where(sure.round(2) < SURE, _shades(sure), chosen)]
-    for column in focus.explorer.result.columns:
+    for column in columns:
         cells, (guesses, probability) = (
             rows[column].to_numpy(),
             map(np.array, zip(*page.likeliest[column], strict=True)),

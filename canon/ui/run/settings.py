@@ -74,7 +74,10 @@ def _model_options(name: str, saved: dict[str, Any]) -> dict[str, Any]:
     for option, default in asdict(MODELS[name]()).items():  # type: ignore[call-overload]
         value, label = saved.get(option, default), option.replace("_", " ")
         shared: dict[str, Any] = {"help": plain(" ".join(notes.get(option, "").split())), "key": f"{name}.{option}"}
-        if isinstance(default, bool):
+        if option == "evidence":
+            options[option] = value
+            st.caption("The columns that count as evidence are chosen on the Data page.")
+        elif isinstance(default, bool):
             options[option] = grid.toggle(label, value, **shared)
         else:
             shown = "" if value is None else value if isinstance(value, str) else json.dumps(value)
@@ -94,4 +97,6 @@ def summary(settings: Settings) -> str:
     """How these settings differ from the defaults."""
     given, usual = settings.to_json(), Settings(type(settings.model)()).to_json()
     given, usual = ({**data.pop("options"), **data} for data in (given, usual))
+    if given.get("evidence") is not None:
+        given["evidence"] = " + ".join(given["evidence"]) or "none"
     return ", ".join(f"{name} {value}" for name, value in given.items() if value != usual[name]) or "defaults"

@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from canon.io.kinds import kind_tables
+from canon.io.runs import kind_columns
 from canon.ui import charts, downloads, shell, tables
 from canon.ui.text import plain
 from canon.workspace.jobs import Status
-from canon.workspace.live_view import LIVE_ROWS
+from canon.workspace.live_view import top_rows
 from canon.workspace.project import Project
+from canon.workspace.records import used_columns
 from canon.workspace.runs import Run
 from canon.workspace.wording import ago, count, duration
 
@@ -56,14 +59,14 @@ def offer_to_add(project: Project) -> bool:
     return True
 
 
-def staleness(project: Project) -> None:
+def staleness(project: Project, *, offer_additions: bool = True) -> None:
     """Say so if the table is about to be replaced, or is older than the data, the seeds or the settings."""
     latest = project.runs.latest()
     with st.container():
         if latest and latest.running:
             with st.container(border=True):
                 shell.watch(latest)
-        elif (changes := _changes(project)) and not offer_to_add(project):
+        elif (changes := _changes(project)) and not (offer_additions and offer_to_add(project)):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.info(changes)
                 if st.button("Run again", icon=":material/play_arrow:") and shell.attempt(project.runs.start):
@@ -91,7 +94,7 @@ def show(project: Project, run: Run | None) -> None:
 
 
 def _ready(project: Project) -> None:
-    seeds = len(project.seeds.grid())
+    seeds = len(project.seeds.frame())
     st.space("medium")
     st.subheader("Ready to build the table", anchor=False, text_alignment="center")
     st.caption(
@@ -157,7 +160,10 @@ def _table_in_use(project: Project) -> None:
         return
     shell.warn_if_unfinished(project, result)
     source = f"The table of run {current.number}" + ", with your decisions" * bool(project.decisions.all())
-    _picture(result.table.head(LIVE_ROWS), len(result.table), current.status.detail.get("trace"), source=source)
+    _picture(top_rows(result.table), len(result.table), current.status.detail.get("trace"), source=source)
+    if project.data.other_columns:
+        used = f"Used as evidence: {', '.join(used_columns(result)) or 'only the names'}"
+        shell.link_to("data", used, ":material/view_column:", tab="evidence")
 
 
 def _picture(
@@ -166,7 +172,11 @@ def _picture(
     """The top of a table of this many `rows`, beside the run's trace. Only a live table has `changed` cells."""
     left, right = st.columns([13, 7], gap="medium")
     with left.container(key="live-table"):
-        _table(top, changed or [])
+        by_kind = kind_tables(top.reset_index(drop=True))
+        labels = [kind.capitalize() for kind in by_kind]
+        for tab, table in zip(st.tabs(labels) if len(labels) > 1 else [st.container()], by_kind.values(), strict=True):
+            with tab:
+                _table(table, changed or [])
         size = "The largest of " * (rows > len(top)) + count(rows, "row")
         tables.legend({} if changed is None else {"Just changed": tables.LIKELY_SHADE}, *filter(None, [source, size]))
     if not trace:
@@ -183,11 +193,13 @@ def _picture(
 
 
 def _table(table: pd.DataFrame, changed: Cells) -> None:
+    """The rows of `changed` are labels of the table's index."""
     first = ["display_name", "mention_count"]
-    table = table[[*first, *table.columns.drop(["entity", *first])]]
+    table = table[[*first, *table.columns.drop(["entity", *first, *kind_columns(table.columns)])]]
     styles = np.full(table.shape, "", object)
     for row, column in changed:
-        styles[row, table.columns.get_loc(column)] = f"background-color: {tables.LIKELY_SHADE}"
+        if row in table.index and column in table:
+            styles[table.index.get_loc(row), table.columns.get_loc(column)] = f"background-color: {tables.LIKELY_SHADE}"
     st.dataframe(
         table.style.apply(lambda _: styles, axis=None) if changed else table,
         column_config={
