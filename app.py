@@ -20,11 +20,16 @@ PAGES = {
         ("review", "Review", "rule"),
         ("lookup", "Look up names", "person_search"),
     ],
+    "Explore": [
+        ("profile", "Profile", "badge"),
+        ("reader", "Reader", "menu_book"),
+        ("network", "Network", "hub"),
+    ],
     "Measure": [
         ("evaluate", "Evaluate", "speed"),
         ("errors", "Error analysis", "troubleshoot"),
     ],
-    "Chinese nominals": [
+    "Chinese descriptions": [
         ("tag", "Tag", "sell"),
         ("annotate", "Annotate", "ink_highlighter"),
         ("train", "Train", "model_training"),

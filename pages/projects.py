@@ -1,6 +1,8 @@
 from canon.ui import projects, shell
 
-with shell.header("Projects", "Turn the names in a pile of text into a table with one row for each person."):
+with shell.header(
+    "Projects", "From English or Chinese text to a table of who is who, what they do and who they are with."
+):
     projects.creation_buttons()
 if project := shell.open_project():
     projects.overview(project)

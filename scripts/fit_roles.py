@@ -27,7 +27,7 @@ from canon.roles.linear import Feature, Weights
 
 EXAMPLES = Path(__file__).with_name("role_examples")
 KEPT_APART = Path(__file__).parent.parent / "benchmarks" / "chinese_news.txt"
-VARIANCE = {"descriptions": 1.0, "affiliations": 0.25}
+VARIANCE = {"descriptions": 1.0, "affiliations": 0.15}
 """Of the Gaussian prior on each weight."""
 FOLDS = 5
 

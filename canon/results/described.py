@@ -13,7 +13,7 @@ from canon.results.frames import DECIMALS
 from canon.results.rules import Decision
 from canon.results.state import LIKELY, TableState, appended, count_by, numbers, texts_at
 from canon.roles.findings import Findings, no_findings
-from canon.roles.ranking import first_true
+from canon.roles.ranking import first_true, fullest_roles
 
 DESCRIBE = "describe"
 """The kind of the decision that corrects a description."""
@@ -82,7 +82,8 @@ class Described:
         shown = self.phrases[["doc_id", "start", "end", "text"]]
         return shown.assign(entity=entity, probability=self.answers["probability"], role=self.phrases["role"])
 
-    def affiliations(self) -> pd.DataFrame:
+    def affiliations(self, row: int | None = None) -> pd.DataFrame:
+        """Those of one row, or all."""
         stated = self._statements
 
         def rows(side: str) -> Ints:
@@ -90,7 +91,8 @@ class Described:
             return np.where(decided == UNDECIDED, self.state.row[stated[side]], decided)
 
         person, other = rows("person"), rows("other")
-        kept = np.flatnonzero((person >= 0) & (other >= 0) & (person != other))
+        wanted = True if row is None else (person == row) | (other == row)
+        kept = np.flatnonzero((person >= 0) & (other >= 0) & (person != other) & wanted)
         # After a merge, a document may tie one pair twice. Its likelier statement stands for it.
         pair = pd.factorize(pair_keys(person[kept], other[kept]))[0]
         line, distinct = pd.factorize(pair_keys(pair, stated["doc_id"].iloc[kept].factorize()[0]))
@@ -99,42 +101,21 @@ class Described:
         words = stated[["probability", "doc_id", "start", "end"]].iloc[kept].reset_index(drop=True)
         return pd.concat([pd.DataFrame(entities), words], axis=1)
 
-    @cached_property
-    def roles(self) -> pd.DataFrame:
-        """`row`, `role`, `support` and `probability` by description that names a role, indexed by phrase.
-
-        A row's "minister" counts as its "Finance Minister", and each role is written in one way within a row.
-        """
-        found = self.answers.assign(role=self.phrases["role"], support=1 + (OFFICE_BONUS - 1) * self.phrases["office"])
-        found = found[(found["row"] >= 0) & (found["role"] != "")]
-        counts = found.groupby(["row", "role"], sort=False)["probability"].sum()
-        ranked = counts.sort_values(ascending=False, kind="stable").index.to_frame(index=False)
-        key = ranked["role"].str.lower().str.rstrip(".")
-        ranked = ranked.assign(key=key, noun=key.str.replace(r"^.* ", "", regex=True))
-        spelling = ranked.groupby(["row", "key"], sort=False)["role"].transform("first")
-        longer = (
-            spelling.where(ranked["key"] != ranked["noun"]).groupby([ranked["row"], ranked["noun"]]).transform("first")
-        )
-        # A bare noun stays a role of its own where the documents use it far more than any longer form.
-        uses = pd.Series(counts.sort_values(ascending=False, kind="stable").to_numpy()).groupby(
-            [ranked["row"], spelling]
-        )
-        longer_uses = (
-            uses.transform("sum").where(spelling == longer).groupby([ranked["row"], ranked["noun"]]).transform("max")
-        )
-        completed = (ranked["key"] == ranked["noun"]) & (4 * longer_uses >= uses.transform("sum"))
-        full = ranked[["row", "role"]].assign(full=spelling.mask(completed, longer))
-        role = found.merge(full, "left", on=["row", "role"])["full"].array
-        return found.assign(role=role, support=found["support"] * found["probability"])
+    def roles_of(self, row: int | None = None) -> pd.DataFrame:
+        """`row`, `role`, `support` and `probability` of the descriptions that name a role, indexed by phrase."""
+        described = self.answers["row"].to_numpy()
+        chosen = np.flatnonzero(described >= 0 if row is None else described == row)
+        phrases = self.phrases[["role", "office"]].iloc[chosen]
+        found = self.answers.iloc[chosen].join(phrases)[phrases["role"] != ""]
+        support = found["probability"] * np.where(found.pop("office"), OFFICE_BONUS, 1)
+        return found.assign(role=fullest_roles(found["row"], found["role"]), support=support)
 
     def with_role_cells(self, columns: Sequence[str]) -> TableState:
         """The state with each described row's roles in these columns. A cell that a seed has filled stays as it is."""
         state = self.state
-        if not columns or not len(self.phrases) or self.roles.empty:
+        if not columns or not len(self.phrases) or (roles := self.roles_of()).empty:
             return state
-        held = self.roles.groupby(["row", "role"], sort=False, as_index=False).agg(
-            {"support": "sum", "probability": "max"}
-        )
+        held = roles.groupby(["row", "role"], sort=False, as_index=False).agg({"support": "sum", "probability": "max"})
         held = held[np.array([*state.kinds, ""])[state.row_kind[held["row"]]] != "ORG"]
         for name in columns:
             column = state.columns.index(name)

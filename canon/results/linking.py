@@ -132,7 +132,7 @@ def _combined(mentions: Mentions, stated: Links, seeded: Links, prior: float) ->
     if trust:
         sure = np.clip(stated.value, 0.5, 0.999)
         known = zip(seeded, stated._replace(value=STATED_WEIGHT * np.log(sure / (1 - sure))), strict=True)
-        near = nearness.distribution(Links(*map(np.concatenate, known)))
+        near = nearness.distribution(Links._make(map(np.concatenate, known)))
         parts.append(near._replace(value=trust * near.value))
     source, target, probability = sum_by_pair(*map(np.concatenate, zip(*parts, strict=True)))
     # A seed's own cells say whom it is linked to.

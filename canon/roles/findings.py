@@ -79,9 +79,9 @@ class ReadDocuments:
         """
         ids = as_text(mentions["doc_id"]).str.strip() if "doc_id" in mentions else pd.Series("", mentions.index)
         given = pd.Index(as_text(documents["doc_id"]).str.strip())
-        wanted = given.isin(ids) & ~given.duplicated()
-        doc_ids, texts = given[wanted], as_text(documents["text"])[wanted].tolist()
         codes, distinct = ids.factorize()
+        wanted = (distinct.get_indexer(given) >= 0) & ~given.duplicated()
+        doc_ids, texts = given[wanted], as_text(documents["text"])[wanted].tolist()
         document = doc_ids.get_indexer(distinct)[codes]
         start, end = locate(mentions, document, texts)
         named = np.flatnonzero((start >= 0) & (kind >= 0))
@@ -152,12 +152,12 @@ class ReadDocuments:
 
 def updated(earlier: Findings, later: Findings, doc_ids: pd.Index) -> Findings:
     """The earlier findings, with the later ones in place of those of these documents."""
-    kept = ~earlier["phrases"]["doc_id"].isin(doc_ids).to_numpy()
+    kept = doc_ids.get_indexer(earlier["phrases"]["doc_id"]) < 0
     lines = np.where(kept, np.cumsum(kept) - 1, -1), kept.sum() + np.arange(len(later["phrases"]))
     wanted = {
         "phrases": kept,
         "candidates": kept[earlier["candidates"]["phrase"]],
-        "statements": ~earlier["statements"]["doc_id"].isin(doc_ids).to_numpy(),
+        "statements": doc_ids.get_indexer(earlier["statements"]["doc_id"]) < 0,
     }
 
     def renumbered(frame: pd.DataFrame, line: Ints) -> pd.DataFrame:

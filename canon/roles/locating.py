@@ -10,14 +10,17 @@ import pyarrow.compute as pc
 from canon.arrays import Ints
 from canon.corpus.frames import as_arrow
 
-_WHOLE_NUMBER = r"^\s*(?P<digits>\d{1,15})(?:\.0)?\s*$"
+_WHOLE_NUMBER = r"^\s*(?P<digits>\d{1,12})(?:\.0)?\s*$"
 
 
 def given_starts(mentions: pd.DataFrame) -> Ints:
     """The `start` column as numbers, with -1 where it holds none."""
     if "start" not in mentions:
         return np.full(len(mentions), -1)
-    digits = pc.struct_field(pc.extract_regex(as_arrow(mentions["start"]), _WHOLE_NUMBER), "digits")
+    starts = as_arrow(mentions["start"])
+    if pc.all(pc.ascii_is_decimal(starts)).as_py() and pc.max(pc.binary_length(starts)).as_py() <= 12:
+        return starts.cast(pa.int64()).to_numpy()
+    digits = pc.struct_field(pc.extract_regex(starts, _WHOLE_NUMBER), "digits")
     return digits.cast(pa.int64()).fill_null(-1).to_numpy()
 
 

@@ -95,14 +95,17 @@ def is_chinese(text: str) -> bool:
     return not sample.isascii() and 4 * len(ANY_HAN.findall(sample)) > len(re.sub(r"\W", "", sample))
 
 
-def _tokenise(texts: Sequence[str], text: str, document_start: Ints, chinese: Flags) -> Tokens:
+def _tokenise(texts: Sequence[str], text: str, document_start: Ints, chinese: Flags, names: Names) -> Tokens:
     """Runs of documents in one language are cut in batches, which bounds the memory that the work takes."""
     batch = document_start[:-1] // BATCH_CHARACTERS * 2 + chinese
     bounds = np.flatnonzero(np.diff(batch, prepend=-1, append=-1)).tolist()
     parts = [_padding(-1)]
+    spans: list[list[tuple[int, int]]] = [[] for _ in texts]
+    for document, start, end in zip(*(column[chinese[names.document]].tolist() for column in names[:3]), strict=True):
+        spans[document].append((start, end))
     for first, stop in pairwise(bounds):
         if chinese[first]:
-            found = chinese_tokens(texts[first:stop])
+            found = chinese_tokens(texts[first:stop], spans[first:stop])
         else:
             found = [english_tokens(text[document_start[first] : document_start[stop]])]
         for tokens, base in zip(found, document_start[first:], strict=False):
@@ -136,7 +139,7 @@ def read_documents(texts: Sequence[str], names: Names) -> Reading:
     text = END_OF_TEXT.join([*texts, ""])
     document_start = np.cumsum([0, *(len(own) + 1 for own in texts)])
     chinese = np.array([is_chinese(own) for own in texts], np.bool_)
-    tokens = _tokenise(texts, text, document_start, chinese)
+    tokens = _tokenise(texts, text, document_start, chinese, names)
 
     start, end = names.start + document_start[names.document], names.end + document_start[names.document]
     name = np.lexsort([-end, start])

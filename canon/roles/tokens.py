@@ -3,14 +3,17 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from canon.arrays import Flags, Ints
 from canon.hanzi import simplified
+from canon.names import lexicon as name_lexicon
 from canon.roles.lexicon import lexicon
 from canon.roles.symbols import among
 
@@ -80,7 +83,7 @@ def _symbol_by_first_letter() -> Ints:
     return np.frombuffer("".join(marks).encode(), np.uint8)
 
 
-def _shifted(values: Ints | Flags, step: int) -> Ints:
+def _shifted(values: NDArray[Any], step: int) -> NDArray[Any]:
     """Each token's neighbour's value: the next one's for a step of 1. The text is taken to wrap round."""
     return np.roll(values, -step)
 
@@ -142,7 +145,7 @@ def english_tokens(text: str) -> Tokens:
 
     at = start[after_break]
     columns = zip((start, end, symbol, word, ~dropped), (at - 1, at - 1, ord("."), -1, True), strict=True)
-    *tokens, kept = (np.insert(column, after_break, added) for column, added in columns)
+    *tokens, kept = (np.insert(column, after_break, np.asarray(added)) for column, added in columns)
     return Tokens(*tokens).take(kept)
 
 
@@ -156,24 +159,32 @@ def _mark_capitals(symbol: Ints, word: Ints, capital: Flags, opens: Flags, acron
     symbol[place[~opens[place] & (own == ord("r"))]] = ord("T")
 
 
-def chinese_tokens(texts: Sequence[str]) -> list[Tokens]:
-    """Each text's words, then END_OF_TEXT. The nominal tagger finds the nouns for people and organisations."""
+def chinese_tokens(texts: Sequence[str], names: Sequence[list[tuple[int, int]]]) -> list[Tokens]:
+    """Each text's words, then END_OF_TEXT. The nominal tagger finds the nouns for people and organisations.
+
+    `names` holds the spans of each text's names. No word crosses their edges, and only a title counts inside one.
+    """
     import rjieba
 
     from canon.tagging.nominal.store import load_tagger
 
-    found = []
-    for text, heads in zip(texts, load_tagger().tag_texts(texts), strict=True):
+    found, titles = [], name_lexicon.titles()
+    for text, spans, heads in zip(texts, names, load_tagger().tag_texts(texts), strict=True):
         plain = simplified(text)
         plain = (plain if len(plain) == len(text) else text) + END_OF_TEXT
-        heads = [head for head in heads if head.label in ("PER", "ORG")]
-        words: list[tuple[str, str]] = []
-        done = 0
+        in_name = {place for start, end in spans for place in range(start, end)}
+        nouns = {}
         for head in heads:
-            words += rjieba.tag(plain[done : head.start])
-            words.append((plain[head.start : head.end], head.label))
-            done = head.end
-        found.append(_chinese_symbols(words + rjieba.tag(plain[done:])))
+            outside = [place for place in range(head.start, head.end) if place not in in_name]
+            if head.label == "PER" and plain[head.start : head.end] in titles:
+                nouns[head.start, head.end] = head.label
+            elif head.label in ("PER", "ORG") and outside and outside[-1] == head.end - 1:
+                nouns[outside[0], head.end] = head.label
+        words: list[tuple[str, str]] = []
+        for span in pairwise(sorted({0, len(plain), *chain(*spans, *nouns)})):
+            piece = plain[slice(*span)]
+            words += [(piece, nouns[span])] if span in nouns else rjieba.tag(piece)
+        found.append(_chinese_symbols(words))
     return found
 
 

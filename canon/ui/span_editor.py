@@ -58,9 +58,10 @@ def span_view(
     focus: tuple[int, int] | None = None,
     legend: bool = True,
     large: bool = False,
+    colours: Mapping[str, str] | None = None,
 ) -> None:
     """Show spans in their labels' colours. `on_click` gets the offset of a clicked character; `focus` is outlined."""
-    options = {"clickable": on_click is not None, "focus": focus, "legend": legend, "large": large}
+    options = {"clickable": on_click is not None, "focus": focus, "legend": legend, "large": large, "colours": colours}
     _mount(text, spans, labels, key, lambda event: on_click and on_click(event["offset"]), options)
 
 
@@ -69,10 +70,11 @@ def _mount(
 ) -> None:
     names = dict(labels) if isinstance(labels, Mapping) else dict.fromkeys(labels, "")
     names |= {span.label: "" for span in spans if span.label not in names}
+    colours = {label: COLOURS[i % len(COLOURS)] for i, label in enumerate(names)} | (options.pop("colours", None) or {})
     data = {
         "text": text,
         "spans": [[span.start, span.end, span.label] for span in sorted(spans, key=lambda span: span.start)],
-        "labels": [[label, name, COLOURS[i % len(COLOURS)]] for i, (label, name) in enumerate(names.items())],
+        "labels": [[label, name, colours[label]] for label, name in names.items()],
         "answered": st.session_state.get(_ANSWERED),
         **options,
     }

@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,8 +16,12 @@ from canon.corpus.frames import as_arrow, as_text
 from canon.errors import InputError
 from canon.io.kinds import KIND_TYPES, OTHERS, columns_by_kind, kind_rows
 from canon.results.result import Result
+from canon.workspace.appearances import Appearances
 from canon.workspace.data import Data
+from canon.workspace.network import Network, network_of
 from canon.workspace.passages import Passage, passages
+from canon.workspace.profiles import Profile, profile_of
+from canon.workspace.reader import marks_of, meanings_of
 from canon.workspace.search import TextSearch
 
 SURE = " sure"
@@ -164,6 +168,49 @@ class Explorer:
 
     def passages(self, mentions: Sequence[int] | Ints, data: Data, width: int = 70) -> list[Passage]:
         return passages(self.result.mentions, mentions, data, width)
+
+    def position(self, entity: str) -> int:
+        """Where a row stands in the table."""
+        if not len(found := np.flatnonzero(self.table["entity"] == entity)):
+            raise InputError(f"The table has no row “{entity}”. It may have been merged into another.")
+        return int(found[0])
+
+    def profile(self, entity: str) -> Profile:
+        """A row's names, roles, affiliations, companions, documents and mentions over time."""
+        self.position(entity)
+        return profile_of(self, entity)
+
+    def marks(self, doc_id: str, text: str) -> pd.DataFrame:
+        """A document's names and descriptions in order, without overlaps: `start`, `end`, `entity` and `name`.
+
+        `mention` is a position in the result's mentions and `description` a line of its descriptions, or else -1.
+        """
+        return marks_of(self, doc_id, text)
+
+    def meanings(self, description: int) -> pd.DataFrame:
+        """The rows that a description may stand for, as in `near_duplicates`. The entity "" is nobody named."""
+        return self._named(meanings_of(self, description))
+
+    def network(
+        self, kinds: Collection[str] | None = None, least: int = 1, around: str | None = None, most: int | None = None
+    ) -> Network:
+        """The rows of these types that appear together in `least` documents or more, with the `most` strongest links.
+
+        With `around`, only that row and those that it appears with.
+        """
+        return network_of(self, kinds, least, around, most)
+
+    def meetings(self, entity: str, other: str) -> pd.DataFrame:
+        """`doc_id`, `start`, `end`, `mention`: for each document, where two rows appear closest together."""
+        layout = self.appearances.layout
+        first, last = self.appearances.meetings(self.position(entity), self.position(other))
+        end = layout.start[last] + as_text(self.result.inputs["mention"].iloc[last]).str.len().to_numpy()
+        doc_id = layout.doc_ids.take(layout.document[first])
+        return pd.DataFrame({"doc_id": doc_id, "start": layout.start[first], "end": end, "mention": first})
+
+    @cached_property
+    def appearances(self) -> Appearances:
+        return Appearances(self.result)
 
     def _named(self, frame: pd.DataFrame) -> pd.DataFrame:
         rows = self.table[self.table["entity"].isin(frame["entity"])].set_index("entity").reindex(frame["entity"])

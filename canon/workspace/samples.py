@@ -4,12 +4,18 @@ from canon import io
 from canon.paths import APP_FOLDER
 from canon.workspace.project import Project
 
-SAMPLES = {"politics": "Sample: politics", "sports": "Sample: sports", "donors": "Sample: donors"}
+SAMPLES = {
+    "politics": "Sample: politics",
+    "sports": "Sample: sports",
+    "donors": "Sample: donors",
+    "chinese": "Sample: Chinese",
+}
 SPREADSHEET = "donors"
 
 
 def describe_sample(sample: str) -> str:
-    subject = "An invented spreadsheet of gifts" if sample == SPREADSHEET else f"Invented news stories about {sample}"
+    subjects = {SPREADSHEET: "An invented spreadsheet of gifts", "chinese": "Invented Chinese news stories"}
+    subject = subjects.get(sample, f"Invented news stories about {sample}")
     return f"{subject}, to try Canon on."
 
 

@@ -1,7 +1,6 @@
 """The places where a document may tie a person to an organisation, and what the words there say.
 
-A reference is a name, a pronoun or a description that stands for a member of the document. A statement is a pair of
-references, one to a person and one to an organisation. Patterns use the symbols of canon/roles/symbols.py.
+A statement is a pair of references, one to a person and one to an organisation.
 """
 
 import re
@@ -9,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from canon.arrays import Flags, Ints, lookup, pair_keys
+from canon.arrays import Flags, Ints, first_by, lookup, pair_keys
+from canon.roles.affiliations.constructions import CONSTRUCTIONS, match_constructions
+from canon.roles.affiliations.references import find_references, pair_up
 from canon.roles.cast import ASIDE, Cast
 from canon.roles.descriptions.resolve import Resolution
 from canon.roles.lexicon import lexicon
@@ -17,37 +18,7 @@ from canon.roles.linear import Feature, amount, binned, flag
 from canon.roles.reading import Reading, following, previous
 from canon.roles.symbols import ORGANISATION, PERSON, among, classify
 
-NEIGHBOURS = 3
-"""A reference is paired with this many of the other kind on each side, within its sentence."""
 CUE_REACH = 7
-_MODIFIERS = r'[jnCJKL9gT"-]'
-_ROLE = rf"(?:{_MODIFIERS}|[re])*[rTu](?:&[jn]*[rT])?"
-_NAMED = rf"[ta]?{_MODIFIERS}{{0,4}}"
-CONSTRUCTIONS = {
-    # The person comes first.
-    "role of": rf"P{ASIDE}?(?:,9)?(?:[,(:]|,?w?y*[bB]+)y*[ta]?{_ROLE}(?:[fp][jnC]{{1,3}})?[fp]{_NAMED}O",
-    "apposition": rf"P{ASIDE}?(?:,9)?(?:[,(:]|,?w?y*[bB]+)y*[ta]?[jnJK]*O(?=s?{_ROLE})",
-    "of": rf"P,?f{_NAMED}O",
-    "at": rf"P,?p{_NAMED}O",
-    "bracket": r"P\(O",
-    "possessive": r"Ps[jn]*O",
-    "verb": rf"P{ASIDE}?(?:,[^,]*,|,?w)?[yxb]*[veB]{_NAMED}O",
-    "verb and preposition": rf"P{ASIDE}?(?:,[^,]*,|,?w)?[yxb]*[veiB]y?[pfo]{_NAMED}O",
-    "list": r"P(?:,?&|,)t?O|O(?:,?&|,)P",
-    # The organisation comes first.
-    "title": rf"Os?{_ROLE}(?:f[nC]+)?[,:]?P",
-    "owner": r"Os?P",
-    "agent": rf"O{ASIDE}?[^PO]*e(?:p[9LC]+)*p(?:{_ROLE})?P",
-    "object": rf"O{ASIDE}?(?:,[^,]*,|,?w)?[yxb]*[veB](?:{_ROLE})?P",
-}
-_CONSTRUCTION = re.compile("|".join(f"({pattern})" for pattern in CONSTRUCTIONS.values()))
-_CONJUNCT = re.compile(rf"{ASIDE}?(?:,?&|,)t?[jnrT]{{0,2}}")
-
-
-class References(NamedTuple):
-    token: Ints  # in order
-    name: Ints  # the name that each stands for
-    leader: Ints  # the token of the first reference in its list: A in "A, B and C"
 
 
 class Statements(NamedTuple):
@@ -59,43 +30,6 @@ class Statements(NamedTuple):
     organisation_token: Ints
     pair: Ints  # one number for each pair of members, in order
     features: dict[str, Feature]
-
-
-def _references(cast: Cast, resolution: Resolution, kind: int) -> References:
-    reading, phrases = cast.reading, resolution.phrases
-    # A title is a part of its name's phrase, and adds no reference.
-    described = np.where(phrases.right_tie == phrases.head + 1, -1, resolution.settled())
-    token = np.concatenate([reading.name_token, cast.pronouns, phrases.head])
-    name = np.concatenate([np.arange(len(cast.member)), cast.name_at(cast.pronouns), described])
-    wanted = np.flatnonzero((name >= 0) & (cast.kind[cast.member[name]] == kind))
-    wanted = wanted[np.argsort(token[wanted], kind="stable")]
-    token, name = token[wanted], name[wanted]
-    named = among(reading.symbol[token], "PO")
-    close = np.flatnonzero((np.diff(token) < 12) & named[1:] & named[:-1]) + 1
-    bounds = zip(token[close - 1].tolist(), token[close].tolist(), strict=True)
-    leads = np.ones(len(token), np.bool_)
-    leads[close] = [not _CONJUNCT.fullmatch(reading.symbols, before + 1, own) for before, own in bounds]
-    return References(token, name, np.maximum.accumulate(np.where(leads, token, 0)))
-
-
-def _pair_up(cast: Cast, own: References, others: References, kind: int) -> tuple[Ints, Ints]:
-    """Each reference with the others near it in its sentence and, if it is a name, with two from elsewhere.
-
-    Those are the last one before it, and the first one to the document's most named member of the other kind.
-    """
-    reading = cast.reading
-    document = reading.document(own.token)
-    near = np.hstack([previous(others.token, own.token, NEIGHBOURS), following(others.token, own.token, NEIGHBOURS)])
-    latest = near[:, 0].copy()
-    near[reading.sentence(others.token)[near] != reading.sentence(own.token)[:, None]] = -1
-    main = cast.most_named(document, kind)
-    main = np.where(main >= 0, np.searchsorted(others.token, reading.name_token[main]), -1)
-    distant = np.column_stack([latest, main])
-    elsewhere = reading.document(others.token)[distant] != document[:, None]
-    distant[elsewhere | ~among(reading.symbol[own.token], "PO")[:, None]] = -1
-    found = np.hstack([near, distant])
-    line, column = np.nonzero(found >= 0)
-    return line, found[line, column]
 
 
 def _cue(reading: Reading, cues: Ints, token: Ints, before: bool, reach: int = CUE_REACH) -> Feature:
@@ -124,28 +58,13 @@ def _word_before(reading: Reading, token: Ints) -> Feature:
     return Feature(code, len(prepositions) + len(groups) + 1)
 
 
-def _constructions(reading: Reading, person: Ints, body: Ints, close: Flags) -> Ints:
-    """Each statement's place in CONSTRUCTIONS, counted from 1; 0 if it fits none."""
-    symbols, found = reading.symbols, np.zeros(len(person), np.int64)
-    codes = []
-    for one, other in zip(person[close].tolist(), body[close].tolist(), strict=True):
-        if one < other:
-            words, size = f"P{symbols[one + 1 : other]}O{symbols[other + 1 : other + 6]}", other - one + 1
-        else:
-            words, size = f"O{symbols[other + 1 : one]}P", one - other + 1
-        match = _CONSTRUCTION.match(words)
-        codes.append(match.lastindex if match and match.end() == size else 0)
-    found[close] = codes
-    return found
-
-
 def find_statements(cast: Cast, resolution: Resolution) -> Statements | None:
     """None if no document names both a person and an organisation."""
     reading, known = cast.reading, lexicon()
     if not len(cast.names_of(ORGANISATION)) or not len(cast.names_of(PERSON)):
         return None
-    people, bodies = _references(cast, resolution, PERSON), _references(cast, resolution, ORGANISATION)
-    forward, backward = _pair_up(cast, people, bodies, ORGANISATION), _pair_up(cast, bodies, people, PERSON)
+    people, bodies = find_references(cast, resolution, PERSON), find_references(cast, resolution, ORGANISATION)
+    forward, backward = pair_up(cast, people, bodies, ORGANISATION), pair_up(cast, bodies, people, PERSON)
     keys = np.unique(np.concatenate([pair_keys(*forward), pair_keys(*backward[::-1])]))
     if not len(keys):
         return None
@@ -159,7 +78,7 @@ def find_statements(cast: Cast, resolution: Resolution) -> Statements | None:
     person_token = np.where(person_first | (people.leader[p] < bodies.token[b]), people.token[p], people.leader[p])
     body_token = np.where(~person_first | (bodies.leader[b] < people.token[p]), bodies.token[b], bodies.leader[b])
     first, last = np.minimum(person_token, body_token), np.maximum(person_token, body_token)
-    construction = _constructions(reading, person_token, body_token, together & (last - first < 22))
+    construction = match_constructions(reading, person_token, body_token, together & (last - first < 22))
     built = Feature(construction, len(CONSTRUCTIONS) + 1)
     layout = Feature(2 * ~together + ~person_first, 4)
     order = flag(person_first)
@@ -173,9 +92,14 @@ def find_statements(cast: Cast, resolution: Resolution) -> Statements | None:
         _word_before(reading, bodies.leader).take(b),
         _word_before(reading, people.leader).take(p),
     )
-    sort_of_member = np.zeros(len(cast.row), np.int64)
-    np.maximum.at(sort_of_member, cast.member, reading.name_body)
-    sort = Feature(sort_of_member[body], len(known.bodies))
+    sort = Feature(_sorts(cast, resolution)[body], len(known.bodies))
+    role = Feature(_roles(cast, resolution)[person], len(known.senses))
+    leads = (
+        cast.first_name
+        == first_by(cast.document * 3 + cast.kind, 3 * len(reading.chinese), cast.first_name)[
+            cast.document * 3 + cast.kind
+        ]
+    )
 
     subject = lookup(cast.member, cast.name_at(cast.subject_before(bodies.token)))[b]
     governs = together & (subject == person)
@@ -250,8 +174,15 @@ def find_statements(cast: Cast, resolution: Resolution) -> Statements | None:
         "both open": flag(cast.opens[person]).by(flag(cast.share[body] > 0.4)).by(flag(cast.share[person] > 0.4)),
         "first sentence": flag(together).times(body_sentence == reading.first_sentence(cast.document[body])),
         "first naming": flag(together).times(people.token[p] == reading.name_token[cast.first_name[person]]),
-        "sort of person": Feature(_roles(cast, resolution)[person], len(known.senses)),
-        "person's sort fits": Feature(_roles(cast, resolution)[person], len(known.senses)).by(sort),
+        "sort of person": role,
+        "person's sort fits": role.by(sort),
+        "first named": flag(leads[person]).by(flag(leads[body])).by(flag(together)),
+        "sort, first named person": sort.times(leads[person]),
+        "sort, person's share": sort.times(cast.share[person]),
+        "sort, first named organisation": sort.times(leads[body]),
+        "role, first named organisation": role.times(leads[body]),
+        "cue before the person, organisation's share": before_person.times(cast.share[body]),
+        "cue before the organisation, person's share": before_body.times(cast.share[person]),
         "music": flag(together).times(_share_of(reading, cues, "performer")[cast.document[person]]),
     }
     # Every cue in the organisation's sentence, and between the two, counts a little too.
@@ -268,6 +199,17 @@ def find_statements(cast: Cast, resolution: Resolution) -> Statements | None:
     return Statements(
         people.name[p], bodies.name[b], first, last + trailing_role, people.token[p], bodies.token[b], pair, features
     )
+
+
+def _sorts(cast: Cast, resolution: Resolution) -> Ints:
+    """(members,) the sort of each organisation, by its names or else by the nouns that describe it."""
+    reading, body = cast.reading, lexicon().body
+    named, described = np.zeros((2, len(cast.row)), np.int64)
+    np.maximum.at(named, cast.member, reading.name_body)
+    name = resolution.settled()
+    np.maximum.at(described, cast.member[name[name >= 0]], body[reading.word[resolution.phrases.head[name >= 0]]])
+    np.maximum.at(described, cast.member, body[reading.word[reading.name_token - 1]])
+    return np.where(named > 0, named, described)
 
 
 def _roles(cast: Cast, resolution: Resolution) -> Ints:

@@ -104,8 +104,8 @@ def _distinct(cast: Cast, names: Ints, document: Ints) -> tuple[Ints, Ints]:
     kept = (names >= 0) & (cast.document[member] == document[:, None])
     for column in range(1, names.shape[1]):
         kept[:, column] &= (member[:, :column] != member[:, column, None]).all(axis=1)
-    line, column = np.nonzero(kept)
-    return line, column
+    lines, columns = np.nonzero(kept)
+    return lines, columns
 
 
 def _is_anaphoric(phrases: Phrases, ties: _Ties) -> Flags:

@@ -101,7 +101,7 @@ ENGLISH = _grammar(
     conjunction=rf"{_COMPLEMENT}{ASIDE}?(?:,?&y?|,)",
 )
 CHINESE = _grammar(
-    modifiers=r"(?:[jnCJKLO9g]|(?<=[^s])s(?=j)){0,6}",
+    modifiers=r"(?:[jnCJKLO9gr]|(?<=[^s])s(?=j)){0,6}",
     left=[
         r"y*(?P<COPULA>b)",
         r"x?(?P<APPOINTED>B)",
@@ -166,7 +166,8 @@ def _match(reading: Reading, head: Ints) -> Ints:
     """(6, phrases) each phrase's first token, its two constructions and their tokens, and whether it is conjoined."""
     symbols, backwards, size = reading.symbols, reading.backwards, len(reading.symbol)
     lefts, rights = _constructions(Left), _constructions(Right)
-    found, last_head = [], 0
+    found: list[int] = []
+    last_head = 0
     for token, chinese in zip(head.tolist(), reading.chinese[reading.document(head)].tolist(), strict=True):
         grammar = CHINESE if chinese else ENGLISH
         edge = grammar.modifiers.match(backwards, size - token).end()  # type: ignore[union-attr]

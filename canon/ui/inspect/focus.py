@@ -44,7 +44,7 @@ class Focus:
             decision = make(self.explorer.result, *arguments)
             self.project.decide(decision, about=self.explorer.result)
             shell.notify(decision.description)
-            stays = self.entity if decision.kind in ("junk", "move", "different") else decision.entities[0]
+            stays = self.entity if decision.kind in ("junk", "move", "different", "describe") else decision.entities[0]
             result = self.project.result()
             is_there = result is not None and (result.table["entity"] == stays).any()
             # A junked row gives way to a note: another row's Junk button must not slip under a second click.

@@ -52,7 +52,7 @@ def show(focus: Focus, mention: int) -> None:
         _evidence(focus, mention, option)
     if used_columns(explorer.result):
         _records(focus, mention, other or ("" if option is None else option["entity"]))
-    _actions(focus, mention, current, other or ("" if option is None else option["entity"]))
+    actions(focus, mention, current, other or ("" if option is None else option["entity"]))
 
 
 def _choose(options: pd.DataFrame, current: str) -> pd.Series | None:
@@ -106,7 +106,7 @@ def _choose_scope(focus: Focus, mention: int, current: str) -> list[int]:
     return scopes[st.radio("Apply to", scopes, usual, horizontal=True)] if len(scopes) > 1 else [mention]
 
 
-def _actions(focus: Focus, mention: int, current: str, chosen: str) -> None:
+def actions(focus: Focus, mention: int, current: str, chosen: str) -> None:
     mentions = _choose_scope(focus, mention, current)
 
     def button(label: str, make: Callable[..., decisions.Decision], *arguments: str, **options: Any) -> None:

@@ -11,9 +11,9 @@ from canon.workspace.wording import count
 MOST_OFFERED = 6
 
 
-def pick_row(focus: Focus, label: str, suggested: Sequence[str] = ()) -> str | None:
+def pick_row(focus: Focus, label: str, suggested: Sequence[str] = (), key: str | None = None) -> str | None:
     """A search box and the best matches. Before a search, it offers the `suggested` rows."""
-    text = st.text_input(label, type="search", placeholder="Type a name", live=True)
+    text = st.text_input(label, type="search", placeholder="Type a name", live=True, key=key and f"{key} search")
     table = focus.explorer.table
     if text.strip():
         rows = table.iloc[focus.explorer.find(text)[: MOST_OFFERED + 1]]
@@ -29,4 +29,6 @@ def pick_row(focus: Focus, label: str, suggested: Sequence[str] = ()) -> str | N
             st.caption("No other row has that name.")
         return None
     first = 0 if text.strip() else None
-    return st.radio("Matching rows", labels, first, format_func=labels.__getitem__, label_visibility="collapsed")
+    return st.radio(
+        "Matching rows", labels, first, labels.__getitem__, key and f"{key} {text}", label_visibility="collapsed"
+    )

@@ -74,6 +74,7 @@ def _actions(focus: Focus, entity: str, is_seed: bool) -> None:
                 shell.attempt, focus.project.promote, entity, notice="Saved in the seeds for the next run"
             ),
         )
+        shell.link_to("profile", "Profile", ":material/badge:", entity=entity)
         st.button(
             "Junk",
             key=f"junk {entity}",

@@ -1,0 +1,1 @@
+"""The pages on which a finished table is explored: a profile, a reader and a network."""
