@@ -31,31 +31,39 @@ def run(folder: Path) -> tuple[canon.Result, pd.Series]:
 
 
 def examples(result: canon.Result, gold: pd.Series) -> pd.DataFrame:
-    """The features of each question whose sides have gold ids, with its `case`, its answer and its `weight`."""
+    """The features of each question whose sides have gold ids, with its `case` and `weight`.
+
+    `same` is the chance that two mentions, one from each side, have one gold id. For a spelling and another row, it
+    counts only as far as the spelling does not belong where it is.
+    """
     doubts, entity = Doubts(result), gold.replace("", None).factorize()[0]
     asked, features = doubts.features()
 
-    def commonest(mentions: np.ndarray) -> float:
+    def shares(mentions: np.ndarray) -> np.ndarray:
         known = entity[mentions][entity[mentions] >= 0]
-        return np.bincount(known).argmax() if len(known) else np.nan
+        return np.bincount(known, minlength=entity.max() + 1) / (len(known) or np.nan)
 
-    answers = []
+    same = []
     for question in asked.itertuples():
         left = doubts.mentions(question.part, question.number)
-        answers.append(commonest(left) - commonest((doubts.row == question.other) & ~left))
-    # Large parts matter most, and each set counts alike.
-    weight = np.sqrt(asked["size"]) / np.sqrt(asked["size"]).groupby(asked["case"]).transform("sum")
-    return features.assign(case=asked["case"], same=np.equal(answers, 0), weight=weight)[~np.isnan(answers)]
+        same.append(shares(left) @ shares((doubts.row == question.other) & ~left))
+        if question.case == "other row":
+            same[-1] *= 1 - np.nan_to_num(shares(left) @ shares((doubts.row == question.row) & ~left))
+    # A question counts as much as its answer can change, and each set counts alike.
+    stake = np.minimum(asked["size"], result.table["mention_count"].to_numpy()[asked["other"]])
+    weight = stake / stake.groupby(asked["case"]).transform("sum")
+    return features.assign(case=asked["case"], same=same, weight=weight).dropna()
 
 
 def logistic_regression(own: pd.DataFrame) -> dict[str, float]:
     features = own.drop(columns=["case", "same", "weight"])
-    x, sign, weight = features.to_numpy(), 2.0 * own["same"].to_numpy() - 1, own["weight"] / own["weight"].sum()
+    x, same, weight = features.to_numpy(), own["same"].to_numpy(), own["weight"].to_numpy() / own["weight"].sum()
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        margin = sign * (x @ weights)
-        gradient = -x.T @ (weight.to_numpy() * sign * expit(-margin)) + PENALTY * weights
-        return PENALTY / 2 * weights @ weights - weight @ log_expit(margin), gradient
+        log_odds = x @ weights
+        log_likelihood = weight @ (same * log_expit(log_odds) + (1 - same) * log_expit(-log_odds))
+        gradient = x.T @ (weight * (expit(log_odds) - same)) + PENALTY * weights
+        return PENALTY / 2 * weights @ weights - log_likelihood, gradient
 
     found = minimize(loss, np.zeros(x.shape[1]), jac=True, method="BFGS").x
     return dict(zip(features.columns, found.round(3).tolist(), strict=True))

@@ -36,8 +36,9 @@ MOST_ROWS, MOST_UNITS, MOST_ROWS_PARTED = 1_500, 1_000, 300
 NAMESAKES, COMPANIONS = 8, 4
 UNLIKE = -10.0
 """The log odds of names that the fitted model does not offer as candidates."""
-UNSEEN = 0.3
-"""Questions that rest on the posterior alone count this much: a group's doubt is mostly its whole spelling's."""
+POSTERIOR_WEIGHT, SUBJECT_WEIGHT, CAUTION = 1.5, 0.3, 1.5
+"""How much questions count that come from the posterior alone or from two subjects, and the power to which the chance
+of a change is raised, which favours likely changes over large and unlikely ones. Chosen on the sets that are fitted."""
 
 
 @cache
@@ -94,10 +95,11 @@ class Doubts:
         home, there = self._size[found["row"]], self._size[found["other"]]
         # What B-cubed gains, in mentions, if the part leaves its row and if it joins the other.
         leaving, joining = size * (home - size) / np.maximum(home, 1), size * there / np.maximum(size + there, 1)
-        worth = np.where(together, (1 - found["same"]) * leaving, found["same"] * (leaving + joining))
+        change = np.where(together, 1 - found["same"], found["same"]).clip(0, 1)
+        worth = change**CAUTION * np.where(together, leaving, leaving + joining)
         worth[there == 0] = 0  # A seed with no mentions has nothing to show.
         order = np.argsort(-worth * found["weight"].to_numpy(), kind="stable")
-        return found.iloc[order[worth[order] > 1e-3]]
+        return found.iloc[order[worth[order] > 1e-4]]
 
     @cached_property
     def _options(self) -> sparse.csr_array:
@@ -124,7 +126,7 @@ class Doubts:
         units, rows, groups = (shares.minimum(1).tocoo() for shares in (*self._pulls, self._options))
         kept = (rows.row != rows.col) & (np.maximum(rows.row, rows.col) >= self._large)
         row = rows.row[kept]
-        found = [_found(ROW, row, row, rows.col[kept], self._size[row], rows.data[kept], SAMPLED, UNSEEN)]
+        found = [_found(ROW, row, row, rows.col[kept], self._size[row], rows.data[kept], SAMPLED, POSTERIOR_WEIGHT)]
         state = self._result.state
         group_row = self._result.frames.rank[state.group_row]
         unweighed = self._minor & ~np.isin(np.arange(len(self._minor)), self._units)
@@ -135,7 +137,9 @@ class Doubts:
             kept = wanted[shares.row] & (shares.data < 0.99) & (shares.data > 0)
             number, other = shares.row[kept], shares.col[kept]
             reasons = np.where(home[number] == other, reason, SAMPLED)
-            found.append(_found(part, number, home[number], other, size[number], shares.data[kept], reasons, UNSEEN))
+            found.append(
+                _found(part, number, home[number], other, size[number], shares.data[kept], reasons, POSTERIOR_WEIGHT)
+            )
         return found
 
     @cached_property
@@ -153,7 +157,7 @@ class Doubts:
         held = self._placed[self.row[self._placed] < len(rows)]
         self._strays[held], same = two_subjects(self.row[held], self._spellings.document[held], vectors[rows], subjects)
         return _found(
-            SUBJECT, rows, rows, rows, np.bincount(self.row[held], self._strays[held]), same, UNRELATED, UNSEEN
+            SUBJECT, rows, rows, rows, np.bincount(self.row[held], self._strays[held]), same, UNRELATED, SUBJECT_WEIGHT
         )
 
     def _by_regression(self) -> pd.DataFrame:
@@ -210,9 +214,10 @@ class Doubts:
         pulled, likely = (pulls > 0.01).tocoo(), names[names["best"] > UNLIKE + 2]
         item = np.concatenate([pulled.row, likely["item"], with_company, np.arange(large, len(home))])
         other = np.concatenate([pulled.col, likely["other"], companions[with_company, place], home[large:]])
-        # Of two rows, the smaller is the part.
+        # The part is always the smaller side.
         item, other = np.maximum(item, other), np.minimum(item, other)
-        keys = np.unique(pair_keys(item[item != other], other[item != other]))
+        kept = (item != other) & (size[item] <= size[other])
+        keys = np.unique(pair_keys(item[kept], other[kept]))
         item, other = keys >> 32, keys & 0xFFFFFFFF
 
         is_row, at_home = item < large, home[item] == other
