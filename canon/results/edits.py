@@ -179,7 +179,7 @@ def _pin(state: TableState, mentions: Ints, row: Ints, inputs: pd.DataFrame) -> 
 
 
 def variants_by_row(state: TableState, rows: Ints) -> dict[int, list[tuple[int, str]]]:
-    found = defaultdict(list)
+    found: dict[int, list[tuple[int, str]]] = defaultdict(list)
     for (row, column), values in shown_values(state, state.mask(rows)).items():
         found[row] += [(column, value) for value in values]
     return found

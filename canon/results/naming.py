@@ -61,7 +61,7 @@ def _fitness(spellings: pa.Array, kinds: Ints) -> tuple[Floats, Flags, Flags]:
     owner, is_person = parsed.tokens.owners, parsed.kind == Kind.PER
 
     def count(*roles: Role, weight: Floats | float = 1.0) -> Floats:
-        return np.bincount(owner, np.isin(parsed.role, roles) * weight, parsed.size)
+        return np.bincount(owner, np.isin(parsed.role, roles) * weight, parsed.size).astype(np.float64)
 
     def matches(pattern: str) -> Floats:
         return pc.match_substring_regex(spellings, pattern).to_numpy(zero_copy_only=False).astype(np.float64)

@@ -74,7 +74,7 @@ class Doubts:
         self._unit_size = np.bincount(self._unit[placed], minlength=len(keys))
         self._size = result.table["mention_count"].to_numpy()
         self._in_row = counts(self._unit_row, np.arange(len(keys)), (len(self._size), len(keys)))
-        self._large = min(MOST_ROWS, np.count_nonzero(self._size))
+        self._large = min(MOST_ROWS, int(np.count_nonzero(self._size)))
         self._main_unit = best_by(self._unit_row, self._unit_size, len(self._size))
         self._minor = self._main_unit[self._unit_row] != np.arange(len(keys))
         minor = np.flatnonzero(self._minor & (self._unit_row < self._large))
@@ -230,6 +230,8 @@ class Doubts:
         best, main = (np.clip(scored[name].to_numpy(np.float64), UNLIKE, 6) for name in ("best", "main"))
         overlap, is_person = both / documents[item], kind[other] == "PER"
         is_short, sex = self._spellings.words[spelling] < 2, self._spellings.sex[spelling]
+        saluted = self._spellings.saluted[spelling]
+        are_halves = is_person & is_short[item] & is_short[other] & (saluted[item] != saluted[other])
         features = {
             "constant": np.ones(len(item)),
             "pull": logit(np.clip(pull, 0.003, 0.997)),
@@ -248,6 +250,8 @@ class Doubts:
             "one word": is_short[item],
             "one word in the other": is_short[other],
             "one word of a person": is_person & (is_short[item] != is_short[other]),
+            "halves of a name": are_halves,
+            "halves and overlap": are_halves * overlap,
             "person": is_person,
             "person and name": is_person * best,
             "other kind": kind[home[item]] != kind[other],

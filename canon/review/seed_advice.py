@@ -115,8 +115,9 @@ def explained_counts(mentions: pd.DataFrame, seeds: pd.DataFrame) -> list[int]:
     A bare surname counts for every seed that bears it.
     """
     names, counts = _read(mentions, seeds, rare_too=True), [0] * len(seeds)
-    for position, *seed in zip(names.corpus.seeds.ids, names.fitting, _core_words(names.read.seeds), strict=True):
-        counts[int(position)] = names.explained(*seed)
+    words = _core_words(names.read.seeds)
+    for seed, position in enumerate(names.corpus.seeds.ids):
+        counts[int(position)] = names.explained(names.fitting[seed], words[seed])
     return counts
 
 

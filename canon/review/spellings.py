@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Floats, Ints, first_by, lookup
+from canon.arrays import Flags, Floats, Ints, Ragged, first_by, lookup
 from canon.corpus.frames import as_text
 from canon.models.fitted import FittedModel
+from canon.names.profiles import IS_KEYED
 from canon.results.result import Baseline, Result
 from canon.results.state import texts_at
 
@@ -19,7 +20,8 @@ NEIGHBOURS = 12
 class Spellings(NamedTuple):
     of_mention: Ints  # the commonest spellings have the lowest numbers
     document: Ints  # (mentions,)
-    words: Ints  # (spellings,) how many words each has; 0 for one that is too rare to be read
+    words: Ints  # (spellings,) how many words each has besides titles; 0 for one that is too rare to be read
+    saluted: Flags  # (spellings,) whether it has a salutation such as Miss
     sex: Floats  # (spellings,) from -1 to 1, and 0 if not known
     pairs: pd.DataFrame  # `spelling`, `other` and the `log_odds` that they name one entity, in both orders
 
@@ -54,4 +56,6 @@ def _read(result: Result) -> Spellings:
     ).drop_duplicates(["spelling", "other"])
     unread = 0, len(texts) - len(read)
     document = as_text(result.inputs.reindex(columns=["doc_id"])["doc_id"]).factorize()[0]
-    return Spellings(of_mention, document, np.pad(np.diff(names.starts), unread), np.pad(names.sex, unread), pairs)
+    words = Ragged(names.starts, names.word).keep(IS_KEYED[names.role]).lengths
+    saluted, sex = np.pad(names.address > 0, unread), np.pad(names.sex, unread)
+    return Spellings(of_mention, document, np.pad(words, unread), saluted, sex, pairs)

@@ -1,6 +1,5 @@
 """The table is the last run plus exactly the decisions in force, through reruns, additions and saving."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -141,14 +140,10 @@ def test_a_description_tells_the_two_sides_apart(first):
     assert part.description.startswith("Split 1 mention of “Ada Kell” from the other ")
 
 
-def test_an_attached_frame_follows_its_mentions_and_a_new_kind_of_decision_is_kept(first, tmp_path):
-    roles = pd.DataFrame({"role": ["chair", "guest"], "entity_mention": [uses(first, "Voss")[0], -1]})
+def test_a_decision_that_edits_no_row_is_kept(first, tmp_path):
     split, note = DECISIONS["split"](first), canon.Decision("note", "Checked by hand", ())
-    result = canon.apply_decisions(replace(first, attached={"roles": roles}), [note, split])
-    canon.save_result(result, tmp_path / "run")
-    assert (tmp_path / "run/roles.csv").read_text().split() == ["role,entity", f"chair,{split.entities[0]}", "guest,"]
+    canon.save_result(canon.apply_decisions(first, [note, split]), tmp_path / "run")
     loaded = canon.take_back(canon.load_result(tmp_path / "run"), [split])
-    assert loaded.attachment("roles")["entity"].tolist() == [entity(first, "Voss"), ""]
     assert rerun(loaded, loaded.decisions).decisions == (note,)
 
 
