@@ -34,7 +34,7 @@ def main() -> None:
     seen: dict[str, list[Outcomes]] = {
         name: [outcomes(share, *corpus, links[fold]) for share, corpus in calibration_corpora(args.data, name)]
         for fold in FOLDS
-        for name in fold
+        for name in (*fold, "invented")
     }
     save(TARGET, Weights(fit_links(list(examples.values()), Recipe()), fit_calibration(seen)))
     if args.held_out:

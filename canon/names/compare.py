@@ -386,9 +386,9 @@ def _compare(short: Profiles, ones: Ints, full: Profiles, others: Ints, features
         out.sex[2], out.sex[3], out.sex[4] = agreement < -0.9, max(short.sex[one], 0), max(full.sex[other], 0)
 
 
-def feature(features: Floats, name: str) -> Floats:
-    """The column of a feature in the result of `compare`, or its first column if it has several."""
-    return features[:, FEATURES.fields[name][1] // 4]  # type: ignore[index]
+def feature(features: Floats, name: str, part: int = 0) -> Floats:
+    """The column of a feature in the result of `compare`. `part` chooses among several."""
+    return features[:, FEATURES.fields[name][1] // 4 + part]  # type: ignore[index]
 
 
 def compare(short: Profiles, ones: Ints, full: Profiles, others: Ints) -> Floats:

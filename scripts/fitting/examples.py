@@ -9,6 +9,7 @@ from fitting.runs import blind
 from canon.arrays import Flags, Floats, Ints, best_by, lookup, sum_by_pair
 from canon.models.document.cells import read_corpus
 from canon.models.document.options import list_options
+from canon.models.document.pairs import FULL, fullness
 from canon.models.document.study import study_corpus
 
 
@@ -51,7 +52,7 @@ def _count_in_runs(members: Ints, label: Ints, wanted: Ints, first: Ints, count:
 
 
 def make_examples(mentions: pd.DataFrame, documents: pd.DataFrame | None = None) -> Examples:
-    """Mentions with a blank `gold_entity` take part in the features, but teach nothing."""
+    """Mentions with a blank `gold_entity` take part in the features, but their own links teach nothing."""
     corpus, bundles = blind(mentions, documents)
     reading = read_corpus(corpus)
     study = study_corpus(corpus, bundles, reading.parser, reading.names, context=True)
@@ -59,11 +60,14 @@ def make_examples(mentions: pd.DataFrame, documents: pd.DataFrame | None = None)
     entity = pd.factorize(mentions["gold_entity"].replace("", None))[0]
     group, own, uses = sum_by_pair(groups.of_mention[entity >= 0], entity[entity >= 0])
     gold = lookup(own, best_by(group, uses, groups.size))
+    # A full name that is never labelled is taken for somebody else's. Other unlabelled groups might be anybody.
+    never = (np.bincount(scopes.name, gold >= 0) == 0) & (fullness(study.pairs.names) > FULL)
+    target = np.where(never[scopes.name] & (groups.mentions > 0), entity.max() + 1, gold)
 
     features, options, situation = list_options(scopes, study.pairs, 0, study.pairs.names.size)
     runs = options["first"], options["count"]
-    agreeing = _count_in_runs(scopes.members, gold, gold[options["group"]], *runs)
-    labelled = options["count"] - _count_in_runs(scopes.members, gold, np.full(len(options), -1), *runs)
+    agreeing = _count_in_runs(scopes.members, target, gold[options["group"]], *runs)
+    labelled = options["count"] - _count_in_runs(scopes.members, target, np.full(len(options), -1), *runs)
     usable = (gold[options["group"]] >= 0) & (labelled > 0)
     right = (agreeing / np.maximum(labelled, 1)).astype(np.float32)
 

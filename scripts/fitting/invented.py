@@ -430,9 +430,9 @@ def invented_archive(documents: int, seed: int) -> pd.DataFrame:
     their surname means them even beside a relative's full name.
     """
     inventor = Inventor(seed)
-    surnames = [inventor._word() for _ in range(documents // 2)]
+    surnames = [inventor._word() for _ in range(max(documents // 2, 60))]
     givens = [inventor._person()[::2] if inventor.random() < 0.5 else (inventor._word(), "male") for _ in range(300)]
-    people = [(*inventor._common(givens), inventor._common(surnames)) for _ in range(2 * documents)]
+    people = [(*inventor._common(givens), inventor._common(surnames)) for _ in range(max(2 * documents, 30))]
     beats = [inventor.sample(people, 30) for _ in range(len(people) // 30)]
     famous = [inventor._person() for _ in range(3)]
     relatives = [[f"{inventor._person()[0]} {family}" for _ in range(2)] for _, family, _ in famous]
@@ -447,9 +447,9 @@ def invented_archive(documents: int, seed: int) -> pd.DataFrame:
         for (given, family, sex), own in zip(famous, relatives, strict=True):
             if inventor.random() < 0.15:
                 full, titled = f"{given} {family}", f"{SALUTATIONS[sex][0]} {family}"
-                names = inventor._some([full, f"President {family}", titled], 0.35) + [family] * inventor.randrange(
-                    1, 6
-                )
-                named += [(name, full) for name in names] + [(name, name) for name in inventor._some(own, 0.08)]
+                names = inventor._some([full, f"President {full}", f"President {family}", titled], 0.3) + [
+                    family
+                ] * inventor.randrange(1, 6)
+                named += [(name, full) for name in names] + [(name, name) for name in inventor._some(own, 0.12)]
         lines += [(str(document), name, "PER", entity) for name, entity in named]
     return pd.DataFrame(lines, columns=["doc_id", "mention", "type", "gold_entity"])

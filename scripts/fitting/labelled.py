@@ -14,7 +14,7 @@ Labelled = tuple[pd.DataFrame, pd.DataFrame | None]
 
 HUMAN_TEXT = ("aida", "gum", "hipe-de", "hipe-en", "hipe-fr", "litbank", "pdnc-austen", "wiki-fair")
 WEIGHTS = dict.fromkeys(HUMAN_TEXT, 1.0) | {
-    "politics-2012": 0.5,
+    "politics-2012": 0.8,
     "nba-2017": 0.25,
     "en-docred": 0.7,
     "patents": 0.3,
@@ -69,6 +69,7 @@ def _corpora(data: Path, name: str) -> Iterator[tuple[float, Labelled]]:
         yield from ((1.0, corpus) for corpus in invented_corpora(INVENTED_CORPORA))
     elif name == "invented archive":
         yield from ((1.0, (invented_archive(size, seed=size), None)) for size in (150, 600, 4000))
+        yield from ((4.0, (invented_archive(2 + seed % 8, seed), None)) for seed in range(32))
     elif name == "en-docred":
         yield from ((1.0, corpus) for corpus in _introductions(data / "spans" / "en-docred.jsonl"))
     elif name == "sanctions":
@@ -93,6 +94,8 @@ def read_examples(data: Path, name: str) -> Examples:
 
 
 def calibration_corpora(data: Path, name: str) -> list[tuple[float, Labelled]]:
-    """A text set in the views that the links learn from, each with its share of the set's weight."""
+    """A text set in the views that the links learn from, each with its share of the set's weight; or new inventions."""
+    if name == "invented":
+        return [(0.2 / 42, corpus) for corpus in invented_corpora(42, seed=1)]
     whole, bare, *single = (corpus for _, corpus in _text_views(data / name))
     return [(0.65, whole), (0.15, bare), *((0.2 / len(single), corpus) for corpus in single)]

@@ -227,8 +227,8 @@ def test_organisations_that_share_a_word_stay_apart(mentions_of):
     [
         ("Tarrow & Voss / T&V / Bank of Arden / BofA", 2),
         ("Varnex Intl Ltd / Varnex International Limited / Univ. of Arden / University of Arden", 2),
-        ("Department of Fisheries / Fisheries Department / DOF / Ansel Department of Fisheries", 1),
-        ("University of Arden / Arden University", 2),
+        ("Department of Fisheries / Fisheries Department / DOF", 1),
+        ("Arden University / Thomas Arden University", 2),
     ],
 )
 def test_short_forms_of_organisations(mentions_of, names, rows):

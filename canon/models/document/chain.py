@@ -16,6 +16,7 @@ from canon.models.document.grouping import Groups
 from canon.models.document.sampler import Cells, Forest
 from canon.names.profiles import IS_KEYED
 
+GIBBS_RATE = 0.05
 ALWAYS_VISITED = 30_000
 """A sweep visits about this many of the groups that are in no doubt."""
 
@@ -46,7 +47,7 @@ class LinkModel:
         return forest._asdict()
 
     def sweep(self, state: State, rng: np.random.Generator, number: int, schedule: Schedule) -> tuple[float, int]:
-        return sampler.sweep(self.links, self.cells, Forest(**state), 0.0)
+        return sampler.sweep(self.links, self.cells, Forest(**state), GIBBS_RATE)
 
     def sample(self, state: State) -> Sample:
         first = state["groups"]["row"]

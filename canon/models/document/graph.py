@@ -20,6 +20,8 @@ MOST_TARGETS = (2, 8)
 """An option of many groups is spread over this many of them."""
 LEAST_SHARE = (2e-2, 1e-6)
 """Options that hold less of a group's probability are dropped."""
+_NAMESAKE_POWER = np.array([1, 0.5, 0.25, 0], np.float32)
+"""For the corpus, a broad topic, a narrow topic and a passage: the power of `namesakes` that divides a link's odds."""
 LOG_SEED_ODDS = 2.0
 """A user types a seed because the corpus names it, so links with a seed are likelier than their names say."""
 
@@ -53,12 +55,12 @@ class Graph:
         return Links(starts, target, odds, groups.is_seed, *Ragged.from_pairs(*barred.T, groups.size))
 
 
-def _weigh(study: Study, network: Network, shift: Floats, names: tuple[int, int]) -> tuple[np.ndarray, Floats]:
+def _weigh(study: Study, network: Network, log_namesakes: float, names: tuple[int, int]) -> tuple[np.ndarray, Floats]:
     """The options of a run of names that are likely enough to keep, and their terms."""
     features, options, situation = list_options(study.scopes, study.pairs, *names)
     situation *= network(features)[options["pair"]]
     terms = situation @ IN_FACTOR
-    terms[:, FACTORS.index("popularity")] += np.where(options["first"] < len(study.scopes.member_topic), *shift)
+    terms[:, FACTORS.index("popularity")] -= log_namesakes * _NAMESAKE_POWER[options["first"] // study.groups.size]
     odds = np.exp(np.minimum(terms @ np.ones(len(FACTORS), np.float32), 60))
     group = options["group"] - study.scopes.name_starts[names[0]]
     least = max(LEAST_SHARE[1], LEAST_SHARE[0] * (1 - FULL_GRAPH / study.groups.size) ** 3)
@@ -67,8 +69,8 @@ def _weigh(study: Study, network: Network, shift: Floats, names: tuple[int, int]
 
 
 def build_graph(study: Study, network: Network, namesakes: float) -> Graph:
-    """`namesakes` divides the odds of every link between passages."""
-    weigh = partial(_weigh, study, network, np.array([-np.log(namesakes), 0], np.float32))
+    """`namesakes` divides the odds of links between subjects, and less so of those within one."""
+    weigh = partial(_weigh, study, network, float(np.log(namesakes)))
     with ThreadPoolExecutor(2) as threads:
         options, terms = map(
             np.concatenate, zip(*threads.map(weigh, split_names(study.scopes, study.pairs)), strict=True)

@@ -55,7 +55,7 @@ def rank_names(spellings: Profiles, spelling: Ints, uses: Ints | None = None) ->
     name, distinct = pd.factorize(spellings.identity)
     first, used = first_by(name, len(distinct)), np.bincount(name[spelling], uses, len(distinct))
     detail = fullness(spellings)[first]
-    order = np.argsort(-detail - np.where(detail > FULL, 0.5, 0.05) * np.log1p(used), kind="stable")
+    order = np.argsort(-detail - np.where(detail > FULL, 0.8, 0.05) * np.log1p(used), kind="stable")
     return spellings.take(first[order]).with_spread(), np.argsort(order).astype(np.int32)[name], used[order]
 
 
@@ -81,6 +81,15 @@ def pair_features(
     np.maximum.at(second, owner, uses * (uses < top[owner]))
     top, runner_up = np.maximum(top[owner], 1), second[owner]
     standing = [bears * np.log(top / np.maximum(uses, 1)) / 3, runner_up / top, np.bincount(owner, bears)[owner] > 0]
+    # Products that the network would be slow to find: much use says more of two names that fit each other.
+    same_core, has_office = feature(compared, "same_core"), feature(compared, "shared", Role.OFFICE)
+    shared = known[:, len(CORPUS_FEATURES) + PASSAGE_FEATURES.index("passages shared")]
+    standing += [
+        bears * shared,
+        same_core * known[:, CORPUS_FEATURES.index("core uses")],
+        bears * (uses == top) * np.log(top) / 3,
+    ]
+    standing.append((np.bincount(owner, bears * has_office)[owner] > 0) & bears & (has_office == 0))
     return np.hstack([compared, known, np.transpose(standing)], dtype=np.float32)
 
 

@@ -280,7 +280,8 @@ def sweep(links: Links, cells: Cells, forest: Forest, gibbs_rate: float) -> tupl
     """
     counts = np.empty((len(cells.values) + 1, 4), np.int32)
     groups, totals = forest.groups, forest.totals[0]
-    for g in range(len(groups) if groups[0].row < 0 else 0):
+    is_first = groups[0].row < 0
+    for g in range(len(groups) if is_first else 0):
         _link(links, cells, forest, g, np.int64(-1))
         if links.starts[g + 1] - links.starts[g] == 1:
             target = np.int64(links.target[links.starts[g]])
@@ -290,7 +291,8 @@ def sweep(links: Links, cells: Cells, forest: Forest, gibbs_rate: float) -> tupl
     for g in range(len(groups)):
         if links.starts[g + 1] - links.starts[g] > 1 and _uniform(forest) < groups[g].visit_rate:
             totals.log_density -= _log_link(links, forest, g)
-            if gibbs_rate > 0 and _uniform(forest) < gibbs_rate:
+            # A Metropolis step would leave a group alone for long if its likely links all met a weak conflict.
+            if (is_first and cells.starts[g + 1] > cells.starts[g]) or _uniform(forest) < gibbs_rate:
                 _gibbs(links, cells, forest, g, counts)
             else:
                 _metropolis(links, cells, forest, g, counts)
