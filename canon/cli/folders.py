@@ -27,11 +27,12 @@ def taking_turns(folder: Path) -> Iterator[None]:
     """Keep other commands from replacing the run in this folder, and wait for any that is doing so."""
     from filelock import FileLock, Timeout
 
-    detail = folder.expanduser() / "detail"
-    if not detail.is_dir():  # There is no run to lose.
+    from canon.io.runs import lock_file
+
+    if not lock_file(folder).parent.is_dir():  # There is no run to lose.
         yield
         return
-    lock = FileLock(detail / ".lock")
+    lock = FileLock(lock_file(folder))
     try:
         lock.acquire(blocking=False)
     except Timeout:

@@ -81,6 +81,12 @@ def write_run(
             np.savez(draft / "detail" / "model.npz", allow_pickle=False, **model_arrays)
         list(chain(*writing))
         write_run_info(draft, info, {name: len(tables[name]) for name in _CSV_NUMBERS})
+    lock_file(folder).touch()  # It is not in the draft, which would replace a lock that a command holds.
+
+
+def lock_file(folder: str | Path) -> Path:
+    """The empty file by which commands take turns to change a run folder."""
+    return Path(folder, "detail", ".lock").expanduser()
 
 
 def write_run_info(folder: Path, info: Mapping[str, Any], sizes: Mapping[str, int]) -> None:

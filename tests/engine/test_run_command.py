@@ -13,6 +13,7 @@ import pytest
 
 import canon
 from canon import io
+from canon.io.runs import FORMAT_VERSION
 
 TABLES = ("table.csv", "mentions.csv", "cells.csv")
 NAMES = "doc_id,mention\n1,Ada Kell\n1,Kell\n2,Tobias Wren\n2,Mr. Wren\n2,Ada Kell\n"
@@ -241,7 +242,7 @@ def test_a_run_of_format_1_can_be_opened_and_added_to(command, stored, cells_of)
 
 
 def test_a_run_of_a_newer_format_is_refused(command, stored, names):
-    (stored / "run.json").write_text(json.dumps(info(stored) | {"format": 2}))
+    (stored / "run.json").write_text(json.dumps(info(stored) | {"format": FORMAT_VERSION + 1}))
     for arguments in ["add", stored, names, "--out", "out"], ["run", names, "--out", stored, "--resume"]:
         done = command(*arguments)
         assert done.returncode == 2

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
+import openpyxl
 import pytest
 
 import canon
@@ -57,6 +58,9 @@ def test_every_command_that_reads_an_unfinished_table_says_so(command):
     ):
         done = command(*line.split())
         assert (done.returncode, UNFINISHED in done.stderr) == (0, True), line
+    assert done.stdout.startswith("Wrote the unfinished table to grown.csv")
+    workbook = openpyxl.load_workbook("table.xlsx")
+    assert (workbook.sheetnames[0], workbook.active["A1"].value) == ("Table", UNFINISHED)
     report = Path("report.html").read_text("utf-8")
     assert UNFINISHED in report
     assert "<td>names.csv</td>" in report

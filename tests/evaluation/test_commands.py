@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from canon.cli import main
+from canon.io.runs import FORMAT_VERSION
 from canon.paths import APP_FOLDER
 
 
@@ -69,7 +70,7 @@ def test_bad_input_exits_with_a_message(canon, arguments, message):
 
 
 def test_a_run_of_a_newer_format_is_refused(canon, tmp_path):
-    (tmp_path / "run/run.json").write_text('{"format": 2}')
+    (tmp_path / "run/run.json").write_text(f'{{"format": {FORMAT_VERSION + 1}}}')
     code, _, error = canon("evaluate", "run", "--gold", "gold.csv")
     assert code != 0 and "newer Canon" in error
 
