@@ -200,5 +200,5 @@ def other_columns(mentions: pd.DataFrame) -> list[str]:
 
 
 def _users_columns(columns: Collection[str]) -> list[str]:
-    own = {*KNOWN_COLUMNS, SOURCE_COLUMN, "page"}
+    own = {*KNOWN_COLUMNS, SOURCE_COLUMN, "page", "name_probability"}
     return [name for name in columns if name not in own and re.sub("^(input_)+", "", str(name)) not in ADDED_COLUMNS]

@@ -39,8 +39,8 @@ def stream(
     """Run, yielding a snapshot after each sweep. Leave the loop to stop.
 
     Args:
-        mentions: A `mention` column, and optionally `doc_id`, `type`, `left`, `right` and `start`. No other column
-            reaches a model.
+        mentions: A `mention` column, and optionally `doc_id`, `type`, `left`, `right` and `start`. Without
+            documents, the document model uses its other columns as evidence. `gold_entity` never reaches a model.
         seeds: The table's columns, and a row for each entity that is known already. By default, people's names.
         documents: `doc_id` and `text`.
         settings: The model and how to run it.

@@ -165,7 +165,7 @@ def test_used_columns_have_cells_with_a_posterior_and_terms():
     assert (row["last"], row["a"]) == ("Varnhagen", "1931-02-09")
     cell = result.cells.query("entity == @entity and column == 'input_last'").set_index("value")["probability"]
     assert cell.to_dict() == pytest.approx({"8 Mill Lane": 0.5, "91 Quay Road": 0.5}, abs=0.2)
-    assert result.terms == ["name", "popularity", "a", "last"]
+    assert result.terms == ["name", "popularity", "a", "last", "calibration"]
 
 
 def test_decisions_and_seeds_hold():

@@ -178,7 +178,9 @@ def log_chance(records: Records, known: Chance, pairs: Pairs, apart: Flags) -> F
     for second in np.flatnonzero(known.overlap.any(axis=0)):
         overlap = np.zeros(len(apart), np.float32)
         for first in np.flatnonzero(known.overlap[:, second]):
-            np.maximum(overlap, np.float32(known.overlap[first, second]) * (pairs.level[first] <= Level.PART), out=overlap)
+            np.maximum(
+                overlap, np.float32(known.overlap[first, second]) * (pairs.level[first] <= Level.PART), out=overlap
+            )
         level = pairs.level[second]
         # Two entities with one value mistype it as one entity does, so near agreement is no rarer than for a match.
         copied = np.append(records.fields[second].prior.match[: Level.DIFFERENT], [0, 0]).astype(np.float32)

@@ -21,7 +21,7 @@ from canon.models.document.sheets.fields import Field
 from canon.models.document.sheets.names import name_fields
 from canon.models.document.sheets.records import Records
 from canon.models.document.sheets.search import find_links
-from canon.models.document.sheets.weights import LINK_TERMS, Weights, link_terms
+from canon.models.document.sheets.weights import LINK_TERMS, Weights, link_terms, with_calibration
 from canon.names.parsed import Names
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -33,7 +33,7 @@ class Matches(NamedTuple):
 
     record: Ints
     row: Ints
-    terms: Floats  # (pairs, terms) log odds against a row of its own: name, popularity, and then each column
+    terms: Floats  # (pairs, terms) log odds against a row of its own: name, popularity, each column, calibration
 
 
 def _packed(label: str, texts: pa.Array | list[str]) -> Arrays:
@@ -100,7 +100,7 @@ class FittedSheet:
         pairs = records.compare(links.owners, links.values)
         chance = self.weights.chance._replace(fields=list(map(_padded, self.weights.chance.fields, fields)))
         by_chance = log_chance(records, chance, pairs, apart=np.zeros(len(pairs.left), np.bool_))
-        terms = link_terms(records, self.weights, pairs, by_chance).T
+        terms = with_calibration(records, pairs, link_terms(records, self.weights, pairs, by_chance), row).T
         graph = Graph(*pairs[:2], terms.sum(axis=1), np.arange(len(terms)), terms, LINK_TERMS.index("popularity"))
         record, rows, _ = sum_by_pair(pairs.left, row[pairs.right])
         return Matches(record - old, rows, link_evidence(graph, np.maximum(row, 0), record, rows))

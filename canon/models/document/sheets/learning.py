@@ -41,6 +41,7 @@ class Learned(NamedTuple):
     weights: Weights
     row: Ints  # (records,) the guess at the entities under which values were counted
     log_odds: Floats  # (pairs,)
+    likeliest: Ints  # (records,) the entities that these log odds give
 
 
 @njit(cache=True, nogil=True)
@@ -167,6 +168,5 @@ def learn(records: Records, links: Ragged, pairs: Pairs) -> Learned:
             entities = size * (1 - posterior.sum() / len(sampled))
             weights = weights._replace(concentration=_concentration(min(entities, rows), rows))
         log_odds = _log_odds(records, weights, pairs, row)
-        if number < ROUNDS - 1:
-            row = _likeliest_rows(links, _odds(log_odds))
-    return Learned(weights, row, log_odds)
+        counted, row = row, _likeliest_rows(links, _odds(log_odds))
+    return Learned(weights, counted, log_odds, row)

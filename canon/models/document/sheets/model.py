@@ -28,7 +28,7 @@ from canon.models.document.sheets.levels import Level
 from canon.models.document.sheets.records import Records
 from canon.models.document.sheets.search import find_links
 from canon.models.document.sheets.true_values import draw_true_values, log_support
-from canon.models.document.sheets.weights import LINK_TERMS
+from canon.models.document.sheets.weights import LINK_TERMS, with_calibration
 from canon.names.parsed import Role
 
 LEAST_SHARE = 1e-5
@@ -77,13 +77,14 @@ class SheetModel(LinkModel):
         learned = learn(records, links, pairs)
 
         pairs = pairs.take(_likely(links, learned.log_odds))
-        terms = terms_under(records, learned.weights, pairs, learned.row).T
+        terms = terms_under(records, learned.weights, pairs, learned.row)
+        terms = with_calibration(records, pairs, terms, learned.likeliest).T
         terms[:, LINK_TERMS.index("popularity")] -= np.log(namesakes)
         graph = _graph(pairs.left, pairs.right, terms, groups.bundle)
         super().__init__(reading, groups, graph, _number_cells(records), bundles)
 
         headings = [column.heading for column in used]
-        self.terms: Sequence[str] = _with_headings(LINK_TERMS, headings, reserved=("calibration",))
+        self.terms: Sequence[str] = (*_with_headings(LINK_TERMS, headings, reserved=("calibration",)), "calibration")
         self.columns = _with_headings(tuple(reading.columns), headings, reserved=(*RESERVED_COLUMNS, "type"))
         self.info = {"columns": choice.report(learned.weights)}
         firsts = len(reading.values) + np.cumsum([0, *(len(column.keys) for column in used)])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from canon.arrays import Floats, Ints
+from canon.corpus.columns import number_records
 from canon.models.document.sheets.chance import Chance
 from canon.models.document.sheets.fields import FAMILY, GIVEN, NAME_FIELDS
 from canon.models.document.sheets.levels import Level, Style
@@ -20,9 +21,9 @@ LINK_TERMS = ("name", "popularity")
 SMALL_TABLE = 50
 """At this many records, the odds learned from the table count as much as the odds that names alone give."""
 CLASH = -10.0
+SHRINKAGE = 0.35
 LEAST_LIST_WEIGHT = 0.0
 """A list shows only some of an entity's items, so two that share none say nothing against a link."""
-POPULARITY_POWER = 0.7
 
 
 class Weights(NamedTuple):
@@ -65,6 +66,19 @@ def _explained_by_relatives(records: Records, weights: Weights, ratios: Floats) 
     return np.logaddexp(0, ratios[shared].sum(axis=0) + against_new)
 
 
+def with_calibration(records: Records, pairs: Pairs, terms: Floats, row: Ints) -> Floats:
+    """`terms` and one more, which shrinks a record's log odds for a row towards 0 as far as a column contradicts it.
+
+    With no labels, a changed address cannot be told from a namesake's as surely as the learned rates imply.
+    """
+    columns = [f for f in range(NAME_FIELDS, len(records.fields)) if records.fields[f].prior.style != Style.ITEMS]
+    contradicted = (STATE[pairs.level[columns]] == DISAGREES).any(axis=0)
+    option, odds = number_records([pairs.left, row[pairs.right]]), np.exp(terms.sum(axis=0), dtype=np.float64)
+    total = np.bincount(option, odds)
+    change = -SHRINKAGE * np.bincount(option, odds * contradicted) / total * np.log(total)
+    return np.vstack([terms, change[option]], dtype=np.float32)
+
+
 def link_terms(records: Records, weights: Weights, pairs: Pairs, log_chance: Floats) -> Floats:
     """(2 + columns, pairs) the log odds of each link against a new entity: name, popularity, and then each column."""
     log_match = np.log(weights.match.reshape(len(records.fields), -1)).astype(np.float32)
@@ -87,5 +101,5 @@ def link_terms(records: Records, weights: Weights, pairs: Pairs, log_chance: Flo
     name -= disagrees[GIVEN] * _explained_by_relatives(records, weights, ratios)
     name += np.float32(CLASH) * pairs.clash
     # A record that is repeated often draws others to it, but it is the less likely to be contradicted.
-    popularity = POPULARITY_POWER * np.log(np.maximum(records.copies, 1), dtype=np.float32)[pairs.right]
+    popularity = np.log(np.maximum(records.copies, 1), dtype=np.float32)[pairs.right]
     return np.vstack([name, popularity * ~disagrees.any(axis=0), ratios[NAME_FIELDS:]])
