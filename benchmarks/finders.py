@@ -1,9 +1,10 @@
 """Score and time the mention finders.
 
-    python benchmarks/finders.py DATA/gum DATA/nba-2017 --finders builtin spacy transformers
+    python benchmarks/finders.py DATA/spans/en-news.jsonl DATA/gum --finders builtin spacy transformers
 
 A set is a folder with documents.jsonl and mentions.csv, or a file of annotated text. A found span is right if it
-overlaps a gold span of its type, matched one to one. Time is CPU time on all cores, and includes loading the model.
+overlaps a gold span of its type, matched one to one. Time is CPU time on all cores,
+after a first document has loaded the libraries.
 """
 
 import argparse
@@ -38,22 +39,29 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--finders", nargs="+", choices=FINDERS, default=["builtin"])
-    parser.add_argument("--model", help="for spacy or transformers")
+    parser.add_argument("--model", help="for the last of the finders")
     options = parser.parse_args()
-    print("| Set | Finder | Type | Precision | Recall | F1 | CPU seconds |\n|---|---|---|---|---|---|---|")
+    print("| Set | Finder | Type | Precision | Recall | F1 | CPU seconds | Words a second |")
+    print("|---" * 8 + "|")
     for path in options.sets:
         gold, documents = load(path)
+        words = documents["text"].str.split().str.len().sum()
         for finder in options.finders:
+            model = options.model if finder == options.finders[-1] else None
+            find_mentions(documents.iloc[:1], finder=finder, model=model)
             began = time.process_time()
-            found = find_mentions(documents, finder=finder, model=None if finder == "builtin" else options.model)
+            found = find_mentions(documents, finder=finder, model=model)
             seconds = time.process_time() - began
-            for kind in ("PER", "ORG"):
+            for kind in ("PER", "ORG", "LOC"):
                 wanted, given = gold[gold["type"] == kind], found[found["type"] == kind]
                 if len(wanted):
                     hits = overlapping(wanted, given)
                     scores = hits / max(len(given), 1), hits / len(wanted), 2 * hits / (len(wanted) + len(given))
                     figures = " | ".join(f"{score:.2f}" for score in scores)
-                    print(f"| {path.name} | {finder} | {kind} | {figures} | {seconds:.1f} |", flush=True)
+                    print(
+                        f"| {path.name} | {finder} | {kind} | {figures} | {seconds:.1f} | {words / seconds:,.0f} |",
+                        flush=True,
+                    )
 
 
 if __name__ == "__main__":

@@ -2,8 +2,6 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import canon
-from canon.cli.console import stopping_at_once, tell
+from canon.cli.console import step_progress, tell
 from canon.cli.options import AsJson, Encoding, Overwrite, Scheduler
 from canon.cli.outputs import check_output
 from canon.errors import InputError
@@ -24,19 +22,6 @@ if TYPE_CHECKING:
 Corpus = Annotated[Path, typer.Argument(metavar="TRAIN", help="Labelled text: JSON Lines, CoNLL, brat or ACE.")]
 Dictionary = Annotated[Path | None, typer.Option(help="A table of word and category, in place of Canon's.")]
 Parser = Annotated[str, typer.Option(help="Where noun phrases come from: chunker or spacy.")]
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, float], None]]:
-    from tqdm import tqdm
-
-    with stopping_at_once(), tqdm(total=1.0, leave=False, disable=None, bar_format="{desc} {bar} {elapsed}") as bar:
-
-        def show(step: str, share: float) -> None:
-            bar.n = share
-            bar.set_description_str(step)
-
-        yield show
 
 
 def _noted(documents: "Annotations") -> "Annotations":
@@ -145,11 +130,11 @@ def train(
         documents = corpus.with_default_corpus(documents)
 
     if choose_variance:
-        with _progress() as progress:
+        with step_progress() as progress:
             scores = canon.cross_validate_variance(documents, settings, dictionary=words, progress=progress)
         settings = replace(settings, variance=next(iter(scores)))
         print("Cross-validated F by variance:", ", ".join(f"{key:g}: {f1:.3f}" for key, f1 in sorted(scores.items())))
-    with _progress() as progress:
+    with step_progress() as progress:
         tagger = canon.train_tagger(documents, settings, dictionary=words, progress=progress)
     canon.save_tagger(tagger, out, overwrite=overwrite)
     print(f"{tagger.summary()}. The model is in {out}")
@@ -176,7 +161,7 @@ def tagger_tables(
     training = _labelled(source, encoding, "train on") if source else default_corpus()
     evaluation = _labelled(dev, encoding, "score against") if dev else None
     words = read_dictionary(dictionary, encoding=encoding) if dictionary else None
-    with _progress() as progress:
+    with step_progress() as progress:
         tables = canon.tagger_tables(training, evaluation, settings=settings, dictionary=words, progress=progress)
     if as_json:
         print(json.dumps(tables_as_json(tables), indent=2))
@@ -199,7 +184,7 @@ def rebuild_tagger(
 
     folder, overwrite = out or DEFAULT_MODEL, overwrite or out is None
     check_free(folder, overwrite=overwrite, folder=True)
-    with _progress() as progress:
+    with step_progress() as progress:
         tagger = canon.train_tagger(default_corpus(), progress=progress)
     canon.save_tagger(tagger, folder, overwrite=overwrite)
     print(f"{tagger.summary()}. The model is in {folder}")

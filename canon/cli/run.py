@@ -88,6 +88,7 @@ def run(
         str | None, typer.Option(help="Columns in place of seeds: people, organisations, players or chinese.")
     ] = None,
     documents: Documents = None,
+    finder_model: Annotated[Path | None, typer.Option(help="A folder from train-finder, to find names with.")] = None,
     model: Annotated[str, typer.Option(help="document or paper.")] = "document",
     sweeps: Annotated[int | None, typer.Option(help="Run exactly this many sweeps.")] = None,
     chains: Annotated[int, typer.Option(help="Independent samplers, run in parallel.")] = 2,
@@ -139,7 +140,7 @@ def run(
         if not earlier:
             check_no_run(out)
     reading = {"encoding": encoding, "sheet": sheet, "column": column, "header": header, "read_as": read_as}
-    mentions, seed_table, texts = read_inputs(sources, seeds, documents, scheduler, **reading)
+    mentions, seed_table, texts = read_inputs(sources, seeds, documents, scheduler, finder_model, **reading)
     start_quickly()
     settings = with_own_headings(settings, mentions)
     seed_table = columns if preset else seed_table

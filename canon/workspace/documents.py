@@ -43,6 +43,11 @@ def find_documents(data: Data, query: str = "") -> Ints:
     return np.flatnonzero(pc.or_(*hits))
 
 
+def mention_row(document: AnnotatedText, span: Span) -> dict[str, str]:
+    row = mention_frame([replace(document, spans=[span])]).astype("str").iloc[0].to_dict()
+    return row if span.probability is None else row | {"name_probability": str(span.probability)}
+
+
 class Document:
     def __init__(self, project: Project, doc_id: str) -> None:
         self.doc_id = doc_id
@@ -61,8 +66,10 @@ class Document:
 
     def section_of(self, mention: int) -> int:
         """The section that holds the mention at this position, counted from 0."""
-        start = self._mentions["start"].get(mention, 0)
-        return min(int(np.searchsorted(self._cuts, start, "right")) - 1, self.section_count - 1)
+        return self.section_at(self._mentions["start"].get(mention, 0))
+
+    def section_at(self, offset: int) -> int:
+        return min(int(np.searchsorted(self._cuts, max(offset, 0), "right")) - 1, self.section_count - 1)
 
     def section(self, number: int) -> Section:
         """Mentions whose offsets do not point at their text are left out."""
@@ -100,7 +107,9 @@ class Document:
             edit.description = notes[0] if len(notes) == 1 else f"Edited {count(len(notes), 'mention')}"
 
     def _row(self, span: Span) -> dict[str, str]:
-        return mention_frame([AnnotatedText(self.text, [span], self.doc_id)]).astype("str").iloc[0].to_dict()
+        """A name that the user marked is certain."""
+        certain = 1.0 if "name_probability" in self._project.data.mentions else None
+        return mention_row(AnnotatedText(self.text, [], self.doc_id), replace(span, probability=certain))
 
     def _load_mentions(self) -> pd.DataFrame:
         """`start`, `end`, `mention` and `type` by position, without junk."""

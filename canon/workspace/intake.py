@@ -17,7 +17,8 @@ from canon.io.headers import ID_COLUMNS, TEXT_COLUMNS, find_column
 from canon.io.inputs import Holds, holds_of, open_input
 from canon.io.mention_tables import as_mentions
 from canon.io.sources import suffix_of
-from canon.workspace.jobs import Job
+from canon.workspace import disk, retraining
+from canon.workspace.jobs import Job, StoppedError
 from canon.workspace.project import Project
 from canon.workspace.scheduler import cluster_of
 
@@ -183,6 +184,12 @@ def unfinished_findings(project: Project) -> list[Job]:
     return [job for job in project.jobs(FINDING).all() if job.running or project.has_frame(job.arguments["documents"])]
 
 
+def finding_notes(project: Project) -> list[str]:
+    """What the last finder said of documents that it skipped."""
+    job = project.jobs(FINDING).latest()
+    return disk.read_json(job.folder / "notes.json").get("notes", []) if job else []
+
+
 def find_again(project: Project, job: Job, finder: str, model: str | None) -> None:
     """Hand the documents of a job that failed or was stopped to a new one."""
     with project.locked():
@@ -201,21 +208,18 @@ def discard_finding(project: Project, job: Job) -> None:
 def find_and_add(job: Job, *, documents: str, finder: str, model: str | None, source: str, replace: bool) -> None:
     from canon.tagging.finders import find_mentions
 
-    class Stopped(Exception):
-        pass
-
     def progress(done: int, total: int) -> None:
-        job.report("Finding the names", done / max(total, 1))
-        if job.stopping:
-            raise Stopped
+        job.advance("Finding the names", done / max(total, 1))
 
     job.report("Finding the names")
     project = Project(job.project_folder)
     texts = project.read_frame(documents)
+    chosen = model or (retraining.current_model(project) if finder == "builtin" else None)
     try:
         with cluster_of(job.project_folder) as executor:
-            mentions = find_mentions(texts, finder=finder, model=model, progress=progress, executor=executor)
-    except Stopped:
+            mentions = find_mentions(texts, finder=finder, model=chosen, progress=progress, executor=executor)
+    except StoppedError:
         return
+    disk.write_json(job.folder / "notes.json", {"notes": mentions.attrs["notes"]})
     project.add_data(mentions, texts, source=source, replace=replace)
     project.discard_frame(documents)

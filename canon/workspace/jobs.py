@@ -43,6 +43,10 @@ class Status:
     error: str = ""
 
 
+class StoppedError(Exception):
+    """The user has asked the job to stop."""
+
+
 class Job:
     """The app's view of a job, and the worker's: the work gets one as its first argument."""
 
@@ -125,6 +129,12 @@ class Job:
         self._report = {"message": message, "fraction": fraction, "detail": detail}
         if is_new or time.monotonic() - self._reported >= SECONDS_BETWEEN_REPORTS:
             self.record("running")
+
+    def advance(self, message: str, fraction: float) -> None:
+        """Report progress, or raise StoppedError if the user has asked the job to stop."""
+        if self.stopping:
+            raise StoppedError
+        self.report(message, fraction)
 
     def record(self, state: State, error: str = "") -> None:
         disk.write_json(self.folder / "status.json", {**self._report, "state": state, "error": error})

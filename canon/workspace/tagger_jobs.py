@@ -14,22 +14,16 @@ from canon.tagging.nominal.tagger import Tagger
 from canon.tagging.nominal.training import Progress, train_tagger
 from canon.workspace import disk
 from canon.workspace.annotations import Sentences
-from canon.workspace.jobs import Job
+from canon.workspace.jobs import Job, StoppedError
 from canon.workspace.project import Project
 from canon.workspace.taggers import CHOSEN, Model, Taggers, digest, split_test
 
 CURVE_SHARES = (0.0, 0.25, 0.5)
 
 
-class _StoppedError(Exception):
-    """The user has asked the job to stop."""
-
-
 def _reporter(job: Job, start: float, end: float, message: str = "") -> Progress:
     def report(step: str, share: float) -> None:
-        if job.stopping:
-            raise _StoppedError
-        job.report(message or step, start + share * (end - start))
+        job.advance(message or step, start + share * (end - start))
 
     report("Reading the sentences", 0)
     return report
@@ -66,7 +60,7 @@ def train_job(
         tagger = train_tagger(material(documents), untuned, dictionary=dictionary, progress=progress)
         return replace(tagger, settings=chosen, threshold=trial.threshold)
 
-    with suppress(_StoppedError):
+    with suppress(StoppedError):
         if choose_variance:
             scores = experiments.cross_validate_variance(
                 material(own), chosen, dictionary=dictionary, progress=_reporter(job, 0, 1)
@@ -99,7 +93,7 @@ def train_job(
 
 def tables_job(job: Job, own_sentences: bool) -> None:
     documents = Sentences(Project(job.project_folder)).accepted() if own_sentences else corpus.default_corpus()
-    with suppress(_StoppedError):
+    with suppress(StoppedError):
         tables = experiments.tagger_tables(documents, progress=_reporter(job, 0, 1))
         disk.write_json(job.folder / "corpus.json", {"digest": digest(documents)})
         disk.write_json(job.folder / "tables.json", experiments.tables_as_json(tables))

@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import rjieba
 import torch
 from sources import plain_chinese, read_labelled, write_labelled
 from transformers import AutoModelForTokenClassification, AutoTokenizer
@@ -22,8 +21,6 @@ from canon.tagging.nominal.text import fold, sentence_bounds
 BERT, LAYERS, FROZEN_LAYERS = "google-bert/bert-base-chinese", 8, 3
 TAGS = ["O", *(f"{place}-{label}" for label in ("PER", "ORG", "LOC") for place in "BI")]
 EPOCHS, RATE, BATCH_CHARACTERS, LONGEST = 2, 1e-4, 700, 400
-# Of a large source, only the passages with the most names of people and organisations are labelled.
-MOST_CHARACTERS = 330_000
 VOCABULARY = AutoTokenizer.from_pretrained(BERT).get_vocab()
 
 
@@ -101,16 +98,6 @@ def label(model: torch.nn.Module, texts: list[str]) -> list[AnnotatedText]:
     return documents
 
 
-def richest(texts: list[str]) -> Iterator[str]:
-    def density(text: str) -> float:
-        return len({word for word, tag in rjieba.tag(fold(text)) if tag.startswith(("nr", "nt"))}) / len(text)
-
-    size = 0
-    for text in sorted(texts, key=density, reverse=True):
-        if (size := size + len(text)) <= MOST_CHARACTERS:
-            yield text
-
-
 def main(clones: Path, work: Path, spans: Path) -> None:
     random.seed(0)
     torch.manual_seed(0)
@@ -119,7 +106,7 @@ def main(clones: Path, work: Path, spans: Path) -> None:
     model.save_pretrained(work / "teacher")
     write_labelled(label(model, [document.text for document in held_out]), work / "teacher/held-out.jsonl")
     for name, texts in plain_chinese(clones).items():
-        write_labelled(label(model, list(richest(texts))), work / f"zh-{name}.jsonl")
+        write_labelled(label(model, texts), work / f"zh-{name}.jsonl")
 
 
 if __name__ == "__main__":

@@ -33,10 +33,10 @@ DICTIONARY_TYPES = {"name.person": "PER", "name.organization": "ORG", "name.poli
 # How many varied copies of each source the network reads.
 COPIES = {
     "en": {
-        "ntrex": 8, "onestop": 7, "wikisplit": 5, "contracts": 2,
-        "docred": 6, "wikigold": 6, "web": 5, "crossner": 3, "wnut": 1, "written": 40,
+        "ntrex": 9, "onestop": 8, "contracts": 2, "docred": 7, "wikigold": 7, "web": 6, "crossner": 3, "wnut": 1,
+        "written": 44,
     },
-    "zh": {"ntrex": 5, "canon": 2, "xquad": 4, "cmrc": 3, "wiki": 6, "written": 30},
+    "zh": {"ntrex": 4, "canon": 2, "xquad": 4, "wiki": 6, "written": 20},
 }  # fmt: skip
 Sources = dict[str, list[AnnotatedText]]
 

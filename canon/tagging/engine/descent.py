@@ -12,13 +12,16 @@ from canon.tagging.engine.network import GAP, TABLES, WEIGHT_STEPS, Inputs, Netw
 
 # The output bias of a class that is added to a trained network, so that it starts as a rare one.
 NEW_CLASS_BIAS = -3.0
-# Adagrad's starting sum of squares for a trained embedding. A small gradient then moves it little.
-TRAINED_SQUARES = 0.02
+# Adagrad's starting sums of squares when training continues. The larger the sum, the less a gradient moves a row.
+TRAINED_SQUARES, SETTLED_SQUARES = 0.02, 1000.0
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """A network's size and how it is trained. Atoms seen fewer than `least_uses` times share one embedding."""
+    """A network's size and how it is trained. Atoms seen fewer than `least_uses` times share one embedding.
+
+    With `first_atom_only`, the embeddings of every token atom but the first hardly move.
+    """
 
     state_width: int
     span_width: int
@@ -33,6 +36,7 @@ class Recipe:
     decay: float = 0.05
     dropout: float = 0.15
     hidden_dropout: float = 0.3
+    first_atom_only: bool = False
 
 
 class Loss(Protocol):
@@ -80,6 +84,9 @@ class Embeddings:
             self.table[:] = old_table[0]
             self.table[: len(old_table)] = old_table
 
+    def settle(self, rows: NDArray) -> None:
+        self._squares[rows] = SETTLED_SQUARES
+
     def read(self, chosen: NDArray, shares: NDArray) -> NDArray:
         rows = self.rows[chosen]
         used = np.bincount(rows.ravel(), minlength=len(self.table)) > 0
@@ -117,6 +124,8 @@ class Descent:
         trained = [(start.arrays[f"{name}_keys"], start.layers[name]) if start else None for name in TABLES]
         self.tokens = Embeddings(keys[0], recipe.state_width, recipe.least_uses, random, trained[0])
         self.spans = Embeddings(keys[1], recipe.span_width, recipe.least_uses, random, trained[1])
+        if recipe.first_atom_only:
+            self.tokens.settle(self.tokens.rows[:, 1:])
         bases = np.cumsum([0, *(len(batch.in_sentence) for batch in batches[:-1])])
         self.inputs = Inputs(
             np.concatenate([batch.in_sentence for batch in batches]),

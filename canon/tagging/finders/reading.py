@@ -62,7 +62,7 @@ def batches(lengths: Iterable[int], most: int = BATCH_CHARACTERS) -> Iterator[sl
 
 
 def read(passages: Sequence[str], spaced: bool) -> Reading:
-    """No passage may be only white space."""
+    """No passage may be only white space. The first atom is the most specific: the word, or a pair of characters."""
     return _read_words(passages) if spaced else _read_characters(passages)
 
 
@@ -100,8 +100,7 @@ def _read_words(passages: Sequence[str]) -> Reading:
 def _read_characters(passages: Sequence[str]) -> Reading:
     batch = Batch(passages, chinese_lexicon())
     codes, size = batch.codes.astype(np.uint64), len(batch.codes)
-    atoms = batch.character_atoms()
-    atoms["pair"] = mix(codes, np.roll(codes, -1))
+    atoms = {"pair": mix(codes, np.roll(codes, -1)), **batch.character_atoms()}
     atoms["cluster"] = batch.word_cluster[batch.word_at]
     atoms["name likeness"] = batch.lexicon.name_likeness.take(batch.codes, mode="clip")
 

@@ -27,9 +27,21 @@ from canon.tagging.finders.store import load_finder
 Progress = Callable[[str, float], None]
 
 RECIPE = Recipe(state_width=128, span_width=1, hidden_width=128, reaches=(1, 2, 3, 1, 2), epochs=1, least_uses=20)
-# Corrections move the layers gently, so that the network keeps what it knew. A new language or type needs more.
-CORRECTING = replace(RECIPE, epochs=6, least_uses=1, least_steps=8, layer_rate=0.0002, decay=0)
+# Corrections change mostly the embeddings of their own words, so that the network keeps what it knew of other text.
+# A new language or type has to change everything.
+CORRECTING = replace(
+    RECIPE,
+    epochs=6,
+    least_uses=1,
+    least_steps=8,
+    layer_rate=0.00003,
+    embedding_rate=0.15,
+    decay=0,
+    first_atom_only=True,
+)
 LEARNING_ANEW = replace(RECIPE, epochs=12, least_uses=2, least_steps=25, layer_rate=0.001, decay=0)
+# A few passages are read more often, as one visit teaches little.
+LEAST_STEPS = 48
 # Passages are cut at the first end of a sentence after this many characters.
 EXAMPLE_CHARACTERS = 200
 FOLDS, LEAST_HELD_OUT_NAMES, MOST_LABELS = 5, 10, 50
@@ -156,7 +168,9 @@ def _continue(
         def advance(share: float, done: int = done) -> None:
             report((done + share) / len(by_language))
 
-        networks[language] = train_network(own, spaced, labels, LEARNING_ANEW if is_new else CORRECTING, start, advance)
+        recipe = LEARNING_ANEW if is_new else CORRECTING
+        recipe = replace(recipe, epochs=max(recipe.epochs, LEAST_STEPS // min(len(own), recipe.least_steps)))
+        networks[language] = train_network(own, spaced, labels, recipe, start, advance)
     return replace(base, labels=labels, networks=networks)
 
 

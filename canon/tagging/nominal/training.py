@@ -62,9 +62,14 @@ class Examples:
     network: Network | None
 
     def fit(self, variance: float | None) -> Tagger:
-        """A feature gets a weight for each class that it was seen with and, under a prior, for "no entity"."""
+        """Under a prior, the paper's system has a weight for every pair of a feature and a class.
+
+        Hidden candidates bring too many features for that. A feature then has a weight for each class that it was seen
+        with and, under a prior, for "no entity".
+        """
         free = maxent.seen_pairs(self.features, self.labels, len(CLASSES)) > self.settings.cutoff
         free[:, NONE] |= variance is not None
+        free |= variance is not None and not self.settings.hidden_candidates
         free[-1] = True
         tolerance = ROUGH_TOLERANCE if self.counts.max() > 1 else maxent.TOLERANCE
         weights = maxent.fit(

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from canon.ui import shell, tables
+from canon.ui.data import finding
 from canon.ui.span_editor import span_editor
 from canon.ui.text import heading, plain, shorten
 from canon.workspace.documents import Document, find_documents
@@ -10,13 +11,14 @@ from canon.workspace.project import Project
 from canon.workspace.wording import count
 
 DOCUMENTS_ON_A_PAGE = 10
-LABELS = {"PER": "Person", "ORG": "Organisation"}
+LABELS = {"PER": "Person", "ORG": "Organisation", "LOC": "Place"}
 
 
 def show(project: Project) -> None:
     if (documents := project.data.documents) is None:
         st.info("This project has names, but not the documents that they came from. Upload those under Add more.")
         return
+    finding.offer_retraining(project)
     left, right = st.columns([1, 3], gap="medium")
     with left:
         query = st.text_input("Search", type="search", placeholder="Search", label_visibility="collapsed", live=True)

@@ -3,14 +3,16 @@
 from importlib.util import find_spec
 from typing import NamedTuple
 
+import pandas as pd
 import streamlit as st
 
 from canon.errors import MissingExtraError
 from canon.ui import shell
 from canon.ui.text import plain
-from canon.workspace import intake
+from canon.workspace import intake, retraining
 from canon.workspace.jobs import Job
 from canon.workspace.project import Project
+from canon.workspace.wording import count
 
 _FINDERS = {
     "builtin": ("Built in", "Quick. English and Chinese."),
@@ -63,6 +65,8 @@ def watch(project: Project) -> bool:
         shell.watch(job)
         if not job.running:
             _offer_again(project, job)
+    for note in intake.finding_notes(project):
+        st.warning(plain(note))
     return any(job.running for job in jobs)
 
 
@@ -76,3 +80,29 @@ def _offer_again(project: Project, job: Job) -> None:
                 st.rerun()
             arguments = intake.discard_finding, project, job
             st.button("Discard them", f"discard {job.number}", on_click=shell.attempt, args=arguments)
+
+
+def offer_retraining(project: Project) -> None:
+    """The button that teaches the built-in finder from the corrections, and what the last retraining did."""
+    latest, corrections = project.jobs(retraining.RETRAINING).latest(), len(retraining.corrections(project))
+    if latest:
+        shell.watch(latest)
+    if not (latest and latest.running):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            arguments = retraining.start, project
+            st.button("Retrain the finder", disabled=not corrections, on_click=shell.attempt, args=arguments)
+            st.caption(
+                f"It learns from the sections that hold your {count(corrections, 'correction')}, and searches the "
+                "other text again. Your decisions stay."
+                if corrections
+                else "Correct the names in some documents, and the built-in finder can learn from them."
+            )
+    if job := retraining.current(project):
+        report = retraining.report_of(job)
+        with st.expander(f"The retrained finder {report['summary']}"):
+            if not report["scores"]:
+                st.write("There were too few names to hold some out for scores. Correct more documents.")
+                return
+            table = pd.DataFrame(report["scores"]).T.set_axis(["Names", "F1 before", "F1 after"], axis=1)
+            st.dataframe(table.rename_axis("Type"), width="content")
+            st.caption("On a fifth of the corrected text, held out from a trial. Errors that you left favour “before”.")
