@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from canon.arrays import Flags, Ints, first_by, pair_keys
+from canon.arrays import Flags, Floats, Ints, first_by, pair_keys
 from canon.corpus.frames import as_arrow, document_problems, mention_problems
 from canon.corpus.seeds import Seeds, default_seeds, read_seed_table, seed_problems
 from canon.corpus.slot_tokens import Tokenised, epithets, tokenise
@@ -23,6 +24,13 @@ from canon.threads import meanwhile
 CONTEXT_WIDTH = 5
 USUAL_GAP = 150
 """Characters between two mentions, assumed where the input has no offsets."""
+
+
+class Whole(NamedTuple):
+    """What one block knows of the corpus that it is a part of. Only the model can read it."""
+
+    scheme: Any  # how names are parsed, and which columns they fill
+    context: Floats | None  # (mentions, features) of each mention's document; None if the corpus is a bare list
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,7 @@ class Corpus:
 
     seeds: Seeds
     table: pd.DataFrame  # the mentions as they were given, for their other columns
+    whole: Whole | None = None  # only for a block
 
     @cached_property
     def wordless(self) -> Flags:

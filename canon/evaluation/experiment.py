@@ -16,7 +16,8 @@ from canon.evaluation.clusters import gold_ids
 from canon.evaluation.tables import reference_problems
 from canon.evaluation.trials import BASELINES, CURVES, MENTION_SCORES, SYSTEMS, Data, Trial, run_trial
 from canon.io.headers import MENTION_COLUMNS
-from canon.sampling.executors import or_threads, share
+from canon.sampling.executors import or_threads
+from canon.sampling.remote import share
 
 FORMAT = 1
 MOST_RUNS = 100

@@ -40,7 +40,7 @@ def atomic_file(path: str | Path, *, overwrite: bool = False) -> Iterator[Binary
     target = check_free(path, overwrite=overwrite).resolve()
     draft = _draft(target.parent)
     try:
-        with _explained(path):
+        with explained(path):
             target.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("xb") as file:
                 if target.exists():
@@ -65,7 +65,7 @@ def atomic_folder(path: str | Path, *, overwrite: bool = False) -> Iterator[Path
     target = check_free(path, overwrite=overwrite, folder=True).resolve()
     draft = _draft(target if target.exists() else target.parent)
     try:
-        with _explained(path):
+        with explained(path):
             draft.mkdir(parents=True)
             yield draft
             files = [file for file in draft.rglob("*") if file.is_file()]
@@ -108,7 +108,7 @@ def _sync_folder(folder: Path) -> None:
 
 
 @contextmanager
-def _explained(path: str | Path) -> Iterator[None]:
+def explained(path: str | Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

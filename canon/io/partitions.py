@@ -1,7 +1,7 @@
 """Parquet tables that are too large to read at once, and results that are written in parts."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -105,9 +105,3 @@ def join_parts(parts: Sequence[Path], path: Path) -> int:
             file.write(memoryview(table_bytes(frame))[header:])
             rows += len(frame)
     return rows
-
-
-def remove_parts_but(folder: Path, kept: Iterable[Path]) -> None:
-    """Remove what is left of an earlier, longer result."""
-    for path in set(folder.glob(f"{PARTS}/*/part-[0-9]*.parquet")).difference(kept):
-        path.unlink()

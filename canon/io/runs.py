@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
@@ -65,20 +66,13 @@ def write_run(
         for name in tables:
             check_free(Path(folder, f"{name}.csv"))
     with atomic_folder(folder, overwrite=True) as draft, ThreadPoolExecutor() as pool:
-        (draft / "detail").mkdir()
 
         def write_table(name: str) -> None:
             with (draft / f"{name}.csv").open("wb") as file:
                 write_delimited(arrow_table(tables[name]), file, ",", for_spreadsheet=False)
 
-        def write_detail(name: str) -> None:
-            table = pa.Table.from_pandas(details[name], preserve_index=False)
-            pa.parquet.write_table(table, draft / "detail" / f"{name}.parquet", use_dictionary=False)
-
-        writing = pool.map(write_table, tables), pool.map(write_detail, details)
-        (draft / "detail" / "index.json").write_text(json.dumps(index, ensure_ascii=False), "utf-8")
-        if model_arrays:
-            np.savez(draft / "detail" / "model.npz", allow_pickle=False, **model_arrays)
+        writing = pool.map(write_table, tables), pool.map(partial(write_detail, draft), details, details.values())
+        write_index(draft, index, model_arrays)
         list(chain(*writing))
         write_run_info(draft, info, {name: len(tables[name]) for name in _CSV_NUMBERS})
     lock_file(folder).touch()  # It is not in the draft, which would replace a lock that a command holds.
@@ -87,6 +81,19 @@ def write_run(
 def lock_file(folder: str | Path) -> Path:
     """The empty file by which commands take turns to change a run folder."""
     return Path(folder, "detail", ".lock").expanduser()
+
+
+def write_detail(folder: Path, name: str, frame: pd.DataFrame) -> None:
+    (folder / "detail").mkdir(parents=True, exist_ok=True)
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    pa.parquet.write_table(table, folder / "detail" / f"{name}.parquet", use_dictionary=False)
+
+
+def write_index(folder: Path, index: Mapping[str, Any], model_arrays: Mapping[str, NDArray[Any]]) -> None:
+    (folder / "detail").mkdir(exist_ok=True)
+    (folder / "detail" / "index.json").write_text(json.dumps(index, ensure_ascii=False), "utf-8")
+    if model_arrays:
+        np.savez(folder / "detail" / "model.npz", allow_pickle=False, **model_arrays)
 
 
 def write_run_info(folder: Path, info: Mapping[str, Any], sizes: Mapping[str, int]) -> None:
@@ -137,9 +144,9 @@ class RunReader:
 
     def __init__(self, folder: str | Path) -> None:
         self.format, self.info = _read_run_json(folder)
-        if "blocks" in self.info:
+        if "blocks" in self.info and self.format == 1:
             raise CanonError(
-                f"{folder} was run in blocks, which keeps no full posterior. Read its CSV files or parts/."
+                f"{folder} was run in blocks by Canon 1, which kept no posterior. Read its CSV files, or run again."
             )
         self._folder, self._sizes = Path(folder).expanduser(), self.info.pop("rows")
 

@@ -68,7 +68,7 @@ class Bundles:
         return int(self.bundle.max(initial=-1)) + 1
 
 
-def _named(constraint: Constraint) -> tuple[int, ...]:
+def named_mentions(constraint: Constraint) -> tuple[int, ...]:
     match constraint:
         case Different(mention, other):
             return mention, other
@@ -79,7 +79,11 @@ def _named(constraint: Constraint) -> tuple[int, ...]:
 
 def _bundle_numbers(constraints: Sequence[Constraint], size: int) -> Ints:
     bundle = np.full(size, -1, np.int32)
-    lists = [(np.array(_named(c), np.int64), isinstance(c, Same)) for c in constraints if not isinstance(c, NotEntity)]
+    lists = [
+        (np.array(named_mentions(c), np.int64), isinstance(c, Same))
+        for c in constraints
+        if not isinstance(c, NotEntity)
+    ]
     if not lists:
         return bundle
     from scipy.sparse import coo_array
@@ -94,16 +98,20 @@ def _bundle_numbers(constraints: Sequence[Constraint], size: int) -> Ints:
     return bundle
 
 
+def range_problems(constraints: Iterable[Constraint], size: int) -> list[str]:
+    return [
+        f"A decision names mention {m}, but the mentions run from 0 to {size - 1}. Remove that decision."
+        for c in constraints
+        if (named := named_mentions(c)) and not 0 <= min(named) <= max(named) < size
+        for m in named
+        if not 0 <= m < size
+    ]
+
+
 def bundle_constraints(constraints: Iterable[Constraint], mentions: Sequence[str], columns: Sequence[str]) -> Bundles:
     """Check constraints against each other and the data. Raises `InputError`, naming every clash."""
     constraints = list(constraints)
-    unknown = [
-        f"A decision names mention {m}, but the mentions run from 0 to {len(mentions) - 1}. Remove that decision."
-        for c in constraints
-        if (named := _named(c)) and not 0 <= min(named) <= max(named) < len(mentions)
-        for m in named
-        if not 0 <= m < len(mentions)
-    ] + [
+    unknown = range_problems(constraints, len(mentions)) + [
         f"A decision fixes a cell in the column “{c.column}”, which the seeds lack. Add it or undo the decision."
         for c in constraints
         if isinstance(c, FixedCell) and c.column not in columns and not c.source

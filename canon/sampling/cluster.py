@@ -19,7 +19,7 @@ from distributed.client import FutureCancelledError
 from distributed.comm import CommClosedError
 
 from canon.errors import CanonError, InputError
-from canon.sampling.executors import Remote
+from canon.sampling.remote import Remote
 
 SECONDS_TO_CONNECT = 10
 SECONDS_FOR_A_WORKER = 60

@@ -12,8 +12,9 @@ from canon.models.constraints import Constraint
 from canon.results.result import Result
 from canon.sampling.chains import Chain, advance, extend, start_chain
 from canon.sampling.checkpoint import load_checkpoint, save_checkpoint
-from canon.sampling.executors import Remote, or_threads, share
+from canon.sampling.executors import or_threads
 from canon.sampling.problem import Problem
+from canon.sampling.remote import Remote, share
 from canon.sampling.settings import Settings
 from canon.sampling.snapshot import Snapshot
 

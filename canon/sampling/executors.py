@@ -5,28 +5,12 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from ipaddress import ip_address
-from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from canon.errors import InputError, MissingExtraError
 
 LOCAL = "local"
 USUAL_PORT = 8786
-
-T = TypeVar("T")
-
-
-class Remote(Executor):
-    """An executor whose tasks run in other processes, so that their arguments and results are copies."""
-
-    def share(self, value: Any) -> Any:
-        """Send a value once. Wherever the handle is an argument of `submit`, the task gets the value."""
-        raise NotImplementedError
-
-
-def share(executor: Executor, value: T) -> T:
-    """What to pass to `submit` in place of a large value that many tasks only read."""
-    return executor.share(value) if isinstance(executor, Remote) else value
 
 
 @contextmanager

@@ -45,7 +45,19 @@ class Problem:
         settings: Settings,
         constraints: Iterable[Constraint],
     ) -> "Problem":
-        corpus, constraints = encode(mentions, seeds, documents), list(constraints)
+        return cls.of(encode(mentions, seeds, documents), mentions, documents, settings, constraints)
+
+    @classmethod
+    def of(
+        cls,
+        corpus: Corpus,
+        mentions: pd.DataFrame,
+        documents: pd.DataFrame | None,
+        settings: Settings,
+        constraints: Iterable[Constraint],
+    ) -> "Problem":
+        """`pose`, for mentions that are encoded already."""
+        constraints = list(constraints)
         bundles = bundle_constraints(constraints, mentions["mention"].array, corpus.seeds.columns)
         wordless = corpus.wordless[corpus.spelling]
         rare = (np.bincount(corpus.spelling) < settings.min_count)[corpus.spelling] & (bundles.bundle < 0)

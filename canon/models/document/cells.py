@@ -1,7 +1,8 @@
 """Reading a corpus: its parsed names, the table's columns, and the cells that a seating of the names gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,21 @@ from canon.models.document.offers import HIDDEN_OFFER, Offers, make_offers
 from canon.models.document.seed_names import known_roles, refuse_untyped_teams, seed_names
 from canon.names.parsed import Kind, Names, Role
 from canon.names.parsing import Parser
+
+
+class Scheme(NamedTuple):
+    """How a whole corpus was read, so that each of its blocks is read alike."""
+
+    parser: Parser
+    plan: Plan
+    seeds: Ints | None = None  # those that the block has
+
+    @property
+    def own_plan(self) -> Plan:
+        """The plan with only the block's seeds."""
+        own = np.arange(len(self.plan.seed_kinds)) if self.seeds is None else self.seeds
+        words = [[cells[seed] for seed in own.tolist()] for cells in self.plan.seed_words]
+        return replace(self.plan, seed_kinds=self.plan.seed_kinds[own], seed_words=words)
 
 
 @dataclass(frozen=True)
@@ -84,15 +100,21 @@ def _lone_leanings(names: Names, parser: Parser) -> Floats:
 def read_corpus(corpus: Corpus, extra: Sequence[str] = ()) -> Reading:
     """Parse the corpus's names and plan its table. `extra` holds more people's names, such as those in its texts."""
     kinds = corpus.kinds
-    plan = plan_table(corpus, kinds)
+    plan = corpus.whole.scheme.plan if corpus.whole else plan_table(corpus, kinds)
     # Whoever gives columns for things says that the names are of such things. Any list may have a stray firm.
     if corpus.seeds.given and plan.main_kind != Kind.PER and (plan.seed_kinds == plan.main_kind).all():
         kinds = np.where(kinds < 0, np.int8(plan.main_kind), kinds)
     counts = np.bincount(corpus.spelling)
-    parser, names = corpus.parse(kinds, known_roles(plan))
-    refuse_untyped_teams(corpus, plan, names)
+    if corpus.whole:
+        scheme = corpus.whole.scheme
+        names = scheme.parser.parse(corpus.spellings, kinds)
+    else:
+        fitted, names = corpus.parse(kinds, known_roles(plan))
+        refuse_untyped_teams(corpus, plan, names)
+        scheme = Scheme(fitted, plan)
+    parser = scheme.parser
     if corpus.seeds.rows:
-        names = names.followed_by(seed_names(corpus, plan, parser))
+        names = names.followed_by(seed_names(corpus, scheme.own_plan, parser))
     if extra:
         names = names.followed_by(parser.parse(extra, np.full(len(extra), Kind.PER)))
     for kind in np.flatnonzero(np.bincount(names.kind)).tolist():

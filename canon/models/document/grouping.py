@@ -53,6 +53,8 @@ class Groups:
 
 def is_bare_list(corpus: Corpus) -> bool:
     """Whether nothing tells one use of a spelling from another."""
+    if corpus.whole:
+        return corpus.whole.context is None
     has_context = any(pc.max(pc.binary_length(side)).as_py() for side in (corpus.left, corpus.right))
     return corpus.texts is None and not has_context and corpus.document.max() + 1 == len(corpus.document)
 

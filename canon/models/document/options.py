@@ -108,6 +108,25 @@ class Scopes(NamedTuple):
             in_document=groups.document >= 0,
         )
 
+    def of_documents(self, document: Ints, topics: Ints) -> Floats:
+        """(documents, features) each document's `topics`, and then its groups' mean recurrence and its breadth."""
+        size = len(topics)
+        counts = np.bincount(document, minlength=size)
+        recurrence = [
+            np.where(counts, np.bincount(document, own, size) / np.maximum(counts, 1), own.mean())
+            for own in self.recurrence
+        ]
+        breadth = [np.log(np.minimum(np.bincount(own)[own], MOST_USES)) for own in (np.zeros(size, int), *topics.T)]
+        return np.column_stack([topics, *recurrence, *breadth])
+
+    @classmethod
+    def in_block(cls, groups: Groups, name: Ints, names: Profiles, context: Floats) -> "Scopes":
+        """A block has only some names of each document. `context` has each mention's line of `of_documents`."""
+        mention = first_by(groups.of_mention + 1, groups.size + 1)[1:]
+        topics, recurrence, breadth = np.split(context[mention].T, [SCOPES - 1, 2 * SCOPES - 1])
+        scopes = cls.of(groups, name, names, np.where(mention >= 0, topics, -1).T)
+        return scopes._replace(recurrence=recurrence.astype(np.float32, "C"), breadth=breadth.astype(np.float32, "C"))
+
 
 @njit(cache=True, nogil=True)
 def _bisect(values: Ints, low: int, high: int, wanted: int) -> int:

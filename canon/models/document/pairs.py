@@ -8,7 +8,7 @@ import pandas as pd
 from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
 from canon.models.document.statements import STATEMENTS, Statements
 from canon.names.compare import compare, feature
-from canon.names.index import NameIndex, alike_within, name_keys
+from canon.names.index import Keys, NameIndex, alike_within, name_keys
 from canon.names.parsed import Role
 from canon.names.profiles import IS_KEYED, Profiles
 
@@ -127,6 +127,14 @@ class Pairs:
         return pair_features(self.names, self.short[part], self.names, self.full[part], self.known[part])
 
 
+def nearest_names(names: Profiles, uses: Floats) -> tuple[Keys, Ragged]:
+    """The names' keys, and for each name the earlier ones that are most like it."""
+    ease = min(1, FULL_SEARCH / names.size)
+    keys = name_keys(names, grams=ease == 1)
+    limit, reach = (max(least, round(most * ease)) for least, most in (LIMIT, REACH))
+    return keys, NameIndex.build(keys, uses).search(keys, limit, reach, before=np.arange(names.size))
+
+
 def find_pairs(
     names: Profiles, uses: Floats, passages: Ragged, stated: Statements, typed: Flags, noise: float = 0
 ) -> tuple[Pairs, Flags]:
@@ -135,10 +143,7 @@ def find_pairs(
     `passages` lists each passage's names. Two names that are `typed` by the user pair only within their kind.
     Also returns, for each name in `passages`, whether it is a short one whose passage holds a full one like it.
     """
-    every, ease = np.arange(names.size), min(1, FULL_SEARCH / names.size)
-    keys = name_keys(names, grams=ease == 1)
-    limit, reach = (max(least, round(most * ease)) for least, most in (LIMIT, REACH))
-    nearest = NameIndex.build(keys, uses).search(keys, limit, reach, before=every)
+    every, (keys, nearest) = np.arange(names.size), nearest_names(names, uses)
     later, earlier = alike_within(keys, *passages).T
     beside, times = np.unique(pair_keys(passages.values[later], passages.values[earlier]), return_counts=True)
     beside_earlier = np.zeros(len(passages.values), np.bool_)

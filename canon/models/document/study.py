@@ -12,7 +12,7 @@ from canon.models.document.grouping import Groups, make_groups
 from canon.models.document.options import Scopes
 from canon.models.document.pairs import Pairs, find_pairs, rank_names
 from canon.models.document.statements import find_statements
-from canon.models.document.surroundings import read_surroundings, scanning_noise
+from canon.models.document.surroundings import Surroundings, read_surroundings, scanning_noise
 from canon.models.document.topics import LEVELS, find_topics
 from canon.models.document.witnesses import find_witnesses
 from canon.names.parsed import Kind, Names
@@ -33,16 +33,21 @@ class Study:
     noise: float  # from 0 to 1, how badly the text was scanned
 
 
-def _topics(corpus: Corpus, groups: Groups, name: Ints, bags: list[tuple[Ints, Ints]] | None) -> Ints:
-    """(groups, LEVELS) A document that resembles no other is a topic by itself."""
-    size = int(corpus.document.max()) + 1 if corpus.texts is None else len(corpus.texts)
+def document_topics(groups: Groups, name: Ints, bags: list[tuple[Ints, Ints]] | None, size: int) -> Ints:
+    """(size, LEVELS) the topics of each document. One that resembles no other is a topic by itself."""
     topics = np.full((size, LEVELS), -1, np.int32)
     named = np.flatnonzero(groups.document >= 0)
     if bags is not None and len(named):
         document, own, _ = sum_by_pair(groups.document[named], name[named])
         several = np.bincount(document)[document] > 1  # a name says nothing of its own context
         topics = find_topics([(document[several], own[several]), *bags], size)
-    topics = np.where(topics >= 0, topics, topics.max() + 1 + np.arange(size)[:, None])
+    return np.where(topics >= 0, topics, topics.max() + 1 + np.arange(size)[:, None])
+
+
+def _topics(corpus: Corpus, groups: Groups, name: Ints, bags: list[tuple[Ints, Ints]] | None) -> Ints:
+    """(groups, LEVELS)"""
+    size = int(corpus.document.max()) + 1 if corpus.texts is None else len(corpus.texts)
+    topics = document_topics(groups, name, bags, size)
     return np.column_stack([lookup(level, groups.document) for level in topics.T])
 
 
@@ -60,7 +65,8 @@ def _with_witnesses(groups: Groups, parser: Parser, parsed: Names, texts: Tokens
 
 def study_corpus(corpus: Corpus, bundles: Bundles, parser: Parser, parsed: Names, context: bool) -> Study:
     """`parsed` holds the corpus's spellings and then its seeds."""
-    surroundings, groups = read_surroundings(corpus), make_groups(corpus, bundles)
+    surroundings = Surroundings([], None, []) if corpus.whole else read_surroundings(corpus)
+    groups = make_groups(corpus, bundles)
     if surroundings.texts is None:
         spellings = profile(parsed)
     else:
@@ -68,7 +74,7 @@ def study_corpus(corpus: Corpus, bundles: Bundles, parser: Parser, parsed: Names
     listed = np.where(groups.document >= 0, 1, np.maximum(groups.mentions, 1))
     names, name_of_spelling, uses = rank_names(spellings, groups.spelling, listed)
     name = name_of_spelling[groups.spelling]
-    topics = meanwhile(_topics, corpus, groups, name, surroundings.bags if context else None)
+    topics = meanwhile(_topics, corpus, groups, name, surroundings.bags if context and not corpus.whole else None)
 
     has_type = np.array([bool(own) for own in corpus.types])[corpus.spelling_type]
     typed = np.bincount(name_of_spelling[: len(has_type)], has_type, names.size) > 0
@@ -81,4 +87,8 @@ def study_corpus(corpus: Corpus, bundles: Bundles, parser: Parser, parsed: Names
     turn = np.where(groups.is_seed, 0, np.where(groups.bundle >= 0, 1, 3 - beside_fuller))
     order = np.argsort(name.astype(np.int64) * 4 + turn, kind="stable")
     groups = groups.reordered(order)
-    return Study(groups, pairs, Scopes.of(groups, name[order], pairs.names, topics.result()[order]), uses, noise)
+    if corpus.whole and corpus.whole.context is not None:
+        scopes = Scopes.in_block(groups, name[order], pairs.names, corpus.whole.context)
+    else:
+        scopes = Scopes.of(groups, name[order], pairs.names, topics.result()[order])
+    return Study(groups, pairs, scopes, uses, noise)

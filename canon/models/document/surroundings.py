@@ -21,19 +21,21 @@ _WORST_MISREAD_SHARE = 0.25
 class Surroundings(NamedTuple):
     bags: list[tuple[Ints, Ints]]  # (document, word) arrays: one for the nearby words, and one for the whole texts
     texts: Tokens | None  # the words of each document, as written
+    words: list[str]  # those of the bags
 
 
-def read_surroundings(corpus: Corpus) -> Surroundings:
+def read_surroundings(corpus: Corpus, mentions: int | None = None) -> Surroundings:
+    """If the corpus is a part of a larger one, `mentions` is the size of that."""
     sources = []
     documents = int(corpus.document.max()) + 1
-    if len(corpus.spelling) <= MOST_MENTIONS_READ or (
+    if (mentions or len(corpus.spelling)) <= MOST_MENTIONS_READ or (
         len(sum_by_pair(corpus.document, corpus.spelling)[0]) < ENOUGH_NAMES * documents
     ):
         sources.append((pa.concat_arrays([corpus.left, corpus.right]), np.tile(corpus.document, 2)))
     if corpus.texts is not None:
         sources.append((corpus.texts, np.arange(len(corpus.texts), dtype=np.int32)))
     if not sources:
-        return Surroundings([], None)
+        return Surroundings([], None, [])
 
     text = split_running_text(pa.concat_arrays([texts for texts, _ in sources]))
     term, words = number(list(map(fold, text.forms)))
@@ -43,7 +45,7 @@ def read_surroundings(corpus: Corpus) -> Surroundings:
         part, first = text.places.take(np.arange(first, first + len(texts))), first + len(texts)
         kept = part.keep(is_word[part.values])
         bags.append((document[kept.owners], term[kept.values]))
-    return Surroundings(bags, None if corpus.texts is None else Tokens(part, text.forms))
+    return Surroundings(bags, None if corpus.texts is None else Tokens(part, text.forms), words)
 
 
 def scanning_noise(corpus: Corpus) -> float:

@@ -1,1 +1,1 @@
-"""Running the document model on a corpus that no process can hold. `run.py` lists the stages."""
+"""Running on a corpus that no process can hold, one block of names at a time. `run.py` lists the stages."""

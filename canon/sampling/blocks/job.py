@@ -3,7 +3,8 @@
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,11 +13,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from canon.arrays import Ints, Ragged
+from canon.arrays import Flags, Ints, Ragged
+from canon.corpus.seeds import read_seed_table
 from canon.errors import CanonError
 from canon.io.partitions import part_path
 from canon.io.tables import arrow_table
+from canon.models.constraints import Constraint, NotEntity, named_mentions
+from canon.results.rules import Decision, decisions_behind
 from canon.sampling.settings import Settings
+
+# The columns that travel beside the user's: a mention's position in the input, its document's context, and whether it
+# is a guest of its block.
+AT, CONTEXT, GUEST = "canon:at", "canon:context", "canon:guest"
 
 
 @dataclass(frozen=True)
@@ -24,25 +32,60 @@ class Job:
     """A task's files appear whole or not at all, and depend only on its input. So any task can be run twice.
 
     Attributes:
-        out: The folder for the result.
-        work: The folder for all other files.
+        work: The folder for all files until the run ends.
         size: The mentions that a partition, a shard or a block is meant to hold.
-        partitions: The runs of input rows. Row `i` of partition `p` is mention number `p * size + i`.
-        shards: The sets of whole documents.
+        firsts: The position of each partition's first mention. A partition is a run of input rows.
+        mentions: The number of input rows.
     """
 
-    out: Path
     work: Path
-    seeds: pd.DataFrame
+    seeds: pd.DataFrame | None
     settings: Settings
+    constraints: tuple[Constraint, ...]
     size: int
-    partitions: int
-    shards: int
+    firsts: tuple[int, ...]
+    mentions: int
+
+    @property
+    def shards(self) -> int:
+        return -(-self.mentions // self.size)
+
+    @property
+    def result(self) -> Path:
+        """The run folder, while it is being made."""
+        return self.work / "result"
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        """Rows are numbered anew, so the only ids in a decision that still mean a row are those of seeds."""
+        kept = () if self.seeds is None else read_seed_table(self.seeds).ids
+        return [
+            replace(decision, entities=tuple(id_ if id_ in kept else f"former {id_}" for id_ in decision.entities))
+            for decision in decisions_behind(self.constraints)
+        ]
+
+    @cached_property
+    def named_together(self) -> list[tuple[tuple[int, ...], tuple[str, ...]]]:
+        """The mentions and the ids of each decision, and of each constraint that comes from none."""
+        decided = [(sum(decision.sides, ()), decision.entities) for decision in self.decisions]
+        return decided + [(named_mentions(own), ()) for own in self.constraints if not own.source]
+
+    @cached_property
+    def decided(self) -> Ints:
+        return np.array([mention for mentions, _ in self.named_together for mention in mentions], np.int64)
+
+    @cached_property
+    def junk_spellings(self) -> tuple[str, ...]:
+        return tuple(text for own in self.constraints if isinstance(own, NotEntity) for text in own.spellings)
+
+    def is_junk(self, mentions: pd.DataFrame) -> Flags:
+        named = [mention for own in self.constraints if isinstance(own, NotEntity) for mention in own.mentions]
+        return (mentions[AT].isin(named) | mentions["mention"].isin(self.junk_spellings)).to_numpy()
 
     def check_reach(self) -> None:
         if not self.work.is_dir():
             raise CanonError(
-                f"A worker cannot see {self.out.parent}. Put the input and --out on storage that every worker has "
+                f"A worker cannot see {self.work.parent}. Put the input and --out on storage that every worker has "
                 "at the same path."
             )
 
@@ -78,11 +121,12 @@ class Job:
     def collect(self, kind: str, destination: int = 0) -> pd.DataFrame:
         """The rows that all sources dealt to one destination, in the sources' order."""
         batches = [self._read(path, destination) for path in sorted(self.work.glob(f"{kind}/*.arrow"))]
-        return pa.Table.from_batches(batches).combine_chunks().to_pandas() if batches else pd.DataFrame()
+        tables = [pa.Table.from_batches([batch]) for batch in batches]
+        return pa.concat_tables(tables, promote_options="default").to_pandas() if tables else pd.DataFrame()
 
     def publish(self, name: str, number: int, frame: pd.DataFrame) -> None:
         """Write one part of the result."""
-        path = part_path(self.out, name, number)
+        path = part_path(self.result, name, number)
         with self._draft(path) as draft:
             pq.write_table(arrow_table(frame), draft)
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,143 +1,141 @@
-"""From shards of documents to blocks of names, and the topics that all blocks share."""
+"""From shards of documents to blocks of names that may share a row."""
 
 import heapq
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Ints, Ragged
-from canon.corpus.encoding import encode
-from canon.models.document.estimates import Estimates
-from canon.models.document.groups import make_groups
-from canon.models.document.model import name_bag
-from canon.models.document.schema import Role
-from canon.models.document.topics import find_topics
-from canon.models.document.variants import find_variants
-from canon.sampling.blocks.job import Job
-from canon.sampling.blocks.shards import BAGS, as_part, unconstrained
-from canon.sampling.blocks.vocabulary import Vocabulary
+from canon.arrays import Ints, Ragged, first_by, sum_by_pair
+from canon.errors import InputError
+from canon.models.overview import Vocabulary, describe_documents
+from canon.names.parsed import Kind, Role
+from canon.names.profiles import Profiles
+from canon.sampling.blocks.job import AT, CONTEXT, GUEST, Job
+from canon.sampling.blocks.shards import NOTHING_LEFT, WORD_BAGS
 
-MOST_BAG_ENTRIES = 8_000_000
+MOST_BAG_LINES = 6_000_000
 """Past this many (document, term) pairs of one kind, topics are found from a random share of the terms."""
-MOST_THINGS_COMPARED = 2_000_000
+MOST_HOLDERS = 12
+"""A value of a column ties the names that hold it if there are no more than this."""
+MOST_VALUE_TIES = 10_000_000
 ROOM_FOR_VARIANTS = 1.25
 """A key that fills a block alone may grow it by this factor, so that its typos stay with it."""
 
 
-@dataclass(frozen=True)
-class Plan:
-    block: Ints  # (keys,)
-    sizes: list[int]  # the mentions in each block
-    variants: Ints
+class Plan(NamedTuple):
+    block: Ints  # (names,)
+    sizes: list[int]  # the mentions of each block
 
 
-def find_keys(job: Job, vocabulary: Vocabulary, bare: bool, shard: int, first_document: int) -> tuple[int, int]:
-    """Cut a shard into passages, and give each mention and witness a key.
-
-    Returns:
-        The number of passages, and the size of the bag of names.
-    """
-    mentions, readings = job.collect("mentions", shard), vocabulary.readings
-    if mentions.empty:
-        return 0, 0
-    corpus = as_part(encode(mentions, job.seeds), bare)
-    corpus = replace(corpus, spelling=job.collect("numbers", shard)["name"].to_numpy()[corpus.spelling])
-    bundles = unconstrained(mentions, vocabulary.uses[corpus.spelling] == 0)
-    if bundles.excluded.all():
-        return 0, 0
-    witnesses = job.collect("witness numbers", shard)[["document", "name"]].to_numpy()
-    groups = make_groups(corpus, bundles, witnesses[:, 0], witnesses[:, 1], np.empty(0, np.int32))
-    estimates = Estimates(readings, groups, np.empty((groups.size, 0), np.int32))
-    key = vocabulary.keys_of(groups)
-
-    kept, unmentioned = np.flatnonzero(groups.of_mention >= 0), np.flatnonzero(groups.mentions == 0)
-    group = np.append(groups.of_mention[kept], unmentioned)
-    rows = mentions.reindex(columns=["mention", "type", "at"], fill_value="").astype({"type": "str"})
-    rows = rows.assign(position=corpus.position).iloc[np.append(kept, np.zeros(len(unmentioned), np.int64))]
-    rows.iloc[len(kept) :, 2:] = -1  # a witness has no number, and comes before its passage's mentions
-    by_group = {
-        "name": groups.name,
-        "key": key,
-        "passage": np.int64(shard) << 32 | groups.passage,
-        "document": np.where(groups.document >= 0, groups.document + first_document, -1),
-        "log_tables": estimates.log_tables().astype(np.float32),
-    }
-    job.save("keyed", shard, rows.assign(**{column: values[group] for column, values in by_group.items()}))
-    job.save("loads", shard, pd.Series(key[group[: len(kept)]], name="key").value_counts().reset_index())
-
-    things = np.flatnonzero((readings.value[estimates.reading][:, readings.schema.where(Role.NAME)] >= 0).any(axis=1))
-    things = things[: MOST_THINGS_COMPARED // job.shards]
-    job.save(
-        "things", shard, pd.DataFrame({"passage": by_group["passage"][things], "reading": estimates.reading[things]})
-    )
-    document, name = name_bag(readings, groups)
-    job.save("names", shard, pd.DataFrame({"document": document, "term": name}))
-    return int(groups.passage[-1]) + 1, len(name)
-
-
-def corpus_topics(job: Job, firsts: Sequence[int], bag_sizes: Ints) -> Ints:
-    """(documents, levels) for the documents of all shards, end to end. `bag_sizes` is (shards, len(BAGS))."""
+def find_context(job: Job, vocabulary: Vocabulary, documents: Sequence[int]) -> None:
+    """Tell each shard the topics of its documents. `documents` has their number in each shard."""
+    firsts, shards = np.cumsum([0, *documents]), np.flatnonzero(documents).tolist()
     # Topics depend a little on the order of the documents. Take the input's, with unmentioned documents last.
-    bags, rank = [], np.argsort(np.argsort(job.collect("openings")["at"].to_numpy().astype(np.uint64), kind="stable"))
-    for kind, sizes in zip(BAGS, bag_sizes.T, strict=True):
-        if not sum(sizes) or not getattr(job.settings.model, "context", True):
-            continue
-        stride, parts = -(-sum(sizes) // MOST_BAG_ENTRIES), []
-        for shard in np.flatnonzero(sizes).tolist():
-            bag = job.load(kind, shard)
-            document, term = bag[bag["term"] % stride == 0].to_numpy().T
-            parts.append((rank[document + firsts[shard]].astype(np.int32), term))
+    rank = np.argsort(np.argsort(job.collect("openings")[AT].to_numpy().astype(np.uint64), kind="stable"))
+
+    def bag(kind: str) -> tuple[Ints, Ints]:
+        stride = 1 + sum(len(job.load(kind, shard)) for shard in shards) // MOST_BAG_LINES
+        parts = []
+        for shard in shards:
+            lines = job.load(kind, shard)
+            document, term = lines[lines["term"] % stride == 0].to_numpy().T
+            parts.append((rank[firsts[shard] + document].astype(np.int32), term))
         document, term = map(np.concatenate, zip(*parts, strict=True))
-        bags.append((document, pd.factorize(term)[0].astype(np.int32)))
-    return find_topics(bags, len(rank))[rank]
+        return document, (pd.factorize(term)[0] if kind in WORD_BAGS else term).astype(np.int32)
+
+    bags = list(map(bag, WORD_BAGS)) if getattr(job.settings.model, "context", True) else None
+    context = pd.DataFrame(describe_documents(vocabulary.names, bag("named"), bags, len(rank))[rank])
+    job.deal("context", 0, context.add_prefix(CONTEXT), np.repeat(np.arange(job.shards), documents), job.shards)
 
 
-def pack(load: Ints, ties: Ints, size: int) -> Ints:
-    """Each key's block. Tied keys stay together, the first ties first, as far as a block has room for them."""
+def tie_by_values(job: Job, share: int) -> None:
+    """Tie the names whose records hold the same rare value, as a married name and a maiden name hold one address."""
+    lines = job.collect("values", share).drop_duplicates().sort_values(["value", "host"])
+    host, value = lines["host"].to_numpy(), lines["value"].to_numpy()
+    holders = lines.groupby("value")["host"].transform("size").to_numpy()
+    tied = np.flatnonzero((value[:-1] == value[1:]) & (holders[1:] <= MOST_HOLDERS))
+    ties = pd.DataFrame({"one": host[tied + 1], "other": host[tied], "strength": 1 / (holders[tied] - 1)})
+    job.save("ties", share, ties.nlargest(MOST_VALUE_TIES // job.shards, "strength"))
+
+
+def _keys(names: Profiles, by_surname: bool) -> Ints:
+    """Names with one key are never parted: those that differ only in titles and, if asked, those of one surname."""
+    key, owner = names.core, Ragged(names.starts, names.word).owners
+    surnames = np.flatnonzero(np.isin(names.role, [Role.FAMILY, Role.LONE]) & (names.kind == Kind.PER)[owner])
+    if by_surname:
+        key[owner[surnames]] = names.words["hash"][names.word[surnames]]
+    return pd.factorize(key)[0]
+
+
+def pack(load: Ints, ties: Ints, size: int, forced: int = 0) -> Ints:
+    """Each key's block. The first `forced` ties always hold, and the others in turn as far as a block has room."""
     from scipy.cluster.hierarchy import DisjointSet
 
-    ties = ties[(load[ties] > 0).all(axis=1)]
     tied = np.unique(ties).tolist()
     sets, total, room = DisjointSet(tied), load.copy(), np.maximum(size, ROOM_FOR_VARIANTS * load)
-    for one, other in ties.tolist():
+    for place, (one, other) in enumerate(ties.tolist()):
         one, other = sets[one], sets[other]
-        if one != other and (both := total[one] + total[other]) <= (most := max(room[one], room[other])):
+        both, most = total[one] + total[other], max(room[one], room[other])
+        if one != other and (place < forced or both <= most or not min(total[one], total[other])):
             sets.merge(one, other)
             total[one] = total[other] = 0
             total[sets[one]], room[sets[one]] = both, most
     root = np.arange(len(load))
     root[tied] = [sets[key] for key in tied]
 
+    # The largest set goes first, into the emptiest block. Keys with no mentions join the first block.
     largest = np.argsort(-total, kind="stable")[: np.count_nonzero(total)]
     blocks = [(0, b) for b in range(min(len(largest), -(-int(total.sum()) // size)))]
     block = np.zeros(len(load), np.int32)
     for key, mentions in zip(largest.tolist(), total[largest].tolist(), strict=True):
+        if blocks[0][0] and blocks[0][0] + mentions > ROOM_FOR_VARIANTS * size:
+            heapq.heappush(blocks, (0, len(blocks)))
         held, block[key] = emptiest = blocks[0]
         heapq.heapreplace(blocks, (held + mentions, emptiest[1]))
     return block[root]
 
 
-def make_plan(job: Job, vocabulary: Vocabulary, seeds: int) -> Plan:
-    readings, variants, anchor = vocabulary.readings, vocabulary.variants, vocabulary.anchor
-    if len(things := job.collect("things")):
-        passages = Ragged.from_lengths(np.bincount(things["passage"].factorize()[0]), things["reading"].to_numpy())
-        variants = find_variants(readings, passages)
-    loads = job.collect("loads")
-    mentions = np.bincount(loads["key"], loads["count"], vocabulary.keys).astype(np.int64)
-    # A full name that can be read in two ways ties its two keys, and a seed may be the only bearer of its key.
-    readable = np.column_stack([anchor, anchor[readings.best][readings.name]])
-    readable = readable[(readable >= 0).all(axis=1) & (readable[:, 0] != readable[:, 1]) & (readings.fullness > 1)]
-    load = mentions + np.bincount(vocabulary.name_key[len(readings.best) - seeds :], minlength=vocabulary.keys)
-    ties = np.vstack([variants[np.argsort(variants[:, 2], kind="stable"), :2], np.unique(readable, axis=0)])
-    block = pack(load, ties, job.size)
-    used = np.bincount(block, mentions) > 0
-    block = np.maximum(np.cumsum(used) - 1, 0).astype(np.int32)[block]
-    return Plan(block, np.bincount(block, mentions).astype(int).tolist(), variants)
+def _decided_ties(job: Job, vocabulary: Vocabulary) -> Ints:
+    """(ties, 2) All the mentions and seeds that one decision names go to one block."""
+    hosts = job.collect("decided").set_index(AT)["host"]
+    seeds = dict(zip(vocabulary.seeds.ids, vocabulary.seed_names.tolist(), strict=True))
+    ties: list[tuple[int, int]] = []
+    for mentions, ids in job.named_together:
+        names = [*hosts[hosts.index.intersection(mentions)].unique(), *(seeds[id_] for id_ in ids if id_ in seeds)]
+        ties += [(names[0], name) for name in names[1:]]
+    return np.array(ties, np.int64).reshape(-1, 2)
 
 
-def deal_to_blocks(job: Job, plan: Plan, shard: int) -> None:
-    rows = job.load("keyed", shard)
-    rows = rows.iloc[np.lexsort([rows["position"], rows["passage"]])]
-    job.deal("blocks", shard, rows.drop(columns="key"), plan.block[rows["key"]], len(plan.sizes))
+def make_plan(job: Job, vocabulary: Vocabulary, is_sheet: bool) -> Plan:
+    """A sheet's columns find a record whatever its surname, so there a surname's bearers need not stay together."""
+    key, loads = _keys(vocabulary.names, by_surname=not is_sheet), job.collect("loads")
+    if loads.empty:
+        raise InputError(NOTHING_LEFT)
+    load = np.bincount(key[loads["host"]], loads["count"], key.max() + 1).astype(np.int64)
+    one, other, strength = vocabulary.likely_pairs(key)
+    if is_sheet:
+        by_values = (column.to_numpy() for _, column in job.collect("ties").items())
+        one, other, strength = sum_by_pair(*map(np.append, (one, other, strength), by_values))
+    ties = key[np.column_stack([one, other])[np.argsort(-strength, kind="stable")]]
+    is_present = (load > 0) | (first_by(key[vocabulary.seed_names], len(load)) >= 0)
+    decided = key[_decided_ties(job, vocabulary)]
+    block = pack(load, np.vstack([decided, ties[is_present[ties].all(axis=1)]]), job.size, forced=len(decided))
+    return Plan(block[key], np.bincount(block, load).astype(int).tolist())
+
+
+def deal_to_blocks(job: Job, plan: Plan, guest_kind: Kind | None, shard: int) -> None:
+    """A mention of `guest_kind` also goes, as a guest, to each block that may link a row of its document to it."""
+    places, hosts = job.load("places", shard), job.load("hosts", shard)
+    mentions = job.collect("mentions", shard).assign(start=places["start"].astype("str"))
+    if len(context := job.collect("context", shard)):
+        mentions = mentions.join(context.iloc[places["document"]].reset_index(drop=True))
+    lines = places[["document"]].assign(block=plan.block[hosts["host"]])[hosts["host"] >= 0].reset_index(names="line")
+    may_visit = hosts["kind"].to_numpy()[lines["line"]] == guest_kind
+    visited = lines.loc[~may_visit, ["document", "block"]].drop_duplicates()
+    is_undecided = ~np.isin(mentions[AT].to_numpy()[lines["line"]], job.decided)
+    guests = lines.loc[may_visit & is_undecided, ["line", "document"]].merge(visited)
+    lines = pd.concat([lines.assign(guest=False), guests.assign(guest=True)]).drop_duplicates(["line", "block"])
+    dealt = mentions.iloc[lines["line"]].assign(**{GUEST: lines["guest"].to_numpy()})
+    job.deal("blocks", shard, dealt, lines["block"].to_numpy(), len(plan.sizes))

@@ -1,30 +1,39 @@
-"""The stages of a run in blocks. This process only hands out tasks and adds up their counts."""
+"""The stages of a run in blocks. This process only hands out the tasks."""
 
+import hashlib
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Ints
-from canon.corpus.seeds import preset, read_seed_table, seed_problems
+from canon.corpus.seeds import seed_problems
 from canon.errors import InputError
-from canon.io import atomic_folder, read_documents
-from canon.io.partitions import Partition, join_parts, parquet_files, part_path, partitions, remove_parts_but
+from canon.io import atomic_folder, check_free, read_documents
+from canon.io.atomic import explained
+from canon.io.mention_tables import as_mentions
+from canon.io.partitions import Partition, join_parts, parquet_files, part_path, partitions
 from canon.io.runs import check_no_run, write_run_info
-from canon.models.document.settings import DocumentSettings
-from canon.sampling.blocks import output, sampling, shards
+from canon.models.constraints import Constraint, range_problems
+from canon.results.joining import union
+from canon.results.rules import decisions_behind
+from canon.results.store import save_block_index
+from canon.sampling.blocks import output, plan, shards
+from canon.sampling.blocks.block import run_block
 from canon.sampling.blocks.job import Job
-from canon.sampling.blocks.plan import corpus_topics, deal_to_blocks, find_keys, make_plan
-from canon.sampling.blocks.vocabulary import NOTHING_LEFT, Vocabulary, number_spellings, read_vocabulary
-from canon.sampling.executors import or_threads, share
-from canon.sampling.settings import Settings
+from canon.sampling.executors import or_threads
+from canon.sampling.remote import share
+from canon.sampling.settings import DocumentSettings, Settings
 
+WORK = ".unfinished-blocks-"
 BLOCK_SIZE = 250_000
 MOST_BLOCKS = 2_000
 MENTIONS_PER_DOCUMENT = 20
@@ -39,21 +48,18 @@ class _Stages:
     job: Job
     progress: Progress
 
-    def each(self, label: str, task: Callable[..., Any], common: Iterable[Any], *own: Iterable[Any]) -> Iterator[Any]:
-        """Run `task(job, *common, *own)` for each set of own arguments, and yield the results in order."""
-        calls = list(zip(*own, strict=False)) if own else [()]
+    def run(self, label: str, task: Callable[..., Any], common: Iterable[Any], *own: Iterable[Any]) -> list[Any]:
+        """Run `task(job, *common, *own)` for each set of own arguments, or once if there are none."""
+        calls, results = list(zip(*own, strict=True)) if own else [()], []
         self.progress(label, 0, len(calls))
-        pending = [self.executor.submit(task, self.job, *common, *call) for call in calls][::-1]
+        futures = [self.executor.submit(task, self.job, *common, *call) for call in calls]
         try:
-            while pending:
-                yield pending[-1].result()
-                pending.pop()
-                self.progress(label, len(calls) - len(pending), len(calls))
+            for future in futures:
+                results.append(future.result())
+                self.progress(label, len(results), len(calls))
         finally:
-            wait([future for future in pending if not future.cancel()])
-
-    def all(self, label: str, task: Callable[..., Any], common: Iterable[Any], *own: Iterable[Any]) -> list[Any]:
-        return list(self.each(label, task, common, *own))
+            wait([future for future in futures if not future.cancel()])
+        return results
 
 
 def _document_sources(
@@ -72,58 +78,91 @@ def _document_sources(
     return [texts.iloc[at : at + step] for at in range(0, len(texts), step)]
 
 
-def _read_names(stages: _Stages, surveys: list[shards.Survey]) -> tuple[Vocabulary, Ints]:
-    """The vocabulary, and the sizes of each shard's bags of words."""
-    [(spellings, uses)] = stages.all("Reading the names", number_spellings, ())
-    names, bag_sizes = share(stages.executor, spellings), np.zeros((len(surveys), 2), np.int64)
-    nearby = 2 * sum(s.documents * s.wants_nearby_words for s in surveys) > sum(s.documents for s in surveys)
-    if nearby or any(survey.has_texts for survey in surveys):
-        bag_sizes[:] = stages.all("Reading the text", shards.read_text, (names, nearby), range(len(surveys)))
-    return stages.all("Reading the names", read_vocabulary, (names, uses))[0], bag_sizes
-
-
-def _plan(stages: _Stages, sources: list[Partition], texts: list[Partition] | list[pd.DataFrame]) -> sampling.Whole:
-    job, every = stages.job, range(stages.job.shards)
-    stages.all("Reading the mentions", shards.deal_mentions, (), range(len(sources)), sources)
+def _run_blocks(stages: _Stages, sources: list[Partition], texts: list[Any]) -> tuple[list[int], list[dict[str, Any]]]:
+    """Make the blocks and run each. Returns their sizes and their runs' infos."""
+    job, run, every = stages.job, stages.run, range(stages.job.shards)
+    run("Reading the mentions", shards.deal_mentions, (), range(len(sources)), sources, job.firsts)
     if texts:
-        stages.all("Reading the documents", shards.deal_documents, (), range(len(texts)), texts)
-    size = sum(source.end - source.first for source in sources)
-    surveys = stages.all("Surveying the documents", shards.survey, [size], every)
+        run("Reading the documents", shards.deal_documents, (), range(len(texts)), texts)
+    surveys = run("Surveying the documents", shards.survey, (), every)
     if texts and not any(survey.has_texts for survey in surveys):
         raise InputError("The documents have none of the mentions' document ids. Use the same ids.")
-    vocabulary, bag_sizes = _read_names(stages, surveys)
+    documents, is_bare = [survey.documents for survey in surveys], all(survey.is_bare for survey in surveys)
+    filled, others = np.flatnonzero(documents).tolist(), union(survey.other_columns for survey in surveys)
+    chosen = getattr(job.settings.model, "evidence", None)
+    evidence = tuple(column for column in others if (is_bare if chosen is None else column in chosen))
 
-    bare, known = all(survey.bare for survey in surveys), share(stages.executor, vocabulary)
-    firsts = np.cumsum([0, *(survey.documents for survey in surveys)]).tolist()
-    passages, name_sizes = zip(*stages.all("Sorting the names", find_keys, (known, bare), every, firsts), strict=True)
-    [topics] = stages.all("Finding the topics", corpus_topics, (firsts, np.column_stack([name_sizes, bag_sizes])))
-    [plan] = stages.all("Making the blocks", make_plan, (known, len(read_seed_table(job.seeds).rows)))
-    stages.all("Making the blocks", deal_to_blocks, [share(stages.executor, plan)], np.flatnonzero(passages).tolist())
-    return sampling.Whole(vocabulary, plan, topics, bare)
+    [vocabulary] = run("Reading the names", shards.read_names, ())
+    names = share(stages.executor, vocabulary)
+    run("Sorting the names", shards.find_hosts, (names, evidence), filled)
+    if evidence:
+        run("Comparing the columns", plan.tie_by_values, (), every)
+    [planned] = run("Making the blocks", plan.make_plan, (names, bool(evidence)))
+    if not is_bare:
+        run("Finding the topics", plan.find_context, (names, documents))
+    blocks = share(stages.executor, planned)
+    run("Filling the blocks", plan.deal_to_blocks, (blocks, vocabulary.linked_kind), filled)
+    infos = run("Sampling", run_block, (names, blocks, evidence), range(len(planned.sizes)))
+    save_block_index(job.result, [info.pop("labels") for info in infos], job.decisions, vocabulary.fitted())
+    return planned.sizes, infos
 
 
-def _sample(stages: _Stages, sources: list[Partition], whole: sampling.Whole) -> tuple[dict[str, Any], int]:
-    """Returns what run.json is to hold, and the number of parts of the table."""
-    job, sizes, schema = stages.job, whole.plan.sizes, whole.vocabulary.readings.schema
-    known, blocks = share(stages.executor, whole), range(len(sizes))
-    totals = share(stages.executor, sampling.add_up(stages.each("Counting", sampling.count, [known], blocks)))
-    sampled = stages.all("Sampling", sampling.sample, (known, totals), blocks)
+def _write(stages: _Stages, sources: list[Partition], columns: tuple[str, ...], blocks: int) -> dict[str, Any]:
+    """Write the tables. Returns the next id's number, and the number of rows of each."""
+    [numbering] = stages.run("Numbering the rows", output.number_rows, ())
+    numbers, folder, rows = share(stages.executor, numbering), stages.job.result, dict[str, int]()
+    stages.run("Numbering the rows", output.rank_rows, (numbers, columns), range(blocks))
+    stages.run("Writing the table", output.write_rows, [numbers], range(numbering.parts))
+    stages.run("Writing the mentions", output.write_mentions, [numbers], range(len(sources)), sources)
+    for name, count in ("table", numbering.parts), ("mentions", len(sources)), ("cells", numbering.parts):
+        stages.progress("Joining the parts", len(rows), 3)
+        rows[name] = join_parts([part_path(folder, name, n) for n in range(count)], folder / f"{name}.csv")
+    return {"next_entity": numbering.next_entity, "rows": rows}
 
-    numbering, infos = output.Numbering.of(sampled, job.size), [block.info for block in sampled]
-    numbers, linked = share(stages.executor, numbering), schema.columns_of(schema.linked_layout)
-    stages.all("Numbering the rows", output.rank_rows, (numbers, linked), blocks)
-    if linked:
-        stages.all("Linking the rows", output.find_links, (known, numbers), range(job.shards))
-    stages.all("Writing the table", output.write_rows, (numbers, infos[0]["threshold"]), range(numbering.parts))
-    stages.all("Writing the mentions", output.write_mentions, [numbers], range(len(sources)), sources)
-    info = {name: infos[0][name] for name in ("settings", "versions", "threshold", "finished", "resumed_from_sweep")}
-    return info | {
+
+def _summary(sizes: list[int], infos: list[dict[str, Any]]) -> dict[str, Any]:
+    """What the blocks' runs report, as one run. What was learned of other columns is that of the largest block."""
+    return infos[int(np.argmax(sizes))] | {
         "blocks": sizes,
-        "sweeps": max(block["sweeps"] for block in infos),
-        "seconds_per_sweep": sum(block["seconds_per_sweep"] for block in infos),
-        "chain_agreement": round(float(np.average([block["chain_agreement"] for block in infos], weights=sizes)), 4),
-        "next_entity": numbering.next_number,
-    }, numbering.parts
+        "sweeps": max(info["sweeps"] for info in infos),
+        "seconds_per_sweep": sum(info["seconds_per_sweep"] for info in infos),
+        "chain_agreement": round(float(np.average([info["chain_agreement"] for info in infos], weights=sizes)), 4),
+    }
+
+
+def _fingerprint(*inputs: Any) -> str:
+    """A checksum of all that decides the result. A file counts as unchanged if its size and time are."""
+    total = hashlib.sha256(version("canon-entities").encode())
+    for own in inputs:
+        if isinstance(own, pd.DataFrame):
+            own = list(own.columns), pd.util.hash_pandas_object(own.astype("str"), index=False).tolist()
+        elif isinstance(own, Partition):
+            own = own, own.path.stat().st_size, own.path.stat().st_mtime_ns
+        total.update(repr(own).encode())
+    return total.hexdigest()[:16]
+
+
+@contextmanager
+def _work_folder(out: Path, fingerprint: str) -> Iterator[Path]:
+    """A folder that outlasts a failure, unless the input is at fault. At the end, its result moves to `out`."""
+    work, is_new = out / f"{WORK}{fingerprint}", not out.exists()
+    with explained(out):
+        work.mkdir(parents=True, exist_ok=True)
+        try:
+            yield work
+        except InputError:
+            shutil.rmtree(out if is_new else work)
+            raise
+        stale = {*out.glob("parts/*/part-[0-9]*.parquet"), *out.glob("detail/block-[0-9]*.parquet")}
+        stale -= {out / path.relative_to(work / "result") for path in work.glob("result/**/*")}
+        shutil.rmtree(work / "finished")
+        with atomic_folder(out, overwrite=True) as draft:
+            for path in work.glob("result/*"):
+                path.rename(draft / path.name)
+        for path in stale:
+            path.unlink()
+        for folder in out.glob(f"{WORK}*"):
+            shutil.rmtree(folder)
 
 
 def infer_in_blocks(
@@ -133,6 +172,7 @@ def infer_in_blocks(
     *,
     documents: str | Path | pd.DataFrame | None = None,
     settings: Settings | None = None,
+    constraints: Iterable[Constraint] = (),
     block_size: int | None = None,
     encoding: str | None = None,
     executor: Executor | None = None,
@@ -141,11 +181,13 @@ def infer_in_blocks(
 ) -> dict[str, Any]:
     """Run the document model on a corpus that is too large for memory. Returns what run.json holds.
 
+    If an earlier call with the same input and settings was stopped, the blocks that it finished are not run again.
+
     Args:
         source: The mentions, as a Parquet file or a folder of them.
         out: The folder for table.csv, mentions.csv, cells.csv and run.json, with the three tables as Parquet in parts/.
             On a cluster, every worker must have this and the input at the same paths.
-        seeds, settings: As for `infer`.
+        seeds, settings, constraints: As for `infer`.
         documents: `doc_id` and `text`. Only Parquet is read in partitions.
         block_size: About how many mentions a task holds; by default 250,000. The result depends on it, and not on
             the executor.
@@ -153,10 +195,15 @@ def infer_in_blocks(
         executor: Where the tasks run; see `connect`. By default, in threads.
         progress: Called with a stage's name, the tasks of it that are done, and their number.
     """
-    began, settings, seeds = time.perf_counter(), settings or Settings(), preset("people") if seeds is None else seeds
-    problems, block_size = seed_problems(seeds), BLOCK_SIZE if block_size is None else block_size
+    began, settings, constraints = time.perf_counter(), settings or Settings(), tuple(constraints)
+    problems, block_size = (
+        [] if seeds is None else seed_problems(seeds),
+        BLOCK_SIZE if block_size is None else block_size,
+    )
     if not isinstance(settings.model, DocumentSettings):
         problems.append("Only the document model runs in blocks: the paper's can put any mention in any row.")
+    elif settings.model.evidence and documents is not None:
+        problems.append("Other columns are evidence only in a run without documents. Leave out one or the other.")
     if block_size < 1:
         problems.append(f"The block size is {block_size}, but must be 1 or more.")
     if problems:
@@ -164,28 +211,28 @@ def infer_in_blocks(
     if not overwrite:
         check_no_run(out)
     sources, texts = partitions(source, block_size), _document_sources(documents, block_size, encoding)
-    size = sum(partition.end - partition.first for partition in sources)
+    *firsts, size = accumulate((partition.end - partition.first for partition in sources), initial=0)
     if not size:
-        raise InputError(NOTHING_LEFT)
+        raise InputError(shards.NOTHING_LEFT)
+    if problems := range_problems(constraints, size):
+        raise InputError(problems)
     if size > MOST_BLOCKS * block_size:
         raise InputError(
             f"{size:,} mentions make more than {MOST_BLOCKS:,} blocks of {block_size:,}. "
             f"Give a block size of {-(-size // MOST_BLOCKS):,} or more."
         )
 
-    with atomic_folder(out, overwrite=True) as draft, or_threads(executor) as pool:
-        job = Job(draft, draft / "work", seeds, settings, block_size, len(sources), -(-size // block_size))
-        job.work.mkdir()
+    fingerprint = _fingerprint(
+        *sources, *texts, seeds, settings, constraints, decisions_behind(constraints), block_size
+    )
+    folder = check_free(out, overwrite=True, folder=True).absolute()
+    with _work_folder(folder, fingerprint) as work, or_threads(executor) as pool:
+        job = Job(work, seeds, settings, constraints, block_size, tuple(firsts), size)
         stages = _Stages(pool, job, progress or (lambda *_: None))
-        info, table_parts = _sample(stages, sources, _plan(stages, sources, texts))
-        shutil.rmtree(job.work)
-        parts = {"table": table_parts, "mentions": len(sources), "cells": table_parts}
-        rows: dict[str, int] = {}
-        for name, count in parts.items():
-            stages.progress("Joining the parts", len(rows), len(parts))
-            rows[name] = join_parts([part_path(draft, name, n) for n in range(count)], draft / f"{name}.csv")
-        info["seconds"] = time.perf_counter() - began
-        write_run_info(draft, info, rows)
-    folder = Path(out).expanduser()
-    remove_parts_but(folder, (part_path(folder, name, n) for name, count in parts.items() for n in range(count)))
-    return info | {"rows": rows}
+        sizes, infos = _run_blocks(stages, sources, texts)
+        columns = union(info.pop("headings") for info in infos)
+        info = _summary(sizes, infos) | _write(stages, sources, columns, len(sizes))
+        info |= {"settings": settings.to_json(), "input": fingerprint, "seconds": time.perf_counter() - began}
+        info["layout"] = as_mentions(sources[0].read()).attrs["layout"]
+        write_run_info(job.result, info, info["rows"])
+    return info
