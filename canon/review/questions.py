@@ -34,6 +34,9 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 MOST_ROWS, MOST_UNITS, MOST_ROWS_PARTED = 1_500, 1_000, 300
 """So many of the largest rows and units are weighed by the regression, and so many rows are tried for two subjects."""
 NAMESAKES, COMPANIONS = 8, 4
+HALVES_CHANCE = 0.15
+"""The least chance for two halves of a name, such as Ada and Miss Kell, that are always in the same documents. It is
+set by hand, as the labelled sets have too few of them."""
 UNLIKE = -10.0
 """The log odds of names that the fitted model does not offer as candidates."""
 POSTERIOR_WEIGHT, SUBJECT_WEIGHT, CAUTION = 1.5, 0.3, 1.5
@@ -169,6 +172,8 @@ class Doubts:
         # The regression adds what the model cannot see. It never overrules a doubt that the model has.
         pull = expit(features["pull"].to_numpy())
         same = np.where(asked["case"] == "own row", same, np.maximum(same, pull * (pull > 0.01)))
+        of_one_sex = features["sexes"].to_numpy() > 0.5
+        same = np.maximum(same, HALVES_CHANCE * features["halves and overlap"].to_numpy() * of_one_sex)
         cases = [asked["case"] == "own row", pull > 0.2, features["best name"] > -4]
         reason = np.select(cases, [ODD_SPELLING, SAMPLED, ALIKE], IN_COMPANY)
         return asked.drop(columns="case").assign(same=same, reason=reason, weight=1.0)
