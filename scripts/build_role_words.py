@@ -77,15 +77,14 @@ def main() -> None:
     listed = tomllib.loads((DATA / "words.toml").read_text("utf-8"))["symbols"]["r"].split()
     for word in listed:
         weights[word]["r"] += max(weights[word].total(), 1)
-    offices = lexicon.titles() - lexicon.titles_mostly_names()
+    offices = lexicon.titles() - lexicon.titles_mostly_names() - lexicon.salutations()
     lines = ["word\tsymbol\tsureness\ttitle"]
     for word, weight in sorted(weights.items()):
         if not (word.isascii() and word.isalpha() and len(word) > 1 and weight.total()):
             continue
         symbol = "r" if weight["r"] >= SHARES[0] * weight.total() else weight.most_common(1)[0][0]
         sureness = sum(weight[symbol] >= share * weight.total() for share in SHARES[1:]) * (symbol in "rg")
-        is_title = word in offices or (sureness >= 2 and word not in lexicon.name_frequencies())
-        is_title &= symbol == "r" and word not in lexicon.salutations()
+        is_title = symbol == "r" and word in offices
         if symbol != "n":
             lines.append(f"{word}\t{symbol}\t{sureness}\t{int(is_title)}")
     (DATA / "wordnet.tsv").write_text("\n".join(lines) + "\n", "utf-8")

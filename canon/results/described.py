@@ -68,14 +68,13 @@ class Described:
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        """`row` and `probability` by phrase: its likeliest row, or -1 if "nobody named" is likelier than any."""
+        """`row` and `probability` by phrase: its row if one is likely, or else -1 and the chance of nobody named."""
         phrase, row, probability = (column.to_numpy() for _, column in self.options.items())
         best = best_by(phrase, probability, len(self.phrases))
         nobody = np.maximum(1 - np.bincount(phrase, probability, len(self.phrases)), 0).round(DECIMALS)
         likeliest = np.append(probability, 0)[best]
-        return numbers(
-            row=np.where(likeliest > nobody, lookup(row, best), -1), probability=np.maximum(likeliest, nobody)
-        )
+        named = likeliest >= LIKELY
+        return numbers(row=np.where(named, lookup(row, best), -1), probability=np.where(named, likeliest, nobody))
 
     def descriptions(self) -> pd.DataFrame:
         entity = texts_at(self.state.ids, self.answers["row"])

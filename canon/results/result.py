@@ -120,7 +120,7 @@ class Result:
     def descriptions(self) -> pd.DataFrame:
         """`doc_id`, `start`, `end`, `text`, `entity`, `probability`, `role`: phrases such as "the senator".
 
-        The entity is "" where nobody who is named is likeliest, and the probability is then that of nobody.
+        The entity is "" unless a row has a probability of 0.5, and the probability is then that of nobody named.
         """
         return self.described.descriptions()
 

@@ -125,8 +125,10 @@ def _past_titles(tokens: Tokens, first: Ints, last: Ints) -> Ints:
         inside = np.flatnonzero(first + step < last)
         token = first[inside] + step
         word, symbol = tokens.word[token], tokens.symbol[token]
-        is_title = among(symbol, "rT") & (known.title[word] | (word < 0) | known.has_sense(word, "leader"))
-        is_title |= (symbol == ord("r")) & (tokens.symbol[token - 1] != ord("."))  # in lower case, or Chinese
+        # Any other noun for a person may be a given name, as in "Jock Reilly", unless a full name follows it.
+        before_full_name = (known.sureness[word] >= 2) & (token + 1 < last[inside])
+        is_title = (symbol == ord("T")) & (known.title[word] | known.has_sense(word, "leader") | before_full_name)
+        is_title |= symbol == ord("r")  # in lower case, or Chinese
         # "King" in "Martin Luther King Jr." is no title, and "Duke" in "Duke of York" is all the name there is.
         is_title &= ~known.abbreviation[tokens.word[token + 1]] | (token + 1 < last[inside])
         names_office = tokens.symbol[token + 1] == ord("f")

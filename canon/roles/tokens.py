@@ -129,6 +129,8 @@ def english_tokens(text: str) -> Tokens:
     dropped[apostrophe[leads]] = True
     symbol[apostrophe[~leads & touches_next[apostrophe - 1] & (last[apostrophe - 1] == ord("s"))]] = ord("s")
     symbol[apostrophe[leads & among(symbol[apostrophe - 1], "HNdw")] + 1] = ord("b")
+    negation = apostrophe[leads & (last[apostrophe - 1] == ord("n")) & (first[apostrophe + 1] == ord("t"))]
+    symbol[negation - 1] = ord("x")
 
     hyphen = np.flatnonzero(symbol == ord("-"))
     loose = hyphen[~(touches_next[hyphen] & touches_next[hyphen - 1])]
@@ -156,7 +158,7 @@ def _mark_capitals(symbol: Ints, word: Ints, capital: Flags, opens: Flags, acron
     own, in_name = symbol[place], ~opens[place] | capital[place + 1]
     symbol[place[in_name & among(own, "njyveiu")]] = ord("C")
     symbol[place[acronym[place] & ((word[place] < 0) | among(own, "N"))]] = ord("K")
-    symbol[place[~opens[place] & (own == ord("r"))]] = ord("T")
+    symbol[place[in_name & (own == ord("r"))]] = ord("T")
 
 
 def chinese_tokens(texts: Sequence[str], names: Sequence[list[tuple[int, int]]]) -> list[Tokens]:

@@ -53,6 +53,10 @@ def test_a_title_inside_a_name_is_completed_from_the_text(run, cell_of):
     assert cell_of(result, "Minister Edda Falk", "role") == "Justice Minister"
 
 
+def test_given_names_salutations_and_contractions_are_no_descriptions(run):
+    assert run("“Go.” [Jock Reilly] waved to Miss [Falk]. “[Edda], don’t go.”").descriptions.empty
+
+
 def test_a_seeds_role_stays(run, cell_of):
     assert cell_of(run("[Noor Salib], a dentist, spoke.", seeds=ROLES), "Noor Salib", "role") == "Mayor"
 
