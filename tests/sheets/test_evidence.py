@@ -4,15 +4,13 @@ import importlib.util
 import json
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
 import canon
 from canon.cli import cli
-from canon.models.document.sheets.fitted import FittedSheet
-from canon.names.parsing import Parser
+from canon.review.records import match_records
 
 _spec = importlib.util.spec_from_file_location("invented", Path(__file__).parents[2] / "benchmarks/invented_sheets.py")
 invented = importlib.util.module_from_spec(_spec)
@@ -80,7 +78,7 @@ SMALL = {
         [0, 0, 1],
     ),
     "firms in one building": (
-        sheet("Delta Cement | 5 Bank St", "Orchid Travel | 5 Bank St", "Orchid Travel Ltd | 5 Bank St.", "Vox AG | 7 Elm Rd"),
+        sheet("Delta Cement | 5 Bank St", "Orchid Air | 5 Bank St", "Orchid Air Ltd | 5 Bank St.", "Vox AG | 7 Elm Rd"),
         [0, 1, 1, 2],
     ),
     "transactions": (
@@ -184,10 +182,16 @@ def test_a_saved_run_scores_new_records(tmp_path):
     canon.save_result(infer(table), tmp_path / "run")
     result = canon.load_result(tmp_path / "run")
     new = sheet("M. Jones | 3 Jan 1991 | ", "Mary Okafor | 14.7.1962 | MJ@example.org", "Mary Jones | 1940-05-30 | ")
-    names = Parser.from_arrays(result.model_arrays).parse(new["mention"].tolist(), np.zeros(3, np.int8))
-    record, row, terms = FittedSheet.from_arrays(result.model_arrays).match(names, new, np.argsort(result.group))
+    record, row, terms = match_records(result, new)
     likely = terms.sum(axis=1) > 0
-    assert list(zip(record[likely], row[likely], strict=True)) == [(0, 1), (1, 0)]
+    assert list(zip(record[likely], row[likely], strict=True)) == [(0, result.state.row[1]), (1, result.state.row[0])]
+    assert grouping(canon.extend(result, new)) == [0, 1, 1, 0, 2]
+
+
+def test_added_records_are_placed_about_as_well_as_in_one_run(gifts, whole):
+    grown = canon.extend(infer(gifts.iloc[:1000]), gifts.iloc[1000:])
+    assert f1(gifts, grown) > f1(gifts, whole) - 0.003
+    assert grown.columns == whole.columns
 
 
 def test_the_command_says_what_it_used_and_takes_a_choice(tmp_path):

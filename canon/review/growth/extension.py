@@ -13,6 +13,7 @@ import pandas as pd
 from canon.corpus.frames import as_text, document_problems, mention_problems
 from canon.errors import InputError
 from canon.models.constraints import NotEntity
+from canon.models.document.settings import DocumentSettings
 from canon.results.corrections import joined, with_decisions
 from canon.results.frames import as_inputs
 from canon.results.result import Result
@@ -21,10 +22,14 @@ from canon.results.sampled import bound_baseline
 from canon.results.state import TableState, places_in
 from canon.review.growth.addition import add_answer
 from canon.review.growth.excerpt import take_excerpt, text_of
+from canon.review.records import evidence_columns
 from canon.roles.findings import Findings, ReadDocuments, kinds_of, no_findings, updated
 from canon.sampling.driver import stream
 from canon.sampling.settings import Settings
 from canon.sampling.snapshot import Snapshot
+
+KEPT_INFO = ("settings", "threshold", "layout", "columns")
+"""What the earlier result says of these stays true of the whole."""
 
 
 def stacked(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
@@ -67,6 +72,8 @@ class Extension:
             texts = documents[places_in(wanted, as_text(documents["doc_id"])) >= 0]
             self._documents = texts if len(texts) else None
         self._settings = Settings.from_json(result.info["settings"])
+        if isinstance(model := self._settings.model, DocumentSettings):  # an excerpt is too little to choose columns by
+            self._settings = replace(self._settings, model=replace(model, evidence=evidence_columns(result)))
 
     def _left_out(self) -> NotEntity:
         """The new mentions that are junk, or whose spelling is too rare in all the mentions together."""
@@ -107,7 +114,7 @@ class Extension:
         both_inputs = f"{earlier.info['input']} {answer.info['input']}"
         info = {
             **earlier.info,
-            **{name: value for name, value in answer.info.items() if name not in ("settings", "threshold", "layout")},
+            **{name: value for name, value in answer.info.items() if name not in KEPT_INFO},
             "finished": earlier.info["finished"] and answer.info["finished"],
             "input": f"{zlib.crc32(both_inputs.encode()):08x}",
             "next_entity": state.next_entity,

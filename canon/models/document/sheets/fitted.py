@@ -68,7 +68,7 @@ def _padded(known: Frequencies, field: Field) -> Frequencies:
 
 @dataclass(frozen=True)
 class FittedSheet:
-    """The table's distinct records: the seeds in order, and then the model's groups in order."""
+    """The table's distinct records: the seeds, and then the model's groups in order."""
 
     names: Names
     spelling: Ints  # (records,) places in `names`
@@ -93,7 +93,8 @@ class FittedSheet:
         fields = [field.take(spelling) for field in name_fields(both)]
         fields += [_extended(column, table) for column in self.columns]
         records = Records.of(both, spelling, np.append(self.copies, np.ones(names.size, np.int32)), fields)
-        row = np.concatenate([np.arange(np.count_nonzero(self.copies == 0)), row_of_group, np.full(names.size, -1)])
+        seed_row = self.spelling[self.copies == 0].argsort().argsort()
+        row = np.concatenate([seed_row, row_of_group, np.full(names.size, -1)])
         links = find_links(records, known=old)
         links = links.keep(row[links.values] >= 0)
 
