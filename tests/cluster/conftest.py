@@ -7,6 +7,8 @@ import time
 from contextlib import contextmanager
 from types import SimpleNamespace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import canon
@@ -112,3 +114,19 @@ def politics():
 @pytest.fixture(scope="session")
 def sports():
     return _sample("sports")
+
+
+@pytest.fixture(scope="session")
+def sheet():
+    """Three records of each person. Many people share a name, and every fifth has a new surname in the last record."""
+    rng = np.random.default_rng(0)
+    given = ["Ada", "Owen", "Petra", "Hugo", "Ilse", "Tobias", "Nora", "Felix", "Clara", "Edmund", "Vera", "Oscar"]
+    surnames = [start + end for start in ("Mar", "Hol", "Kes", "Dun", "Bram") for end in ("wick", "ford", "ley", "by")]
+    rows = []
+    for person in range(250):
+        first, (last, later) = rng.choice(given), rng.choice(surnames, 2)
+        email, phone = "".join(rng.choice(list("abcdefghij"), 8)) + "@example.org", f"555-{rng.integers(10**6, 10**7)}"
+        town = rng.choice(["Leeds", "York", "Bath", "Hull", "Ely", "Derby"])
+        for record, surname in enumerate([last, last, last if person % 5 else later]):
+            rows.append((f"{first} {surname}", "PER", email, phone, town if record else "", f"p{person}"))
+    return pd.DataFrame(rows, columns=["mention", "type", "email", "phone", "town", "gold_entity"], dtype="str")

@@ -1,5 +1,6 @@
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,8 @@ import pytest
 import canon
 from canon import io
 from canon.io.partitions import needs_partitions, partitions
-from canon.sampling.blocks import plan, sampling
+from canon.results.corrections import with_decisions
+from canon.sampling.blocks import block, plan
 
 GIVEN = ["Ada", "Owen", "Petra", "Hugo", "Ilse", "Tobias", "Nora", "Felix", "Clara", "Edmund", "Vera", "Oscar"]
 SYLLABLES = [c + v for c in "bdfklmnrstvz" for v in "aeiou"]
@@ -63,32 +65,88 @@ def test_blocks_score_as_a_run_in_memory_does(in_blocks):
     assert cells[cells["column"] == "last"].drop_duplicates("entity")["value"].tolist() == table["last"].tolist()
 
 
-def parameters(model):
-    """The parameters that each mention meets."""
-    terms, group = model.density, model.density.groups[model.shown[model.group]]
-    reading, topic = terms.readings[group["reading_first"]], terms.topics[group["topic"]]
-    priors = np.append(0, np.cumsum(terms.values["log_prior"][terms.reading_values], dtype=np.float64))
-    # Bearers of a given name on one subject count once in the whole corpus, but once in each block.
-    prior = np.where(group["fullness"] < 2, priors[reading["end"]] - priors[reading["first"]], 0)
-    found = {"prior": prior, "new": terms.log_new, "total": terms.log_total}
-    for name, records in (
-        ("group", group),
-        ("reading", reading),
-        ("topic", topic),
-        ("up", terms.topics[topic["parent"]]),
-    ):
-        found |= {f"{name} {field}": records[field] for field in records.dtype.names if field.startswith("log_")}
-    return pd.DataFrame(found)
+def assert_opens_as_written(folder, table, found):
+    result = canon.load_result(folder)
+    assert result.table.astype("str").to_numpy().tolist() == table.to_numpy().tolist()
+    assert result.mentions["entity"].tolist() == found["entity"].tolist()
+    return result
 
 
-def test_every_block_has_the_parameters_of_the_whole_corpus(in_blocks, monkeypatch):
-    mentions, problems, solve = invented(120), [], sampling.solve
-    monkeypatch.setattr(sampling, "solve", lambda problem, *rest: problems.append(problem) or solve(problem, *rest))
-    in_blocks(mentions, block_size=250, settings=canon.Settings(sweeps=1))
-    whole = next(canon.stream(mentions))._problem.model
-    assert len(problems) >= 4
-    parts = pd.concat(parameters(problem.model).set_axis(problem.mentions["at"]) for problem in problems)
-    np.testing.assert_allclose(parts.sort_index().to_numpy(), parameters(whole).to_numpy(), atol=0.02)
+def test_the_folder_serves_look_up_export_and_corrections(in_blocks, tmp_path, command):
+    _, table, found, cells = in_blocks(invented(30), block_size=60)
+    result = assert_opens_as_written(tmp_path / "out", table, found)
+    assert result.cells["value"].tolist() == cells["value"].tolist()
+    assert result.alternatives(len(found) - 1)["entity"].iloc[0] == found["entity"].iloc[-1]
+    names = (table["first"] + " " + table["last"]).iloc[:10]
+    assert canon.Linker(result).link(names.tolist())["entity"].tolist() == table["entity"].iloc[:10].tolist()
+    assert command("export", tmp_path / "out", "--out", tmp_path / "table.csv") == 0
+    assert io.read_table(tmp_path / "table.csv")["entity"].tolist() == table["entity"].tolist()
+    merged = with_decisions(result, [canon.merge_rows(result, ["e1", "e2"])])
+    assert len(merged.table) == len(table) - 1
+
+
+def test_decisions_hold_across_blocks(in_blocks, tmp_path):
+    mentions = invented(30)
+    before = in_blocks(mentions, block_size=60, name="before")[2]
+    result = canon.load_result(tmp_path / "before")
+    decisions = [
+        canon.merge_rows(result, ["e1", "e2", "e3"]),
+        canon.fix_cell(result, "e4", "first", "Zora"),
+        canon.mark_junk(result, canon.mentions_of(result, "e5")),
+    ]
+    apart = np.flatnonzero(before["entity"] == "e6")[:2].tolist()
+    constraints = [*canon.constraints_of(decisions), canon.Different(*apart)]
+    _, table, found, _ = in_blocks(mentions, block_size=60, constraints=constraints)
+    now = found["entity"].groupby(before["entity"]).first()
+    assert now["e1"] == now["e2"] == now["e3"]
+    assert table.set_index("entity").loc[now["e4"], "first"] == "Zora"
+    assert now["e5"] == ""
+    assert found["entity"][apart].nunique() == 2
+    assert len(assert_opens_as_written(tmp_path / "out", table, found).decisions) == 3
+
+
+def test_a_stopped_run_goes_on_with_the_unfinished_blocks(in_blocks, tmp_path, monkeypatch):
+    info, *whole = in_blocks(invented(30), block_size=60)
+    solved, solve, room = [], block.solve, 2
+
+    def limited(*arguments):
+        if len(solved) == room:
+            raise KeyboardInterrupt
+        solved.append(arguments)
+        return solve(*arguments)
+
+    monkeypatch.setattr(block, "solve", limited)
+    paths = tmp_path / "mentions.parquet", tmp_path / "stopped"
+    with ThreadPoolExecutor(1) as thread, pytest.raises(KeyboardInterrupt):
+        canon.infer_in_blocks(*paths, block_size=60, executor=thread)
+    room = 100
+    canon.infer_in_blocks(*paths, block_size=60)
+    assert len(solved) == len(info["blocks"]) > 2
+    for name, table in zip(("table", "mentions", "cells"), whole, strict=True):
+        assert io.read_table(paths[1] / f"{name}.csv").to_numpy().tolist() == table.to_numpy().tolist()
+    assert not list(paths[1].glob(".*"))
+
+
+@pytest.mark.parametrize("people", [[], ["Ada Kell", "Owen Farr"]])
+def test_each_kind_has_its_default_columns(in_blocks, people):
+    firms = ["Orchid Travel Ltd", "Delta Cement AG", "Orchid Travel Ltd", "Vox Mills Inc."]
+    mentions = pd.DataFrame({"mention": firms + people, "type": ["ORG"] * 4 + ["PER"] * len(people)})
+    info, table, _, _ = in_blocks(mentions, block_size=2)
+    assert len(info["blocks"]) > 1
+    assert table.to_dict("list") == canon.infer(mentions).table.astype("str").to_dict("list")
+    assert table["name"].iloc[0] == "Orchid Travel"
+
+
+def test_other_columns_part_namesakes_and_join_changed_names(in_blocks, tmp_path, sheet):
+    info, table, found, _ = in_blocks(sheet, block_size=250)
+    assert len(info["blocks"]) > 2
+    assert "email" in table
+    assert b3_f1(found) > 0.97
+    assert_opens_as_written(tmp_path / "out", table, found)
+    by_name = in_blocks(
+        sheet, name="names", block_size=250, settings=canon.Settings(canon.DocumentSettings(evidence=()))
+    )
+    assert b3_f1(by_name[2]) < 0.9
 
 
 def test_short_names_and_typos_reach_their_bearers_block(in_blocks):
@@ -184,8 +242,8 @@ def test_a_result_is_replaced_only_on_request_and_then_wholly(in_blocks, tmp_pat
         in_blocks(invented(2))
     _, _, found, _ = in_blocks(invented(2), overwrite=True)
     assert pd.read_parquet(tmp_path / "out/parts/mentions")["entity"].tolist() == found["entity"].tolist()
-    with pytest.raises(canon.CanonError, match="run in blocks"):
-        canon.load_result(tmp_path / "out")
+    assert canon.load_result(tmp_path / "out").mentions["entity"].tolist() == found["entity"].tolist()
+    assert not list(tmp_path.glob("out/detail/block-1-*"))
 
 
 def test_the_command_runs_a_folder_in_blocks(command, tmp_path, capsys):

@@ -27,6 +27,12 @@ def test_chains_give_the_local_result(executor, sports, settings):
     assert_same(canon.infer(sports.mentions, sports.seeds, **arguments, executor=executor), local)
 
 
+def test_a_sheet_gives_the_local_result(executor, sheet):
+    local = canon.infer(sheet)
+    assert "email" in local.terms
+    assert_same(canon.infer(sheet, executor=executor), local)
+
+
 def test_extraction_gives_the_local_result(executor, politics, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_CHARACTERS", 3_000)
     found = canon.find_mentions(politics.documents, executor=executor)
