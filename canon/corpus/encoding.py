@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from canon.arrays import Flags, Floats, Ints, first_by, pair_keys
 from canon.corpus.frames import as_arrow, document_problems, mention_problems
 from canon.corpus.seeds import Seeds, default_seeds, read_seed_table, seed_problems
-from canon.corpus.slot_tokens import Tokenised, epithets, tokenise
 from canon.errors import InputError
 from canon.io.conversion import type_name
 from canon.names.parsed import Names, Role, kind_of
@@ -73,18 +72,6 @@ class Corpus:
     def names(self) -> Names:
         """The parsed spellings, as the model read them, or else as they read with no help from seeds."""
         return self.parse(self.kinds, {})[1]
-
-    @cached_property
-    def _tokenised(self) -> Tokenised:
-        return tokenise(self.spellings, self.spelling, self.spelling_type, self.types, self.seeds)
-
-    tokens = property(lambda self: self._tokenised.tokens)
-    forms = property(lambda self: self._tokenised.forms)
-    form_word = property(lambda self: self._tokenised.form_word)
-    words = property(lambda self: self._tokenised.words)
-    shown = property(lambda self: self._tokenised.shown)
-    seed_words = property(lambda self: self._tokenised.seed_words)
-    epithets = property(lambda self: epithets(self._tokenised))
 
     @property
     def context(self) -> Ints:

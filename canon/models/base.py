@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from canon.arrays import Floats, Ints, first_by
 from canon.corpus.encoding import Corpus
 from canon.models.constraints import Bundles
-from canon.names import lexicon
+from canon.names.parsed import Names
+from canon.names.profiles import IS_KEYED
 
 SUREST_SHARE = 0.999
 
@@ -37,7 +38,6 @@ class Sample:
 
     row: Ints  # (groups,) the row of each group
     cells: Ints  # (rows, columns) a place in `Model.values`, or -1 if the cell is empty
-    link: Ints | None = None  # (rows,) the row that fills the linked columns, or -1
     parameters: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # whatever `evidence` and `parts` need
 
 
@@ -98,6 +98,18 @@ class Model(Protocol):
         """What the model learned, as named arrays of numbers or text, which are saved with the run."""
 
 
+class Reading(Protocol):
+    """How a model read the corpus. A model that parses names has this as its `reading`."""
+
+    @property
+    def names(self) -> Names:
+        """The parsed spellings, and then the seeds."""
+
+    @property
+    def linked_columns(self) -> list[int]:
+        """The columns that rows of another kind fill, as teams do for players."""
+
+
 class ModelSettings(Protocol):
     """A frozen dataclass of JSON values. Importing its module loads no kernels."""
 
@@ -122,9 +134,7 @@ def given_kinds(corpus: Corpus, group: Ints) -> NDArray[np.str_]:
     return np.array(corpus.types, np.str_)[corpus.spelling_type[corpus.spelling[first_mention]]]
 
 
-def name_letters(corpus: Corpus, group: Ints) -> Ints:
-    """`Model.anchor`, from the corpus's own tokens."""
-    titles = lexicon.titles()
-    letters = np.array([len(word) * (word not in titles) for word in corpus.words])[corpus.form_word]
-    by_spelling = np.bincount(corpus.tokens.owners, letters[corpus.tokens.values], corpus.tokens.size)
-    return 1 + by_spelling.astype(np.int64)[corpus.spelling[first_by(group + 1, int(group.max()) + 2)[1:]]]
+def name_letters(names: Names) -> Ints:
+    """`Model.anchor` for each name."""
+    letters = np.fromiter(map(len, names.words), np.int64)[names.tokens.values] * IS_KEYED[names.role]
+    return 1 + np.bincount(names.tokens.owners, letters, names.size).astype(np.int64)

@@ -2,7 +2,6 @@
 
 import csv
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -94,8 +93,6 @@ _OFFICES = _words(
     "councilman councilor inspector constable superintendent trooper coroner prosecutor consul headmaster whip emir "
     "ensign spokesperson president-elect comrade cousin grandma grandpa granny widow comte chevalier shri smt maulana"
 )
-_TITLE_AFFIXES = _words("ex then former elect designate in of at large")
-FRENCH_SALUTATIONS = _words("monsieur madame mme mlle mademoiselle")
 _MODIFIERS = _words("crown majority minority house senate acting interim")
 CHINESE_TITLES = _words(
     "先生 女士 小姐 夫人 太太 阿姨 叔叔 爷爷 爺爺 奶奶 大爷 同志 同学 同學 老师 老師 教授 博士 院士 医生 "
@@ -104,34 +101,10 @@ CHINESE_TITLES = _words(
     "部长 部長 省长 省長 市长 市長 县长 縣長 局长 局長 处长 處長 科长 科長 校长 校長 院长 院長 所长 所長 "
     "厂长 廠長 会长 會長 队长 隊長 议员 議員 委员 委員 大使 将军 將軍 司令 总 總"
 )
-FORMAL_TITLES = _words("mrs lady sir lord")
-"""Their holders are seldom called by a given name alone."""
 CHINESE_FAMILIAR = _words("老 小 阿")
 
 COMMON_NAME = 50
 """Bearers per 100,000."""
-
-SAME_ADDRESS = {"mister": "mr", "mistress": "mrs", "madame": "mrs", "mme": "mrs", "mlle": "miss", "太太": "mrs"}
-SAME_ADDRESS |= {"mademoiselle": "miss", "夫人": "mrs", "小姐": "miss"}
-CONTRACTED_NAMES = dict(
-    pair.split(":")
-    for pair in _words(
-        "abm:abraham alexr:alexander andw:andrew benj:benjamin cath:catherine chas:charles danl:daniel edw:edward "
-        "edwd:edward eliz:elizabeth fredk:frederick geo:george jas:james jno:john jos:joseph margt:margaret "
-        "michl:michael nathl:nathaniel richd:richard robt:robert saml:samuel thos:thomas wm:william"
-    )
-)
-"""As older records write them."""
-CONTRACTED_WORDS = dict(
-    pair.split(":")
-    for pair in _words(
-        "assn:association bros:brothers ctr:center centre:center dept:department govt:government grp:group "
-        "hldgs:holdings hosp:hospital inst:institute intl:international int'l:international labs:laboratories "
-        "mfg:manufacturing mgmt:management natl:national nat'l:national svcs:services sys:systems univ:university"
-    )
-)
-"""In the names of organisations."""
-SAME_SUFFIX = {"junior": "jr", "jnr": "jr", "senior": "sr", "snr": "sr", "2nd": "ii", "3rd": "iii"}
 
 _COLUMN_NAMES = {
     "salutation": "title honorific salutation prefix courtesy 称谓 頭銜 头衔 称呼",
@@ -177,86 +150,11 @@ def titles() -> frozenset[str]:
     return english | CHINESE_TITLES | CHINESE_FAMILIAR
 
 
-def is_compound_title(word: str) -> bool:
-    """Such as ex-President and Lt.-Col."""
-    return "-" in word and bool(parts := set(word.split("-")) - _TITLE_AFFIXES) and parts <= titles()
-
-
 @cache
 def titles_mostly_names() -> frozenset[str]:
     """Titles such as Earl and Dean, which are more often somebody's given name."""
     known = name_frequencies()
     return frozenset(w for w in titles() & known.keys() if known[w].female + known[w].male >= COMMON_NAME)
-
-
-@cache
-def surname_titles() -> frozenset[str]:
-    """Titles that go with a surname, as Mr. does and Sir does not."""
-    from nameparser import Lexicon
-
-    familiar = {fold(word) for word in Lexicon.default().words(kind="title", addresses="given")}
-    return titles() - familiar - _words("miss lady lord dame") - CHINESE_TITLES - CHINESE_FAMILIAR - title_modifiers()
-
-
-@cache
-def title_modifiers() -> frozenset[str]:
-    """Words such as Vice and Deputy, which are titles only before another."""
-    return _of_kind("modifier") | _MODIFIERS
-
-
-@cache
-def ranks() -> frozenset[str]:
-    """Titles that a person earns, and that stand in place of Mr. or Mrs."""
-    return _of_kind("military", "academic") | {"rev", "reverend"}
-
-
-@cache
-def generations() -> frozenset[str]:
-    return (_of_kind("generation") | set(SAME_SUFFIX)) - {"2"}
-
-
-@cache
-def credentials() -> frozenset[str]:
-    return _of_kind("credential", "courtesy")
-
-
-@cache
-def particles() -> frozenset[str]:
-    return _of_kind("preposition", "patronymic", "saint") | _words("al el la le der den dem ten ter")
-
-
-@cache
-def chinese_surnames() -> frozenset[str]:
-    from nameparser.locales import zh
-
-    return frozenset(zh.ZH.lexicon.surnames)
-
-
-@cache
-def legal_forms() -> frozenset[str]:
-    from cleanco.termdata import terms_by_type
-
-    forms = {fold(term) for terms in terms_by_type.values() for term in terms if len(term.split()) == 1}
-    return frozenset(forms - {"private"}) | _words("pty bv se kk 公司 有限公司 股份有限公司")
-
-
-@cache
-def nicknames() -> dict[str, set[str]]:
-    """Each given name's nicknames."""
-    from nicknames import name_triplets
-
-    related = defaultdict(set)
-    for name, relationship, nickname in name_triplets():
-        if relationship == "has_nickname":
-            related[name].add(nickname)
-    for contraction, name in CONTRACTED_NAMES.items():
-        related[name].add(contraction)
-    return dict(related)
-
-
-@cache
-def familiar_names() -> frozenset[str]:
-    return frozenset().union(*nicknames().values())
 
 
 class Frequency(NamedTuple):

@@ -57,7 +57,7 @@ def posterior_state(problem: Problem, posterior: Posterior, previous: Result | N
         same = decisions == previous.decisions
         earlier = previous.state if same else decided_state(previous.baseline, decisions, previous.inputs)
         earlier = replace(earlier, next_entity=max(earlier.next_entity, previous.state.next_entity))
-    links, near_duplicates = _pairs(posterior.links), _pairs(posterior.near_duplicates())
+    near_duplicates = _pairs(posterior.near_duplicates())
     options, evidence = weighed.result()
 
     state = _unnamed_state(problem, consensus, posterior.cells, options, parts)
@@ -65,7 +65,7 @@ def posterior_state(problem: Problem, posterior: Posterior, previous: Result | N
     agreement = (1 - disputed / np.maximum(state.row_size, 1)).round(DECIMALS)
     rows = state.rows.assign(agreement=agreement)
     terms = state.terms if posterior.calibration is None else (*state.terms, "calibration")
-    state = replace(state, rows=rows, terms=terms, evidence=evidence, links=links, near_duplicates=near_duplicates)
+    state = replace(state, rows=rows, terms=terms, evidence=evidence, near_duplicates=near_duplicates)
     state = _keep_own_rows(state, problem, earlier)
     order = most_mentioned_first(state.row, state.row_size)
     ids, next_entity = entity_ids(state.row, order, problem.corpus.seeds, earlier)

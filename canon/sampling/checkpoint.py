@@ -24,8 +24,7 @@ def save_checkpoint(path: Path, chains: list[Chain], fingerprint: str) -> None:
     for c, chain in enumerate(chains):
         arrays |= {f"{c}.state/{name}": array for name, array in chain.state.items()}
         for k, sample in enumerate(chain.kept):
-            fields = {"row": sample.row, "cells": sample.cells, "link": sample.link}
-            arrays |= {f"{c}.{k}/{name}": array for name, array in fields.items() if array is not None}
+            arrays |= {f"{c}.{k}/row": sample.row, f"{c}.{k}/cells": sample.cells}
             arrays |= {f"{c}.{k}.parameters/{name}": array for name, array in sample.parameters.items()}
     with atomic_file(path, overwrite=True) as file:
         np.savez(file, allow_pickle=False, **arrays)

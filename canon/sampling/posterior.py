@@ -139,14 +139,6 @@ class Posterior:
             self.problem.fix_cells(self.row, cells)
         return Shares.of(votes.reshape(len(votes), -1))
 
-    @cached_property
-    def links(self) -> Shares:
-        votes = np.full((len(self.samples), self.size), -1, np.int32)
-        for sample, label, holder, links in zip(self.samples, self.labels, self.holders, votes, strict=True):
-            if sample.link is not None:
-                links[:] = lookup(label, sample.link[holder])
-        return Shares.of(votes)
-
     def near_duplicates(self) -> Shares:
         """How often most of one row's mentions sit in another row."""
         hosts = Shares.of(np.array([label[holder] for label, holder in zip(self.labels, self.holders, strict=True)]))
@@ -159,4 +151,4 @@ class Posterior:
     def consensus(self) -> Sample:
         cells = self.cells.winners(self.size * self.width).reshape(self.size, self.width)
         cells[cells >= len(self.problem.model.values)] = -1
-        return Sample(self.row, cells, self.links.winners(self.size), self.samples[-1].parameters)
+        return Sample(self.row, cells, self.samples[-1].parameters)

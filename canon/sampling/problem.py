@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,16 +13,13 @@ from canon.arrays import Ints, first_by
 from canon.corpus.encoding import Corpus, encode
 from canon.corpus.frames import as_arrow
 from canon.errors import InputError
-from canon.models.base import Model, Sample, Schedule
+from canon.models.base import Model, Reading, Sample, Schedule
 from canon.models.constraints import Bundles, Constraint, bundle_constraints
 from canon.results.frames import as_inputs
 from canon.results.rules import Decision, decisions_behind
 from canon.roles.descriptions.mentions import are_descriptions
 from canon.roles.findings import ReadDocuments, kinds_of
 from canon.sampling.settings import Settings
-
-if TYPE_CHECKING:
-    from canon.models.document.cells import Reading
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,7 @@ class Problem:
         )
 
     @property
-    def reading(self) -> "Reading | None":
+    def reading(self) -> Reading | None:
         """The parsed names and the plan of the columns, if the model makes them."""
         return getattr(self.model, "reading", None)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from canon.arrays import Floats, Ints, best_by, lookup, sum_by_pair
-from canon.models.base import Parts, Sample, Schedule, State
+from canon.models.base import Parts, Sample, Schedule, State, name_letters
 from canon.models.constraints import Bundles
 from canon.models.document import sampler
 from canon.models.document.cells import Reading
@@ -14,7 +14,6 @@ from canon.models.document.evidence import link_evidence
 from canon.models.document.graph import Graph
 from canon.models.document.grouping import Groups
 from canon.models.document.sampler import Cells, Forest
-from canon.names.profiles import IS_KEYED
 
 GIBBS_RATE = 0.05
 ALWAYS_VISITED = 30_000
@@ -36,9 +35,7 @@ class LinkModel:
         self.values: Sequence[str] = reading.values
         self._spelling, self._mentions = groups.spelling[self.shown], groups.mentions[self.shown]
         self.kind = reading.types[self._spelling]
-        names = reading.names
-        letters = np.fromiter(map(len, names.words), np.int64)[names.tokens.values] * IS_KEYED[names.role]
-        self.anchor: Ints = 1 + np.bincount(names.tokens.owners, letters, names.size).astype(np.int64)[self._spelling]
+        self.anchor = name_letters(reading.names)[self._spelling]
 
     def start(self, rng: np.random.Generator) -> State:
         forest = Forest.empty(self.cells, int(rng.integers(1 << 63)))

@@ -54,7 +54,7 @@ class PaperModel:
         self.group: Ints = np.full(len(corpus.spelling), -1, np.int32)
         self.group[active] = self.mention_group
         self.kind = given_kinds(corpus, self.group)
-        self.anchor = name_letters(corpus, self.group)
+        self.anchor = name_letters(corpus.names)[self.spelling[self.leader]]
 
         tokens = vocabulary.tokens.take(self.spelling)
         distinct, pattern = np.unique(vocabulary.bits, return_inverse=True)
@@ -176,7 +176,7 @@ class PaperModel:
     def sample(self, state: State) -> Sample:
         columns = max(self.seed_columns, int(np.flatnonzero(state["filled"]).max(initial=0)) + 1)
         parameters = {name: state[name].copy() for name in ("beta", "tau", "choice", "transition")}
-        return Sample(state["row"][self.leader], state["cell"][: state["marks"][1], :columns].copy(), None, parameters)
+        return Sample(state["row"][self.leader], state["cell"][: state["marks"][1], :columns].copy(), parameters)
 
     def evidence(self, table: Sample, groups: Ints, rows: Ints) -> Floats:
         return explain.evidence(self.names, self.contexts, self.mention_group, table, groups, rows)
