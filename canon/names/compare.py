@@ -25,7 +25,8 @@ EXACT, INITIAL, NICKNAME, CLIPPED, CONTRACTED, RESPELT, JOINED = range(RELATIONS
 VOWEL, DOUBLING, SOUND, SCAN, SWAP, REPLACEMENT, INSERTION = range(EDITS := 7)
 EDIT_COST = np.array([0.45, 0.2, 0.5, 0.6, 0.6, 1.0, 1.0], np.float32)
 """These costs only choose the alignment. The features count each kind of edit."""
-GIVEN, MIDDLE, FAMILY, LONE = (int(role) for role in (Role.GIVEN, Role.MIDDLE, Role.FAMILY, Role.LONE))
+GIVEN, MIDDLE, FAMILY, LONE, ASIDE = map(int, (Role.GIVEN, Role.MIDDLE, Role.FAMILY, Role.LONE, Role.ASIDE))
+GENERIC = int(Role.GENERIC)
 IS_EXACT_ONLY = np.isin(list(Role), [Role.SUFFIX, Role.NUMBER, Role.LEGAL])
 
 _SHAPES: dict[str, tuple[int, ...]] = {
@@ -36,9 +37,10 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "length": (2, 4),  # each side: 0, 1, 2, or more core words
     "has_role": (2, ROLES),
     "left_over": (2, ROLES),  # each side's words with no partner, by role
-    "left_over_spread": (2,),  # of the side's commonest such word, as are the next two
+    "left_over_spread": (2,),  # of the side's commonest such word, as are the next three
     "left_over_ordinary": (2,),
     "left_over_known": (2,),
+    "left_over_place": (2,),
     "conflict": (ROLES,),  # both sides have a word of this role left over
     "shared": (ROLES,),  # aligned words, by their role on the full side
     "relation": (RELATIONS,),
@@ -55,7 +57,7 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "shared_facts": (4,),  # of the rarest aligned word: spread, given, surname, ordinary
     "edits": (EDITS,),
     "edit_at": (2,),  # the first letter; the last
-    "least_closeness": (),  # this and the next seven describe the least close of the inexactly aligned words
+    "least_closeness": (),  # this and the `loose` features below describe the least close pair of words
     "closeness_below": (len(CLOSENESS_STEPS),),
     "loose_letters": (),
     "loose_same_sound": (),
@@ -63,9 +65,14 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "loose_spread": (2,),
     "loose_accents": (),
     "loose_chinese": (),
+    "loose_two_names": (),  # both are known given names, and they sound different
+    "loose_syllabic": (2,),  # both words are; and they are given names of one length
+    "loose_short_names": (),  # both are common given names, of up to four letters
+    "loose_places": (),
     "acronym": (3,),  # it is one; the words that it skips; its length
-    "subsequence": (3,),  # it is one; of Chinese characters; the share of words that it draws on
+    "subsequence": (4,),  # it is one; in Chinese; the share of words that it draws on; it keeps a generic word whole
     "place": (3,),  # the same entry; different entries; only one side has an entry
+    "place_asides_differ": (),  # as in Portland, Maine and Portland, Oregon
     "address": (2, len(ADDRESSES) + 1),
     "sex": (5,),  # agree; disagree; surely disagree; the short side is a woman; the full side is
 }
@@ -239,6 +246,8 @@ def _pair_closest(short: Profiles, a: Any, full: Profiles, b: Any, letters: Ints
                     if abs(len(x) - len(y)) <= 2 and (x[0] == y[0] or x[-1] == y[-1]):
                         closeness = 1 - _edit_distance(x, y, table) / max(len(x), len(y))
                     closeness *= closeness >= LEAST_JOINED_CLOSENESS
+                elif x[0] > 127 and b[j].role > Role.OFFICE:
+                    found, closeness = RESPELT, 0.0  # a Chinese short form is compared as a whole
                 elif a[i].role <= Role.NICKNAME and _is_nickname(short, u, full, v):
                     found, closeness = NICKNAME, 0.9
                 else:
@@ -262,7 +271,14 @@ def _pair_closest(short: Profiles, a: Any, full: Profiles, b: Any, letters: Ints
     u, v = short.words[a[i_end - 1].word], full.words[b[j_end - 1].word]
     known = max(u.given, u.surname, u.ordinary / 2), max(v.given, v.surname, v.ordinary / 2)
     out.plural = len(x) == len(y) + 1 and x[-1] == ord("s") and _common_start(y, x) == len(y)
-    out.loose_chinese = x[0] > 127
+    out.loose_chinese, out.loose_places = x[0] > 127, u.is_place and v.is_place
+    alike_given = b[j].role <= MIDDLE and len(x) == len(y)
+    out.loose_syllabic[0] = u.is_syllabic and v.is_syllabic and relation == RESPELT
+    out.loose_syllabic[1] = out.loose_syllabic[0] * alike_given
+    out.loose_short_names = min(u.given, v.given) * (alike_given and len(x) <= 4)
+    out.loose_two_names = (
+        relation == RESPELT and min(u.given, v.given) > 0 and u.sound != v.sound and b[j].role <= MIDDLE
+    )
     out.loose_in_given += b[j].role <= MIDDLE
     out.loose_in_rest += b[j].role > MIDDLE
     out.least_closeness, out.loose_letters = 3 * (1 - top), min(len(x), len(y), 12) / 6
@@ -286,6 +302,7 @@ def _describe_side(names: Profiles, tokens: Any, side: int, out: Any) -> None:
             out.left_over[side, role] += 1 if out.left_over[side, role] == 0 else 0.25
             if IS_KEYED[role]:
                 left += 1
+                out.left_over_place[side] = max(out.left_over_place[side], word.is_place)
                 out.left_over_spread[side] = max(out.left_over_spread[side], min(word.spread, WIDEST_SPREAD) / 2)
                 out.left_over_ordinary[side] = max(out.left_over_ordinary[side], word.ordinary)
                 out.left_over_known[side] = max(out.left_over_known[side], word.given, word.surname)
@@ -358,6 +375,7 @@ def _describe_short_form(a: Any, b: Any, letters: Ints, out: Any) -> None:
         out.acronym[0], out.acronym[1], out.acronym[2] = 1, min(skipped, 2), min(len(short), 4) - 2
     if used == len(short) and content:
         out.subsequence[0], out.subsequence[1], out.subsequence[2] = 1, chinese, drawn_on / content
+        out.subsequence[3] = out.shared[GENERIC]
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -380,6 +398,7 @@ def _compare(short: Profiles, ones: Ints, full: Profiles, others: Ints, features
         if max(short.place[one], full.place[other]) >= 0:
             one_only = min(short.place[one], full.place[other]) < 0
             out.place[2 if one_only else int(short.place[one] != full.place[other])] = 1
+        out.place_asides_differ = min(out.conflict[ASIDE], 1) * (full.kind[other] == Kind.LOC)
         out.address[0, short.address[one]], out.address[1, full.address[other]] = 1, 1
         agreement = short.sex[one] * full.sex[other]
         out.sex[0], out.sex[1] = max(agreement, 0), max(-agreement, 0)

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from anyascii import anyascii
 from numpy.typing import NDArray
 
 from canon.arrays import Floats, Ints, Ragged
-from canon.names import lexicon
+from canon.names import conventions, lexicon
 from canon.names.parsed import Names, Role
-from canon.names.words import ANY_HAN
+from canon.names.places import find_places
+from canon.names.words import ANY_HAN, strings
 
 WORD = np.dtype(
     [
@@ -28,6 +30,8 @@ WORD = np.dtype(
         ("ordinary", "f4"),  # 1 for a word of the common vocabulary
         ("spread", "f4"),  # the log of the number of names in the corpus that hold it
         ("accented", "?"),
+        ("is_syllabic", "?"),  # one or two syllables of Chinese, Korean or Vietnamese, where every letter counts
+        ("is_place", "?"),  # it names a country or a region
     ],
     align=True,
 )
@@ -140,7 +144,9 @@ def profile(names: Names) -> Profiles:
     words["formal_first"], words["formal_end"] = formal_starts[:-1], formal_starts[1:]
     facts = lexicon.word_facts(names.words)
     words["given"], words["surname"] = ((own - np.log(lexicon.RAREST)) / 8 for own in (facts.given, facts.family))
-    words["ordinary"] = facts.ordinary
+    words["ordinary"], words["is_place"] = facts.ordinary, find_places(strings(names.words)) >= 0
+    syllables = f"^(?:{conventions.pattern('syllable')}){{1,2}}$"
+    words["is_syllabic"] = pc.match_substring_regex(strings(plain), syllables).to_numpy(zero_copy_only=False)
     words["accented"] = [a != b for a, b in zip(plain, names.words, strict=True)]
     formal_hashes = hash_texts([name for own in formal for name in own])
     address = np.zeros(names.size, np.int8)

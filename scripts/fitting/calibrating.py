@@ -14,7 +14,7 @@ from canon.arrays import Floats
 from canon.models.document.calibration import calibrated
 from canon.models.document.network import Network, Weights
 
-RECIPE = Recipe(units=8, members=3, steps=600, decay=3e-4)
+RECIPE = Recipe(units=8, members=3, steps=600, decay=3e-4, rarity=0)
 BATCHES = 20
 
 

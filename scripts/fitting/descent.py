@@ -18,7 +18,8 @@ class Recipe(NamedTuple):
     members: int = 3  # networks fitted apart, and averaged
     steps: int = 1500
     rate: float = 0.01
-    decay: float = 4e-4  # the L2 penalty, against a loss that is a weighted mean
+    decay: float = 8e-4  # the L2 penalty, against a loss that is a weighted mean
+    rarity: float = 1.5  # how far the penalty on a feature falls with its root mean square
     dropout: float = 0.2
 
 
@@ -52,7 +53,10 @@ def _descend(
     """Adam, with a learning rate that falls to 0."""
     rng, inputs = np.random.default_rng(seed), features_of(batches[0]).shape[1]
     shapes = (inputs, recipe.units), (recipe.units,), (recipe.units, outputs), (inputs, outputs), (outputs,)
-    scales, decays = (0.15, 0.1, 0.05, 0, 0), (1, 0, 1, 1, 0)
+    # A feature that is seldom present has few examples to outweigh the penalty, though it may decide all of them.
+    power = np.mean([np.mean(features_of(batch) ** 2, axis=0) for batch in batches[:20]], axis=0)
+    by_feature = (np.clip(power / 0.05, 0.01, 1) ** (recipe.rarity / 2))[:, None]
+    scales, decays = (0.15, 0.1, 0.05, 0, 0), (by_feature, 0, 1, by_feature, 0)
     network = Network(*(rng.normal(0, s, shape).astype(np.float32) for s, shape in zip(scales, shapes, strict=True)))
     means, squares = [np.zeros_like(part) for part in network], [np.zeros_like(part) for part in network]
     order = np.concatenate([rng.permutation(len(batches)) for _ in range(recipe.steps // len(batches) + 1)])

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from fitting.examples import Examples, make_examples
-from fitting.invented import invented_archive, invented_corpora
+from fitting.invented.corpora import invented_archive, invented_corpora
 
 Labelled = tuple[pd.DataFrame, pd.DataFrame | None]
 

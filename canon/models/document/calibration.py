@@ -6,7 +6,7 @@ entity has another name that looks nothing like it, or because one spelling in o
 
 import numpy as np
 
-from canon.arrays import Floats, Ints, Ragged, sum_by_pair
+from canon.arrays import Floats, Ints, Ragged, first_by, sum_by_pair
 from canon.models.base import SUREST_SHARE, log_odds
 from canon.models.document.graph import Graph
 from canon.models.document.pairs import scaled_count
@@ -42,7 +42,8 @@ def _of_names(study: Study) -> list[np.ndarray]:
 
 def _of_rows(study: Study, graph: Graph, row: Ints, size: Floats) -> list[np.ndarray]:
     names, name, rows = study.pairs.names, study.scopes.name, len(size)
-    across = np.flatnonzero(row[graph.group] != row[graph.target])
+    is_first = np.arange(len(row)) == first_by(row, rows)[row]
+    across = np.flatnonzero((row[graph.group] != row[graph.target]) & is_first[graph.group])  # these would merge rows
     one, other = row[graph.group[across]], row[graph.target[across]]
     smaller = np.where(size[one] <= size[other], one, other)
     holder, held, _ = sum_by_pair(row, name)

@@ -123,7 +123,7 @@ class Pairs:
     far: Ragged  # for each name, its pairs that are tried across passages, and not only within them
     known: Floats  # see `pair_features`
 
-    def features(self, part: slice) -> Floats:
+    def features(self, part: slice | Ints) -> Floats:
         return pair_features(self.names, self.short[part], self.names, self.full[part], self.known[part])
 
 

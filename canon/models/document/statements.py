@@ -12,7 +12,8 @@ from canon.corpus.encoding import Corpus
 WIDEST_GAP = 48
 _KNOWN_AS = (
     r"\b(known|referred to|styled|abbreviated|shortened|written)( \w+)? (as|to|by( \w+){1,3})"
-    r"|\b(nicknamed|renamed|dubbed)"
+    r"|\b(nicknamed|renamed|dubbed|d/b/a|(perform|writ|trad|publish|record|doing business)\w* as|go(es|ing) by)"
+    r"|\b(by|under) the (\w+ )?name( of)?"
     r"|\b(also|sometimes|often|formerly|now|originally|commonly|later) (called|named|spelt|spelled)"
     r"|\b(a\.?k\.?a\.?|alias|n[ée]e|formerly|(pen|stage|real|birth) name( is| was)?|pseudonym)|[,(] ?born"
     r"|\b(dite?|connue? sous le nom d[e']|surnommée?|genannt|bekannt als|conocid[oa] como)"

@@ -17,6 +17,7 @@ from canon.models.document.conflicts import conflict_cells
 from canon.models.document.graph import build_graph
 from canon.models.document.network import FACTORS, Weights
 from canon.models.document.study import study_corpus
+from canon.models.document.teaching import taught_network
 
 
 class TextModel(LinkModel):
@@ -27,6 +28,8 @@ class TextModel(LinkModel):
     ) -> None:
         self.weights, self.study = weights, study_corpus(corpus, bundles, reading.parser, reading.names, context)
         graph = build_graph(self.study, weights.links, namesakes)
+        if (taught := taught_network(weights.links, self.study, graph, bundles)) is not None:
+            self.weights, graph = weights._replace(links=taught), build_graph(self.study, taught, namesakes)
         cells = conflict_cells(self.study.pairs.names, self.study.scopes.name)
         super().__init__(reading, self.study.groups, graph, cells, bundles)
 
