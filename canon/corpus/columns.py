@@ -125,7 +125,7 @@ def read_column(heading: str, cells: pd.Series, kind: ColumnKind | None = None) 
         empty = pc.match_substring_regex(cut, _NO_VALUE).to_numpy(zero_copy_only=False)
         filled = spelling[~empty[spelling]]
         sample = cut.take(filled[:: len(filled) // SAMPLE_SIZE + 1])
-        texts = pc.utf8_slice_codeunits(pc.replace_substring_regex(sample, TIME_OF_DAY, ""), 0, 200)
+        texts = pc.utf8_slice_codeunits(pc.replace_substring_regex(sample, rf"{TIME_OF_DAY}|\.0$", ""), 0, 200)
         kind = recognise(texts.to_pylist(), _share_of_places(texts))
 
     value, keys = encode_keys(value_keys(cut, kind))

@@ -23,6 +23,7 @@ def column(cells):
         (Kind.PHONE, ["+44 20 7946 0958", "(020) 7946 0321"]),
         (Kind.POSTCODE, ["EH6 7DR", "sw1a 2hr"]),
         (Kind.POSTCODE, ["94110", "02139-4307", "94110"]),
+        (Kind.POSTCODE, [94110.0, None, 60614.0, 94110.0]),
         (Kind.ADDRESS, ["14 Quay Street", "Lindenstraße 9", "PO Box 12"]),
         (Kind.PLACE, ["Kenya", "Peru", "Ohio"]),
         (Kind.IDENTIFIER, ["48211", "48212", "48215"]),

@@ -81,6 +81,12 @@ SMALL = {
         sheet("Delta Cement | 5 Bank St", "Orchid Air | 5 Bank St", "Orchid Air Ltd | 5 Bank St.", "Vox AG | 7 Elm Rd"),
         [0, 1, 1, 2],
     ),
+    "a person and their trust": (
+        sheet("Ida Moss | 8 Mill Lane", "Ida Moss Foundation | 8 Mill Ln", "Moss Ltd | 8 Mill Ln", "Tom Ng | 1 Elm Rd"),
+        [0, 1, 2, 3],
+    ),
+    "member ids": (sheet("Lena Roth | M-4471", "Lena Okafor | M-4471", "Lena Roth | M-9018"), [0, 0, 1]),
+    "batch ids": (sheet("William Osei | B-4471", "Greta Lund | B-4471", "Bill Osei | B-9018"), [0, 1, 0]),
     "transactions": (
         sheet(
             "William Osei | 70311 | $20 | 3 May 2025 | card",

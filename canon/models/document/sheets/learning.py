@@ -30,7 +30,6 @@ from canon.models.document.sheets.weights import (
 ROUNDS, STEPS = 3, 4
 MOST_FITTED_PAIRS = 150_000
 MOST_RANDOM_PAIRS = 40_000
-BATCH = 500_000
 MATCH_PSEUDO_COUNT, REPLACEMENT_PSEUDO_COUNT = 10, 100
 REPLACED = [Level.CONFLICT, Level.DIFFERENT]
 MOVED = 0.7
@@ -98,16 +97,11 @@ def _match(
     outcome = outcomes(pairs, earlier)
     repeats, is_person = np.maximum(records.copies[sampled] - 1, 0), records.fields[FAMILY].value[sampled] >= 0
     for place, field in enumerate(records.fields):
-        counts = (
-            np.bincount(outcome[place], posterior, STATES * len(Level))
-            .reshape(STATES, -1)[:, :LEVELS]
-            .astype(np.float64)
-        )
+        counts = np.bincount(outcome[place], posterior, STATES * len(Level)).astype(np.float64)
+        counts = counts.reshape(STATES, -1)[:, :LEVELS]
         compared = ~is_person if place == WHOLE_NAME else field.value[sampled] >= 0
         if place in (GIVEN, WHOLE_NAME):
-            counts[:, REPLACED] = counts.sum(axis=1, keepdims=True) * _replacement_rates(
-                records, place, pairs, posterior
-            )
+            counts[:, REPLACED] = np.outer(counts.sum(axis=1), _replacement_rates(records, place, pairs, posterior))
         first = ~np.any([records.fields[f].value[sampled] >= 0 for f in earlier[place]], axis=0)
         counts[[AGREES, UNKNOWN], Level.SAME] += repeats[compared & ~first].sum(), repeats[compared & first].sum()
         strength = max(MATCH_PSEUDO_COUNT, 1 / field.prior.different)  # so that one pair cannot vouch for itself
@@ -121,12 +115,7 @@ def _match(
 
 
 def _log_odds(records: Records, weights: Weights, pairs: Pairs, row: Ints) -> Floats:
-    log_odds = np.empty(len(pairs.left), np.float32)
-    for first in range(0, len(log_odds), BATCH):
-        log_odds[first : first + BATCH] = terms_under(
-            records, weights, pairs.take(slice(first, first + BATCH)), row
-        ).sum(0)
-    return log_odds
+    return np.concatenate([terms_under(records, weights, batch, row).sum(axis=0) for batch in pairs.batches()])
 
 
 def terms_under(records: Records, weights: Weights, pairs: Pairs, row: Ints) -> Floats:

@@ -77,7 +77,7 @@ class SheetModel(LinkModel):
         learned = learn(records, links, pairs)
 
         pairs = pairs.take(_likely(links, learned.log_odds))
-        terms = terms_under(records, learned.weights, pairs, learned.row)
+        terms = np.hstack([terms_under(records, learned.weights, batch, learned.row) for batch in pairs.batches()])
         terms = with_calibration(records, pairs, terms, learned.likeliest).T
         terms[:, LINK_TERMS.index("popularity")] -= np.log(namesakes)
         graph = _graph(pairs.left, pairs.right, terms, groups.bundle)

@@ -103,5 +103,8 @@ def compare_names(names: Profiles, uses: Floats, typed: Flags, left: Ints, right
         level[:, batch] = np.where(people, _person_levels(pair), Level.MISSING)
         log_odds[batch] = list_log_odds(features, default_weights().links)
         clash[batch] = pair["conflict"][:, [Role.SUFFIX, Role.NUMBER]].any(axis=1)
-        clash[batch] |= typed[one] & typed[other] & (names.kind[one] != names.kind[other])
+        # A person is not the firm or the trust that bears their name, though the two may share an address.
+        is_body = (pair["has_role"][:, :, [Role.LEGAL, Role.GENERIC]] > 0).any(axis=(1, 2))
+        is_person = (pair["has_role"][:, :, Role.GIVEN] > 0).any(axis=1)
+        clash[batch] |= (names.kind[one] != names.kind[other]) & ((typed[one] & typed[other]) | (is_body & is_person))
     return NamePairs(level[:, place], log_odds[place], clash[place])

@@ -42,7 +42,7 @@ class Prior(NamedTuple):
 _FEW_VALUES = (0.15, 0.002, 0.01, 0.01, 0.005, 0.04)
 COLUMN_PRIORS = {
     ColumnKind.BIRTH_DATE: Prior(Style.DATE, Scope.ENTITY, 0.003, 0.01, (0.88, 0.06, 0.04, 0.01, 0.0, 0.002)),
-    ColumnKind.IDENTIFIER: Prior(Style.CODE, Scope.ENTITY, 0.01, 0.02, (0.98, 0.01, 0.002, 0.002, 0.0, 0.002)),
+    ColumnKind.IDENTIFIER: Prior(Style.CODE, Scope.ENTITY, 0.003, 0.02, (0.98, 0.01, 0.002, 0.002, 0.0, 0.002)),
     ColumnKind.EMAIL: Prior(Style.CODE, Scope.HOME, 0.15, 0.05),
     ColumnKind.PHONE: Prior(Style.CODE, Scope.HOME, 0.15, 0.1),
     ColumnKind.ADDRESS: Prior(Style.WORDS, Scope.HOME, 0.08, 0.15, (0.75, 0.08, 0.1, 0.05, 0.005, 0.015)),

@@ -14,6 +14,7 @@ from canon.models.document.sheets.names import compare_names
 from canon.names.parsed import Names
 from canon.names.profiles import Profiles, profile
 
+BATCH = 250_000
 MOST_NAME_ODDS = 3.5
 """A table that has a column of birth dates or countries is likely to hold namesakes, however rare the name."""
 
@@ -26,10 +27,14 @@ class Pairs(NamedTuple):
     level: Ints  # (fields, pairs) int8
     word: Ints  # (fields, pairs) the rarest word shared, or -1
     name_odds: Floats  # the log odds that the names alone give
-    clash: Flags  # the names have different numbers, suffixes or given types
+    clash: Flags  # the names have different numbers, suffixes or kinds
 
     def take(self, pairs: Ints | slice) -> "Pairs":
         return self._make(part[..., pairs] for part in self)
+
+    def batches(self) -> list["Pairs"]:
+        """Parts that are small enough to score at once. There is at least one."""
+        return [self.take(slice(first, first + BATCH)) for first in range(0, max(len(self.left), 1), BATCH)]
 
 
 @dataclass(frozen=True)

@@ -64,15 +64,25 @@ def _agreement(field: Field, left: Ints, right: Ints) -> tuple[int, int]:
     return int(np.count_nonzero(level <= least)), int(np.count_nonzero(level != Level.MISSING))
 
 
-def _objection(field: Field, repeats: Repeats, rng: np.random.Generator) -> str:
+def _goes_with_names(field: Field, names: Sequence[Field]) -> bool:
+    """Whether most records that share a value also share a part of the name, as with a donor's id and not a batch's."""
+    filled = np.flatnonzero(field.value >= 0)
+    first = first_by(field.value[filled], len(field.keys), filled)[field.value[filled]]
+    one, other = filled[first < filled], first[first < filled]
+    alike = np.any([(name.value[one] == name.value[other]) & (name.value[one] >= 0) for name in names], axis=0)
+    return bool(alike.mean() > 0.5)
+
+
+def _objection(field: Field, names: Sequence[Field], repeats: Repeats, rng: np.random.Generator) -> str:
     scope, filled = field.prior.scope, np.flatnonzero(field.value >= 0)
     presumed = scope == Scope.HOME or (scope == Scope.ENTITY and field.prior.style == Style.DATE)
     if len(field.keys) == len(filled) and field.prior.style == Style.CODE and not presumed:
         return SERIAL
     agreeing, pairs = _agreement(field, repeats.left, repeats.right)
     if pairs < FEWEST_PAIRS:
-        borne_out = scope != Scope.RECORD and 2 * agreeing >= pairs and (agreeing > 0 or scope == Scope.ENTITY)
-        return "" if presumed or borne_out else UNPROVEN
+        if presumed or (scope == Scope.ENTITY and _goes_with_names(field, names)):
+            return ""
+        return "" if scope == Scope.UNKNOWN and 2 * agreeing >= pairs > 0 else UNPROVEN
     chance = min(np.divide(*_agreement(field, *rng.choice(filled, (2, MOST_PAIRS)))), 0.999)
     excess = agreeing / pairs - chance
     stability = excess / (1 - chance) / repeats.same_entity
@@ -104,6 +114,6 @@ def objections(columns: Sequence[Column], names: Sequence[Field], *, chosen: boo
             found.append(f"It repeats “{twin.heading}”.")
         else:
             found.append(
-                "" if chosen else _objection(Field.of(column, column.value), repeats, np.random.default_rng(0))
+                "" if chosen else _objection(Field.of(column, column.value), names, repeats, np.random.default_rng(0))
             )
     return found
