@@ -23,9 +23,9 @@ $(INSTALLED): requirements.txt pyproject.toml
 	-$(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests/' .venv/lib canon
 	touch $@
 
-# Compile both samplers once, side by side, or every test process would do it again.
+# Compile the kernels once, side by side, or every test process would do it again.
 kernels: install
-	printf '%s\n' document paper | xargs -P 2 -I MODEL $(BIN)/python scripts/compile_kernels.py MODEL
+	printf '%s\n' document paper finder sheet | xargs -P 2 -n 1 $(BIN)/python scripts/compile_kernels.py
 
 lint: install
 	$(BIN)/ruff check

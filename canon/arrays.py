@@ -32,7 +32,7 @@ class Ragged(NamedTuple):
     @classmethod
     def from_pairs(cls, owners: Ints, values: Ints, size: int) -> "Ragged":
         """Put each value in its owner's list, keeping their order."""
-        return cls.from_lengths(np.bincount(owners, minlength=size), values[np.argsort(owners, kind="stable")])
+        return cls.from_lengths(np.bincount(owners, minlength=size), values[stable_order(owners)])
 
     @property
     def size(self) -> int:
@@ -58,6 +58,11 @@ class Ragged(NamedTuple):
     def take(self, lists: Ints) -> "Ragged":
         return Ragged.from_lengths(self.lengths[lists], self.values[self.places(lists)])
 
+    def part(self, first: int, end: int) -> "Ragged":
+        """The lists from `first` up to `end`, without a copy of their values."""
+        starts = self.starts[first : end + 1]
+        return Ragged(starts - starts[0], self.values[starts[0] : starts[-1]])
+
     def keep(self, wanted: Flags) -> "Ragged":
         """The same lists, with only the wanted values."""
         kept_before = np.concatenate([[0], np.cumsum(wanted)]).astype(np.int64)
@@ -67,6 +72,20 @@ class Ragged(NamedTuple):
 def pair_keys(left: Ints, right: Ints) -> Ints:
     """One sortable integer for each pair of non-negative int32 values."""
     return left.astype(np.int64) << 32 | right
+
+
+def stable_order(keys: Ints) -> Ints:
+    """A stable `argsort` of non-negative int32 values. NumPy sorts values several times faster than it sorts places."""
+    packed = pair_keys(keys, np.arange(len(keys)))
+    packed.sort()
+    packed &= 0xFFFFFFFF
+    return packed
+
+
+def sorted_distinct(keys: Ints) -> Ints:
+    """The same as `np.unique`, whose hash table is far slower than a sort when most keys are distinct."""
+    keys = np.sort(keys)
+    return np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
 
 
 def sum_by_pair(left: Ints, right: Ints, weights: Ints | Floats | None = None) -> tuple[Ints, Ints, Floats]:

@@ -6,13 +6,16 @@ process. So a checksum is saved beside each file, and a file that does not match
 
 import os
 import stat
+import sys
 import tempfile
 import threading
 import zlib
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numba
@@ -22,6 +25,7 @@ from canon import compiling
 
 _CACHE_FILES = "*.nb[ic]"
 _cache_folders: set[Path] = set()
+_cached_kernels: dict[str, list[Any]] = defaultdict(list)
 
 
 def njit(function: Callable[..., Any] | None = None, *, cache: bool = False, **options: Any) -> Any:
@@ -36,7 +40,40 @@ def njit(function: Callable[..., Any] | None = None, *, cache: bool = False, **o
     if (folder := Path(kernel.stats.cache_path)) not in _cache_folders:
         _delete_damaged_files(folder)
         _cache_folders.add(folder)
+    _cached_kernels[function.__module__].append(kernel)
     return kernel
+
+
+step: Any = njit(nogil=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+"""Declares a function that only kernels call and that allocates nothing. It counts no references to its arrays, which
+would take most of its time, and has no entry point for Python, which would be slow to compile."""
+
+
+def cached_kernels(module: ModuleType) -> list[Any]:
+    """The module's kernels that have a place in the cache."""
+    return _cached_kernels[module.__name__]
+
+
+def _index_files(kernel: Any) -> list[Path]:
+    module, python = kernel.__module__.rpartition(".")[2], f"py{sys.version_info.major}{sys.version_info.minor}"
+    return list(Path(kernel.stats.cache_path).glob(f"{module}.{kernel.__name__}-*.{python}*.nbi"))
+
+
+def is_compiled(kernel: Any) -> bool:
+    """Whether this process has the kernel, or the cache has an entry for it that is no older than its source."""
+    if kernel.signatures:
+        return True
+    with suppress(OSError):
+        changed = Path(kernel.py_func.__code__.co_filename).stat().st_mtime
+        return any(file.stat().st_mtime >= changed for file in _index_files(kernel))
+    return False
+
+
+def mark_compiled(kernels: list[Any]) -> None:
+    """Renew the date on the entries of kernels that have just run, as numba does not if it could use them."""
+    for kernel in kernels:
+        for file in _index_files(kernel):
+            file.touch()
 
 
 def _cached(function: Callable[..., Any], options: dict[str, Any]) -> Any:
@@ -127,7 +164,7 @@ class _LockListener(event.Listener):
         _work.depth = max(_work.depth - 1, 0)
         if _work.has_compiled and not _work.depth:
             _work.has_compiled = False
-            compiling.active.clear()
+            compiling.end()
             for folder in list(_cache_folders):
                 _save_checksums(folder)
 

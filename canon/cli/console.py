@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
@@ -24,6 +25,9 @@ def announce_compiling() -> None:
     def announce() -> None:
         compiling.active.wait()
         tell(f"{compiling.MESSAGE}.")
+        while compiling.active.is_set() and (progress := compiling.progress()):
+            print(progress, end="\r", file=sys.stderr, flush=True)
+            time.sleep(compiling.SECONDS_BETWEEN_LOOKS)
 
     if sys.stderr.isatty():
         Thread(target=announce, daemon=True).start()

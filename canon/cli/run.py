@@ -141,7 +141,7 @@ def run(
             check_no_run(out)
     reading = {"encoding": encoding, "sheet": sheet, "column": column, "header": header, "read_as": read_as}
     mentions, seed_table, texts = read_inputs(sources, seeds, documents, scheduler, finder_model, **reading)
-    start_quickly()
+    start_quickly(model)
     settings = with_own_headings(settings, mentions)
     seed_table = columns if preset else seed_table
     if earlier and Problem.pose(mentions, seed_table, texts, settings, ()).fingerprint != earlier:

@@ -230,7 +230,9 @@ def _read_regular(source: Source, layout: Layout, encoding: str, notes: Iterable
         return None
     if skipped and len(keys) > 1 and all(pc.index(table[at], layout.header[at]).as_py() >= 0 for at in (0, 1)):
         return None  # the header may be repeated
-    frame = frames.frame_from_columns(name, layout.header, table.columns, np.arange(len(table)) + skipped + 1)
+    frame = frames.frame_from_columns(
+        name, layout.header, table.combine_chunks().columns, np.arange(len(table)) + skipped + 1
+    )
     return layout.describe(frame, name, encoding, notes)
 
 

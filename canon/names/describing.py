@@ -43,7 +43,8 @@ class Described(NamedTuple):
 
 def _matches(texts: pa.Array, pattern: str, among: Flags) -> Flags:
     found = np.zeros(len(texts), np.bool_)
-    found[among] = flags(pc.match_substring_regex(texts.filter(among), pattern))
+    if among.any():  # a pattern takes a millisecond to compile
+        found[among] = flags(pc.match_substring_regex(texts.filter(among), pattern))
     return found
 
 

@@ -8,12 +8,13 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from pyarrow.csv import read_csv
 
 from canon.arrays import Flags, Floats
 from canon.names import conventions
-from canon.names.words import fold, key_of, places_in
+from canon.names.words import fold, key_of, places_in, word_index
 
 RAREST = 1e-7
 """The share of all people who are taken to bear a name that no list holds."""
@@ -30,7 +31,7 @@ class WordFacts(NamedTuple):
 
 
 @cache
-def _word_table() -> tuple[pa.Array, WordFacts]:
+def _word_table() -> tuple[pd.Index, WordFacts]:
     """The listed words and their facts, followed by the facts of any other word."""
     table = read_csv(str(files("canon.names") / "data" / "words.csv.gz"))
     female, male, family, ordinary, iberian = (
@@ -44,7 +45,7 @@ def _word_table() -> tuple[pa.Array, WordFacts]:
         ordinary=ordinary > 0,
         iberian=iberian > 0,
     )
-    return table["word"].combine_chunks().cast(pa.large_string()), facts
+    return word_index(table["word"]), facts
 
 
 def word_facts(words: Sequence[str] | pa.Array) -> WordFacts:

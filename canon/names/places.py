@@ -4,20 +4,21 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
 from canon.arrays import Ints, lookup
-from canon.names.words import places_in
+from canon.names.words import places_in, word_index
 
 FIRST_SUBDIVISION = 1000
 """A country's number is its ISO 3166-1 numeric code. Subdivisions are numbered from here."""
 
 
 @cache
-def _table() -> tuple[pa.Array, Ints]:
+def _table() -> tuple[pd.Index, Ints]:
     table = csv.read_csv(str(files("canon.names") / "data" / "places.csv.gz"))
-    return table["key"].combine_chunks().cast(pa.large_string()), table["place"].to_numpy().astype(np.int32)
+    return word_index(table["key"]), table["place"].to_numpy().astype(np.int32)
 
 
 def find_places(keys: pa.Array) -> Ints:

@@ -78,13 +78,14 @@ def writing_quality(texts: pa.Array) -> Ints:
     return 2 * mixed + flags(pc.match_substring_regex(texts, ACCENTED))
 
 
-def places_in(listed: pa.Array, keys: pa.Array) -> Ints:
-    """Each key's place in a long list of distinct texts, or -1. Only the keys are hashed, so a few cost little."""
-    encoded = keys.dictionary_encode()
-    found = pc.index_in(listed, encoded.dictionary).fill_null(-1).to_numpy()
-    place = np.full(len(encoded.dictionary), -1)
-    place[found[found >= 0]] = np.flatnonzero(found >= 0)
-    return place[encoded.indices.to_numpy()]
+def places_in(listed: pd.Index, keys: pa.Array) -> Ints:
+    """Each key's place in an index that `word_index` made, or -1."""
+    return listed.get_indexer(word_index(keys))
+
+
+def word_index(words: pa.Array | pa.ChunkedArray) -> pd.Index:
+    """An index of distinct texts keeps its hash table, so looking up a few keys costs little, however long it is."""
+    return pd.Index(words.to_numpy(zero_copy_only=False), object)
 
 
 def mapped(keys: pa.Array, mapping: Mapping[str, float], dtype: type) -> NDArray[Any]:

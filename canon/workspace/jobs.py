@@ -80,8 +80,10 @@ class Job:
             return Status("running" if alive else "failed", error=str(error))
         if saved["state"] == "running" and not alive:
             saved |= {"state": "failed", "error": self._cause_of_death()}
-        elif saved["state"] == "running" and (self.folder / COMPILING).exists():
-            saved["message"] = compiling.MESSAGE
+        elif saved["state"] == "running":
+            with suppress(OSError):
+                progress = (self.folder / COMPILING).read_text()
+                saved["message"] = f"{compiling.MESSAGE} ({progress})" if progress else compiling.MESSAGE
         return Status(**saved)
 
     @property

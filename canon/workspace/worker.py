@@ -17,8 +17,6 @@ from canon.errors import CanonError
 from canon.workspace.disk import reporting_full_disk
 from canon.workspace.jobs import COMPILING, Job
 
-SECONDS_BETWEEN_LOOKS = 0.5
-
 
 def perform(work: str, job: Job) -> None:
     """Do the work and record how it ended."""
@@ -41,10 +39,10 @@ def perform(work: str, job: Job) -> None:
 
 def _flag_compiling(folder: Path) -> None:
     while compiling.active.wait():
-        with suppress(OSError):
-            (folder / COMPILING).touch()
         while compiling.active.is_set():
-            time.sleep(SECONDS_BETWEEN_LOOKS)
+            with suppress(OSError):
+                (folder / COMPILING).write_text(compiling.progress())
+            time.sleep(compiling.SECONDS_BETWEEN_LOOKS)
         with suppress(OSError):
             (folder / COMPILING).unlink()
 

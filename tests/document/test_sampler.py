@@ -18,7 +18,7 @@ GROUPS = 6
 def invent(seed, seeds=(), apart=(), must_link=()):
     """Six groups with random links, and two columns of three values, the first two of which are near each other."""
     rng = np.random.default_rng(seed)
-    targets = [[dict(must_link)[g]] if g in dict(must_link) else [-1, *range(max(g - 3, 0), g)] for g in range(GROUPS)]
+    targets = [[dict(must_link)[g]] if g in dict(must_link) else [*range(max(g - 3, 0), g), -1] for g in range(GROUPS)]
     probability = np.concatenate([rng.dirichlet(np.full(len(own), 3)) for own in targets]).astype(np.float32)
     barred = [[b if a == g else a for a, b in apart if g in (a, b)] for g in range(GROUPS)]
     links = sampler.Links(

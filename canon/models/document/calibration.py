@@ -80,8 +80,13 @@ def calibration_features(study: Study, graph: Graph, row: Ints, share: Floats) -
         _strongest(graph.group[within], graph.log_odds[within], groups.size),
         _strongest(graph.group[~within], graph.log_odds[~within], groups.size),
     ]
-    of_names, of_rows = (np.array(own, np.float32).T for own in (_of_names(study), _of_rows(study, graph, row, size)))
-    return np.hstack([of_names[name], of_rows[row], np.array(of_groups, np.float32).T])
+    # Each feature is written as one line, which is quicker than filling a column.
+    columns = [(own, name) for own in _of_names(study)] + [(own, row) for own in _of_rows(study, graph, row, size)]
+    features = np.empty((len(columns) + len(of_groups), groups.size), np.float32)
+    for line, (values, owner) in zip(features, columns, strict=False):
+        np.take(values.astype(np.float32), owner, out=line, mode="wrap")  # the default mode copies
+    np.stack(of_groups, out=features[len(columns) :], casting="unsafe")
+    return features.T
 
 
 def calibrated(share: Floats, output: Floats) -> Floats:

@@ -10,13 +10,14 @@ UNCONFIRMED = 0.05
 """The weight of a lone word that no fuller name of its row shows. It is often a nickname or a slip."""
 
 
-@njit(cache=True, nogil=True)
+@njit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 def _names_by_row(row: Ints, name: Ints, weight: Ints, rows: int, names: int) -> tuple[Ints, Ints]:
     """Each row's distinct names. Returns where each row's start, and (pairs, 2) a name and its mentions in that row."""
     starts = np.zeros(rows + 2, np.int32)
     for r in row:
         starts[r + 2] += r >= 0
-    starts = np.cumsum(starts)
+    for r in range(rows):
+        starts[r + 2] += starts[r + 1]
     pairs = np.empty((len(row), 2), np.int32)
     for group, r in enumerate(row):  # a counting sort, which leaves the start of row r in starts[r]
         if r >= 0:

@@ -3,10 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
+from math import log
 
 import numpy as np
 
-from canon.arrays import Flags, Floats, Ints, Ragged, first_by
+from canon.arrays import Floats, Ints, Ragged, first_by
 from canon.models.constraints import Bundles
 from canon.models.document.grouping import Groups
 from canon.models.document.network import FACTORS, IN_FACTOR, Network
@@ -55,26 +57,24 @@ class Graph:
         return Links(starts, target, odds, groups.is_seed, *Ragged.from_pairs(*barred.T, groups.size))
 
 
-def _weigh(study: Study, network: Network, log_namesakes: float, names: tuple[int, int]) -> tuple[np.ndarray, Floats]:
+def _likely_options(
+    study: Study, network: Network, namesakes: float, names: tuple[int, int]
+) -> tuple[np.ndarray, Floats]:
     """The options of a run of names that are likely enough to keep, and their terms."""
     features, options, situation = list_options(study.scopes, study.pairs, *names)
     situation *= network(features)[options["pair"]]
     terms = situation @ IN_FACTOR
-    terms[:, FACTORS.index("popularity")] -= log_namesakes * _NAMESAKE_POWER[options["first"] // study.groups.size]
+    terms[:, FACTORS.index("popularity")] -= log(namesakes) * _NAMESAKE_POWER[options["first"] // study.groups.size]
     odds = np.exp(np.minimum(terms @ np.ones(len(FACTORS), np.float32), 60))
     group = options["group"] - study.scopes.name_starts[names[0]]
     least = max(LEAST_SHARE[1], LEAST_SHARE[0] * (1 - FULL_GRAPH / study.groups.size) ** 3)
-    kept: Flags = odds > least * (1 + np.bincount(group, odds))[group]
-    return options[kept], terms[kept]
+    kept = np.flatnonzero(odds > least * (1 + np.bincount(group, odds))[group])
+    return options.take(kept), terms.take(kept, axis=0)
 
 
-def build_graph(study: Study, network: Network, namesakes: float) -> Graph:
-    """`namesakes` divides the odds of links between subjects, and less so of those within one."""
-    weigh = partial(_weigh, study, network, float(np.log(namesakes)))
-    with ThreadPoolExecutor(2) as threads:
-        options, terms = map(
-            np.concatenate, zip(*threads.map(weigh, split_names(study.scopes, study.pairs)), strict=True)
-        )
+def _link_names(study: Study, network: Network, namesakes: float, names: tuple[int, int]) -> Graph:
+    """The links of the groups of a run of names."""
+    options, terms = _likely_options(study, network, namesakes, names)
     most = int(np.clip(MOST_TARGETS[1] * FULL_GRAPH // study.groups.size, *MOST_TARGETS))
     taken = np.minimum(options["count"], most)
     option = np.repeat(np.arange(len(options), dtype=np.int32), taken)
@@ -85,4 +85,18 @@ def build_graph(study: Study, network: Network, namesakes: float) -> Graph:
     target = study.scopes.members[first + ((turn + phase) * count / taken[option]).astype(np.int64)]
     log_odds = (terms.sum(axis=1) - np.log(taken, dtype=np.float32))[option]
     log_odds[study.groups.is_seed[group] | study.groups.is_seed[target]] += LOG_SEED_ODDS
+    return Graph(group, target, log_odds, option, terms)
+
+
+def build_graph(study: Study, network: Network, namesakes: float) -> Graph:
+    """`namesakes` divides the odds of links between subjects, and less so of those within one."""
+    link = partial(_link_names, study, network, namesakes)
+    with ThreadPoolExecutor(2) as threads:
+        parts = list(threads.map(link, split_names(study.scopes, study.pairs)))
+    earlier_options = accumulate((len(part.terms) for part in parts), initial=0)
+    columns = [
+        (part.group, part.target, part.log_odds, part.option + earlier, part.terms)
+        for part, earlier in zip(parts, earlier_options, strict=False)
+    ]
+    group, target, log_odds, option, terms = map(np.concatenate, zip(*columns, strict=True))
     return Graph(group, target, log_odds, option, terms)

@@ -1,6 +1,7 @@
 """Groups: the uses of one spelling in one passage, which always share a row."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ class Groups:
     def size(self) -> int:
         return len(self.spelling)
 
-    @property
+    @cached_property
     def is_seed(self) -> Flags:
         return (self.mentions == 0) & (self.document < 0)
 

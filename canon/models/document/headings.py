@@ -1,6 +1,7 @@
 """What a seed column's heading and words say about it."""
 
 from collections.abc import Container
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -60,14 +61,23 @@ def _usual_place(words: list[str]) -> float:
     return float(np.mean(places)) if places else np.nan
 
 
-def _holds_whole_names(cells: list[str], is_only_column: bool) -> bool:
-    names = Parser().parse(cells, np.zeros(len(cells), np.int8))
+def _parse_cells(columns: list[list[str]], kind: int) -> list[Names]:
+    """Each column's cells as names of this kind. They are parsed together, as each call has a fixed cost."""
+    cells = [cell for column in columns for cell in column]
+    names, ends = Parser().parse(cells, np.full(len(cells), kind)), np.cumsum([0, *map(len, columns)])
+    return [names.take(np.arange(first, end)) for first, end in pairwise(ends)]
+
+
+def _holds_whole_names(cells: list[str], names: Names, is_only_column: bool) -> bool:
     given, family = (np.unique(names.tokens.owners[names.role == role]) for role in (Role.GIVEN, Role.FAMILY))
     spelt_out = np.array([len(cell) > 2 or is_only_column for cell in cells], np.bool_)  # 李华 may be a given name
     return 2 * spelt_out[np.intersect1d(given, family)].sum() > len(cells)
 
 
-def _column(corpus: Corpus, number: int, readings: list[Names], given_kinds: Ints) -> Column:
+def _column(
+    corpus: Corpus, number: int, readings: list[Names], given_kinds: Ints, untyped: Names, as_people: Names
+) -> Column:
+    """`untyped` and `as_people` are two readings of the column's filled cells."""
     texts = [row[number] for row in corpus.seeds.rows]
     filled = [text for text in texts if text]
     cells = split_keys(texts)
@@ -87,8 +97,8 @@ def _column(corpus: Corpus, number: int, readings: list[Names], given_kinds: Int
         cells,
         kinds,
         float(places.mean()) if len(places) else _usual_place(sorted(words)),
-        Parser().parse(filled, np.full(len(filled), -1)).kind,
-        _holds_whole_names(filled, len(corpus.seeds.columns) == 1),
+        untyped.kind,
+        _holds_whole_names(filled, as_people, len(corpus.seeds.columns) == 1),
     )
 
 
@@ -101,4 +111,6 @@ def describe_columns(corpus: Corpus, kinds: Ints) -> list[Column]:
     texts = [corpus.spellings[i] for i in sample.tolist()]
     # Read as a person's name, HMS Valiant has three initials and no word HMS.
     readings = [Parser().parse(texts, own) for own in (kinds[sample], np.full(len(texts), Kind.OTHER))]
-    return [_column(corpus, c, readings, kinds[sample]) for c in range(len(corpus.seeds.columns))]
+    filled = [[text for text in column if text] for column in zip(*corpus.seeds.rows, strict=True)]
+    parsed = zip(_parse_cells(filled, -1), _parse_cells(filled, Kind.PER), strict=True)
+    return [_column(corpus, c, readings, kinds[sample], *cells) for c, cells in enumerate(parsed)]

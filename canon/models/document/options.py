@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
-from canon.jit import njit
+from canon.jit import njit, step
 from canon.models.document.grouping import Groups
 from canon.models.document.pairs import MOST_USES, Pairs, is_bearer
 from canon.names.parsed import Kind
@@ -128,7 +128,7 @@ class Scopes(NamedTuple):
         return scopes._replace(recurrence=recurrence.astype(np.float32, "C"), breadth=breadth.astype(np.float32, "C"))
 
 
-@njit(cache=True, nogil=True)
+@step
 def _bisect(values: Ints, low: int, high: int, wanted: int) -> int:
     while low < high:
         middle = (low + high) >> 1

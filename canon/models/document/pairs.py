@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
+from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys, sorted_distinct
 from canon.models.document.statements import STATEMENTS, Statements
 from canon.names.compare import compare, feature
 from canon.names.index import Keys, NameIndex, alike_within, name_keys
@@ -152,7 +152,7 @@ def find_pairs(
     said = pair_keys(np.maximum(stated.one, stated.other), np.minimum(stated.one, stated.other))
     far = np.concatenate([pair_keys(every, every), pair_keys(nearest.owners, nearest.values), said[stated.is_alias]])
 
-    pairs = np.unique(np.concatenate([far, beside]))
+    pairs = sorted_distinct(np.concatenate([far, beside]))
     short, full = (pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32)
     allowed = (names.kind[short] == names.kind[full]) | ~(typed[short] & typed[full])
     lookup, short, full = pd.Index(pairs[allowed]), short[allowed], full[allowed]

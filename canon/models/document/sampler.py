@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from canon.arrays import Flags, Floats, Ints
-from canon.jit import njit
+from canon.jit import njit, step
 
 Records = NDArray[Any]
 
@@ -40,6 +40,7 @@ GROUP = _record(
     previous_sibling="i4",
     node="i4",  # this and `seeds` belong to the row that the group numbers
     seeds="i4",
+    link_probability="f4",  # of the link that it has
     visit_rate="f4",  # the chance that a sweep redraws its link
 )
 NODE = _record(value="i4", count="i4", next="i4")
@@ -52,7 +53,7 @@ class Links(NamedTuple):
 
     starts: Ints  # (groups + 1,) int64
     target: Ints  # int32, each earlier than its group
-    probability: Floats  # float32, above 0; a group's add up to 1, and include the link to -1 if there are several
+    probability: Floats  # float32, above 0; a group's add up to 1, and end with the link to -1 if there are several
     is_seed: Flags  # (groups,) two seeds never share a row
     apart_starts: Ints  # (groups + 1,) int64, into `apart`
     apart: Ints  # int32: the groups that a group cannot share a row with, listed on both sides
@@ -77,13 +78,8 @@ class Forest(NamedTuple):
     @classmethod
     def empty(cls, cells: Cells, random: int) -> "Forest":
         groups = np.full(len(cells.starts) - 1, -1, GROUP)
-        groups["seeds"], groups["visit_rate"] = 0, 1
+        groups["seeds"], groups["link_probability"], groups["visit_rate"] = 0, 1, 1
         return cls(groups, np.zeros(len(cells.shown) + 1, NODE), np.array([(-1, 0, 0, random, 0)], TOTALS))
-
-
-# Inner steps allocate nothing, and reference counts on their many arrays would take most of their time.
-_BARE: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-step: Any = njit(nogil=True, error_model="numpy", **_BARE)
 
 
 @step
@@ -226,6 +222,14 @@ def _joining_gain(links: Links, cells: Cells, forest: Forest, g: int, antecedent
 
 
 @step
+def _choose(links: Links, forest: Forest, g: int, choice: int, gain: float) -> None:
+    """Note in the log density that a group takes another of its links, by which the rows' log weight gains so much."""
+    group = forest.groups[g]
+    forest.totals[0].log_density += gain + log(np.float64(links.probability[choice]) / group.link_probability)
+    group.link_probability = links.probability[choice]
+
+
+@step
 def _metropolis(links: Links, cells: Cells, forest: Forest, g: int, counts: Ints) -> None:
     """Propose a link by its own probability, and accept it by what it does to the rows."""
     choice, left = links.starts[g], _uniform(forest) - links.probability[links.starts[g]]
@@ -233,42 +237,39 @@ def _metropolis(links: Links, cells: Cells, forest: Forest, g: int, counts: Ints
         choice += 1
         left -= links.probability[choice]
     old, new = np.int64(forest.groups[g].antecedent), np.int64(links.target[choice])
-    if new == old:
-        return
-    if new < 0 or forest.groups[new].row != forest.groups[g].row:
+    change, accepted = 0.0, True
+    if new != old and (new < 0 or forest.groups[new].row != forest.groups[g].row):
         _link(links, cells, forest, g, np.int64(-1))
         change = _joining_gain(links, cells, forest, g, new, counts)
         change -= _joining_gain(links, cells, forest, g, old, counts)
-        if log(_uniform(forest)) < change:
-            forest.totals[0].log_density += change
-        else:
-            new = old
-    _link(links, cells, forest, g, new)
+        accepted = log(_uniform(forest)) < change
+    if accepted:
+        _choose(links, forest, g, choice, change)
+    if new != old:
+        _link(links, cells, forest, g, new if accepted else old)
 
 
 @step
 def _gibbs(links: Links, cells: Cells, forest: Forest, g: int, counts: Ints) -> None:
-    """Draw a link from its exact conditional distribution, by the Gumbel-max trick."""
+    """Draw a link from its exact conditional distribution: the one with the largest weight over an exponential draw."""
     old = np.int64(forest.groups[g].antecedent)
     _link(links, cells, forest, g, np.int64(-1))
-    new, new_gain, old_gain, top = old, 0.0, 0.0, -inf
+    best, best_gain, old_gain, top = links.starts[g], 0.0, 0.0, -inf
+    row, gain, bar = -2, 0.0, 0.0
     for choice in range(links.starts[g], links.starts[g + 1]):
         target = np.int64(links.target[choice])
-        gain = _joining_gain(links, cells, forest, g, target, counts)
-        score = gain + log(links.probability[choice]) - log(-log(_uniform(forest)))
+        if (target_row := forest.groups[target].row if target >= 0 else -1) != row:
+            row, gain = target_row, _joining_gain(links, cells, forest, g, target, counts)
+            bar = exp(top - gain)
         old_gain = gain if target == old else old_gain
-        if score > top:
-            new, new_gain, top = target, gain, score
-    forest.totals[0].log_density += new_gain - old_gain
-    _link(links, cells, forest, g, new)
-
-
-@step
-def _log_link(links: Links, forest: Forest, g: int) -> float:
-    chance = 0.0
-    for choice in range(links.starts[g], links.starts[g + 1]):
-        chance += links.probability[choice] * (links.target[choice] == forest.groups[g].antecedent)
-    return log(chance)
+        uniform = _uniform(forest)
+        # The draw, -log(uniform), is at least 1 - uniform, which rules most links out without a logarithm.
+        if links.probability[choice] > bar * (1 - uniform):
+            ratio = links.probability[choice] / -log(uniform)
+            if ratio > bar:
+                best, best_gain, top, bar = choice, gain, gain + log(ratio), ratio
+    _choose(links, forest, g, best, best_gain - old_gain)
+    _link(links, cells, forest, g, np.int64(links.target[best]))
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -287,16 +288,14 @@ def sweep(links: Links, cells: Cells, forest: Forest, gibbs_rate: float) -> tupl
             target = np.int64(links.target[links.starts[g]])
             totals.log_density += _joining_gain(links, cells, forest, g, target, counts)
             _link(links, cells, forest, g, target)
-        totals.log_density += _log_link(links, forest, g)
+        _choose(links, forest, g, links.starts[g + 1] - 1, 0.0)
     for g in range(len(groups)):
         if links.starts[g + 1] - links.starts[g] > 1 and _uniform(forest) < groups[g].visit_rate:
-            totals.log_density -= _log_link(links, forest, g)
             # A Metropolis step would leave a group alone for long if its likely links all met a weak conflict.
             if (is_first and cells.starts[g + 1] > cells.starts[g]) or _uniform(forest) < gibbs_rate:
                 _gibbs(links, cells, forest, g, counts)
             else:
                 _metropolis(links, cells, forest, g, counts)
-            totals.log_density += _log_link(links, forest, g)
     return totals.log_density, totals.rows
 
 

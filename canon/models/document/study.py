@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Floats, Ints, Ragged, lookup, sum_by_pair
+from canon.arrays import Floats, Ints, Ragged, lookup, stable_order, sum_by_pair
 from canon.corpus.encoding import Corpus
 from canon.models.constraints import Bundles
 from canon.models.document.grouping import Groups, make_groups
@@ -85,7 +85,7 @@ def study_corpus(corpus: Corpus, bundles: Bundles, parser: Parser, parsed: Names
 
     # A name's groups that have something to go by come first, so that the others can follow them.
     turn = np.where(groups.is_seed, 0, np.where(groups.bundle >= 0, 1, 3 - beside_fuller))
-    order = np.argsort(name.astype(np.int64) * 4 + turn, kind="stable")
+    order = stable_order(4 * name + turn)
     groups = groups.reordered(order)
     if corpus.whole and corpus.whole.context is not None:
         scopes = Scopes.in_block(groups, name[order], pairs.names, corpus.whole.context)

@@ -42,7 +42,7 @@ def read_surroundings(corpus: Corpus, mentions: int | None = None) -> Surroundin
     is_word = np.array(list(map(bool, words)), np.bool_)[term]
     bags, first = [], 0
     for texts, document in sources:
-        part, first = text.places.take(np.arange(first, first + len(texts))), first + len(texts)
+        part, first = text.places.part(first, first + len(texts)), first + len(texts)
         kept = part.keep(is_word[part.values])
         bags.append((document[kept.owners], term[kept.values]))
     return Surroundings(bags, None if corpus.texts is None else Tokens(part, text.forms), words)

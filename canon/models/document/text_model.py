@@ -16,6 +16,7 @@ from canon.models.document.chain import LinkModel
 from canon.models.document.conflicts import conflict_cells
 from canon.models.document.graph import build_graph
 from canon.models.document.network import FACTORS, Weights
+from canon.models.document.options import BATCH_WORK
 from canon.models.document.study import study_corpus
 from canon.models.document.teaching import taught_network
 
@@ -33,13 +34,17 @@ class TextModel(LinkModel):
         cells = conflict_cells(self.study.pairs.names, self.study.scopes.name)
         super().__init__(reading, self.study.groups, graph, cells, bundles)
 
-    def calibration_features(self, table: Sample, share: Floats) -> Floats:
+    def _features_of_all_groups(self, table: Sample, share: Floats) -> Floats:
         every = np.ones(self.groups.size)
         every[self.shown] = share
-        return calibration_features(self.study, self.graph, self.rows_with_seeds(table), every)[self.shown]
+        return calibration_features(self.study, self.graph, self.rows_with_seeds(table), every)
+
+    def calibration_features(self, table: Sample, share: Floats) -> Floats:
+        return self._features_of_all_groups(table, share)[self.shown]
 
     def calibration(self, table: Sample, share: Floats) -> Floats:
-        output = self.weights.calibration(self.calibration_features(table, share))[:, 0]
+        batches = np.array_split(self._features_of_all_groups(table, share), 1 + self.groups.size // BATCH_WORK)
+        output = np.concatenate([self.weights.calibration(batch)[:, 0] for batch in batches])[self.shown]
         return log_odds(calibrated(share, output)) - log_odds(share)
 
     def fitted(self, table: Sample) -> Mapping[str, NDArray[Any]]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from canon.arrays import Floats, Ints
-from canon.jit import njit
+from canon.jit import njit, step
 
 _BINS = 64
 
@@ -58,7 +58,7 @@ def nearest_documents(
     return found, other[:end], similarity[:end]
 
 
-@njit(cache=True, nogil=True)
+@step
 def _bar(one: int, other: int, least: float, doubt: float, most: int) -> float:
     """The summed similarity that joins two sets of documents. A mean over few pairs must be higher."""
     return one * min(other, most) * (least + doubt / max(one * other, 1) ** 0.25)
