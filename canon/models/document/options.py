@@ -82,7 +82,7 @@ class Scopes(NamedTuple):
     @classmethod
     def of(cls, groups: Groups, name: Ints, names: Profiles, topics: Ints) -> "Scopes":
         """`groups` are in order of `name`. `topics` has each group's broad and narrow topic."""
-        topic = np.vstack([np.zeros(groups.size), topics.T]).astype(np.int32)
+        topic = np.vstack([np.zeros(groups.size), topics.T]).astype(np.int32, "C")
         passages = Ragged.from_pairs(groups.passage, np.arange(groups.size), int(groups.passage.max()) + 1)
         opener = np.maximum(first_by(groups.passage, passages.size), 0)
         members = [np.argsort(pair_keys(name, own + 1), kind="stable") for own in topic]
