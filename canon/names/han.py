@@ -9,6 +9,7 @@ from typing import NamedTuple
 from canon.hanzi import HAN
 from canon.names import conventions
 from canon.names.parsed import Kind, Role, Word
+from canon.names.places import places_of_two_characters
 from canon.names.words import ANY_HAN, key_of, simplified_characters
 
 UNSPACED_CHARACTER = r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]"
@@ -172,7 +173,7 @@ def _thing_word(form: str) -> Word:
 
 
 def _cut(run: str) -> list[str]:
-    """Cut a run into words. Its legal form and its head come off first, as the segmenter keeps famous names whole."""
+    """Cut a run into words. Legal form, head and place come off first, as the segmenter keeps famous names whole."""
     plain = simplified_characters(run)
     for names in ("organisation.legal_forms",), ("organisation.heads", "place.heads"):
         found = _ending(*names).search(plain)
@@ -180,6 +181,8 @@ def _cut(run: str) -> list[str]:
             return [*(_cut(run[: found.start()]) if found.start() else []), run[found.start() :]]
     if len(run) <= 2 or not ANY_HAN.search(run):
         return [run]
+    if len(run) > 3 and plain[:2] in places_of_two_characters():
+        return [run[:2], *_cut(run[2:])]
     import rjieba
 
     return [run[start:end] for _, start, end in rjieba.tokenize(plain)]

@@ -6,6 +6,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from canon.arrays import Ints, lookup
@@ -25,3 +26,10 @@ def find_places(keys: pa.Array) -> Ints:
     """The place that each text names, or -1. A text is the keys of a name's words, with nothing between them."""
     known, places = _table()
     return lookup(places, places_in(known, keys))
+
+
+@cache
+def places_of_two_characters() -> frozenset[str]:
+    """The Chinese names, such as 北京, that often open the name of an organisation."""
+    known = _table()[0]
+    return frozenset(known.filter(pc.match_substring_regex(known, r"^\p{Han}{2}$")).to_pylist())

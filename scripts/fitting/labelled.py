@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from fitting.examples import Examples, make_examples
-from fitting.invented.corpora import invented_archive, invented_corpora
+from fitting.invented.corpora import invented_archive, invented_corpora, invented_institutions
 
 Labelled = tuple[pd.DataFrame, pd.DataFrame | None]
 
@@ -70,6 +70,7 @@ def _corpora(data: Path, name: str) -> Iterator[tuple[float, Labelled]]:
     elif name == "invented archive":
         yield from ((1.0, (invented_archive(size, seed=size), None)) for size in (150, 600, 4000))
         yield from ((4.0, (invented_archive(2 + seed % 8, seed), None)) for seed in range(32))
+        yield from ((6.0, (invented_institutions(size, seed=size), None)) for size in (60, 200, 600))
     elif name == "en-docred":
         yield from ((1.0, corpus) for corpus in _introductions(data / "spans" / "en-docred.jsonl"))
     elif name == "sanctions":

@@ -9,13 +9,14 @@ from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys, sorte
 from canon.models.document.statements import STATEMENTS, Statements
 from canon.names.compare import compare, feature
 from canon.names.index import Keys, NameIndex, alike_within, name_keys
-from canon.names.parsed import Role
+from canon.names.parsed import Kind, Role
 from canon.names.profiles import IS_KEYED, Profiles
 
 FULL_SEARCH = 20_000
 """Up to this many names, the search uses letter n-grams and its greatest limit and reach. Past it, both shrink."""
 LIMIT, REACH = (3, 12), (24, 200)
-FULL = 10
+FULL, FULL_THING = 10, 0.5
+"""What a second word adds to a name's place in the order: for a person, more than any number of uses could."""
 MOST_USES = 500
 """Counts enter the features no higher than they commonly were in training."""
 CORPUS_FEATURES = ("identical", "short uses", "full uses", "both repeated", "scanning errors", "core uses")
@@ -49,13 +50,16 @@ def fullness(names: Profiles) -> Floats:
 def rank_names(spellings: Profiles, spelling: Ints, uses: Ints | None = None) -> tuple[Profiles, Ints, Floats]:
     """Merge the spellings that parse alike, and order the names so that each can stand for those before it.
 
-    The fuller come first, but a much used full name may pass a rare longer one. `spelling` has an entry for each
+    The fuller come first, but a much used name may pass a rare longer one, unless it is a person's lone name.
+    `spelling` has an entry for each
     group. Returns the names, each spelling's name, and each name's uses.
     """
     name, distinct = pd.factorize(spellings.identity)
     first, used = first_by(name, len(distinct)), np.bincount(name[spelling], uses, len(distinct))
     detail = fullness(spellings)[first]
-    order = np.argsort(-detail - np.where(detail > FULL, 0.8, 0.05) * np.log1p(used), kind="stable")
+    is_person = spellings.kind[first] == Kind.PER
+    detail = np.where(is_person | (detail < FULL), detail, np.minimum(detail - FULL, 2) + detail / 100 + FULL_THING)
+    order = np.argsort(-detail - np.where(is_person & (detail < FULL), 0.05, 0.8) * np.log1p(used), kind="stable")
     return spellings.take(first[order]).with_spread(), np.argsort(order).astype(np.int32)[name], used[order]
 
 

@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 from fitting.invented.people import People
-from fitting.invented.stock import ALIAS_WORDS, LIST_WORDS, OFFICES, SALUTATIONS, Family
+from fitting.invented.stock import (
+    ALIAS_WORDS,
+    BODIES,
+    LEGAL_FORMS,
+    LIST_WORDS,
+    OFFICES,
+    OPENERS,
+    SALUTATIONS,
+    TRADES,
+    Family,
+)
 from fitting.invented.things import Things
 
 
@@ -113,4 +123,24 @@ def invented_archive(documents: int, seed: int) -> pd.DataFrame:
                 ] * inventor.randrange(1, 6)
                 named += [(name, full) for name in names] + [(name, name) for name in inventor.some(own, 0.12)]
         lines += [(str(document), name, "PER", entity) for name, entity in named]
+    return pd.DataFrame(lines, columns=["doc_id", "mention", "type", "gold_entity"])
+
+
+def invented_institutions(documents: int, seed: int) -> pd.DataFrame:
+    """News of well-known bodies, whose short names also occur inside the rare names of other things."""
+    inventor = Inventor(seed)
+    short = [
+        inventor.choice([inventor.word(), inventor.word()[:3].upper(), inventor.choice(BODIES)]) for _ in range(40)
+    ]
+    short = list(dict.fromkeys(short))
+    formal = {name: f"{name} {inventor.choice(inventor.choice(LEGAL_FORMS))}" for name in short[1::3]}
+    lines = []
+    for document in range(documents):
+        for name in dict.fromkeys(inventor.common(short) for _ in range(4)):
+            longer = [f"{name} {inventor.choice(TRADES)} {inventor.choice(BODIES)}", f"{inventor.word()} {name}"]
+            longer += [f"{name} {inventor.common(short)}", f"{name} and {inventor.common(short)}"]
+            longer.append(f"{inventor.choice(OPENERS)} {name}{inventor.choice(['ian', 'ional'])} Committee")
+            named = [(name, name), *((own, own) for own in inventor.some(longer, 0.015))]
+            named += [(own, name) for own in inventor.some([formal[name]] if name in formal else [], 0.1)]
+            lines += [(str(document), mention, "ORG", entity) for mention, entity in named]
     return pd.DataFrame(lines, columns=["doc_id", "mention", "type", "gold_entity"])
