@@ -6,11 +6,10 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
 from canon.arrays import Ints, lookup
-from canon.names.words import places_in, word_index
+from canon.names.words import ANY_HAN, places_in, word_index
 
 FIRST_SUBDIVISION = 1000
 """A country's number is its ISO 3166-1 numeric code. Subdivisions are numbered from here."""
@@ -31,5 +30,4 @@ def find_places(keys: pa.Array) -> Ints:
 @cache
 def places_of_two_characters() -> frozenset[str]:
     """The Chinese names, such as 北京, that often open the name of an organisation."""
-    known = _table()[0]
-    return frozenset(known.filter(pc.match_substring_regex(known, r"^\p{Han}{2}$")).to_pylist())
+    return frozenset(key for key in _table()[0] if len(key) == 2 and ANY_HAN.match(key))
