@@ -1,5 +1,7 @@
 import pandas as pd
 
+from canon.models.document.settings import DocumentSettings
+from canon.sampling.settings import Settings
 from canon.workspace import intake
 
 LETTER = "Dr. Ida Marsh wrote to Mr. Colm Reyes on Friday. Reyes did not answer."
@@ -34,3 +36,12 @@ def test_the_words_next_to_a_name_are_the_ones_shown(workspace, open_page):
     project.add_data(pd.DataFrame({"mention": "Ida Marsh", "left": before}))
     shown = open_page("data", project).app.dataframe[0].value["left"].tolist()
     assert shown == ["…the chair thanked", "…" + "甲" * 8 + "主席感谢", "Dear", ""]
+
+
+def test_an_evidence_column_is_forgotten_with_the_data_that_had_it(workspace, open_page):
+    project = workspace.create("Members")
+    project.add_data(pd.DataFrame({"mention": ["Ida Marsh", "Colm Reyes"], "Zip": ["04917", "12851"], "Fee": "5"}))
+    project.runs.configure(Settings(DocumentSettings(evidence=["Zip"])))
+    assert "only the names count" in open_page("data", project, tab="evidence").app.pills[0].label
+    project.add_data(pd.DataFrame({"mention": ["Ida Marsh"], "Town": "Tarn Ridge"}), replace=True)
+    assert project.runs.settings.model.evidence is None

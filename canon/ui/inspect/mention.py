@@ -22,7 +22,7 @@ MOST_ALTERNATIVES = 5
 _STEP_NOTES = {
     evidence.OTHERS: "what changes when it is weighed against every other row, with all the mentions at once",
     evidence.LIMIT: "the most that the factors alone may claim",
-    evidence.CALIBRATION: "the calibration, from how often Canon was right in cases like it that people checked",
+    evidence.CALIBRATION: "the calibration, from how often Canon was right in like cases whose answers were known",
 }
 
 
@@ -50,9 +50,10 @@ def show(focus: Focus, mention: int) -> None:
         other = pick_row(focus, "Or another row")
     with right:
         _evidence(focus, mention, option)
+    chosen = other or ("" if option is None else option["entity"])
+    actions(focus, mention, current, chosen)
     if used_columns(explorer.result):
-        _records(focus, mention, other or ("" if option is None else option["entity"]))
-    actions(focus, mention, current, other or ("" if option is None else option["entity"]))
+        _records(focus, mention, chosen)
 
 
 def _choose(options: pd.DataFrame, current: str) -> pd.Series | None:

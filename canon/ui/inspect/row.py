@@ -74,7 +74,6 @@ def _actions(focus: Focus, entity: str, is_seed: bool) -> None:
                 shell.attempt, focus.project.promote, entity, notice="Saved in the seeds for the next run"
             ),
         )
-        shell.link_to("profile", "Profile", ":material/badge:", entity=entity)
         st.button(
             "Junk",
             key=f"junk {entity}",
@@ -83,6 +82,7 @@ def _actions(focus: Focus, entity: str, is_seed: bool) -> None:
             help="This row is not an entity. Its mentions get no row.",
             on_click=lambda: focus.decide(decisions.mark_junk, focus.explorer.mentions(entity)),
         )
+        shell.link_to("profile", "Profile", ":material/badge:", entity=entity)
 
 
 @st.dialog("Rename the row")

@@ -12,6 +12,7 @@ from canon.ui.inspect.focus import Focus, look_at
 from canon.ui.text import letter_widths
 from canon.workspace.explore import SURE as BY_SURENESS
 from canon.workspace.explore import Page
+from canon.workspace.records import used_columns
 from canon.workspace.wording import count, percent
 
 PAGE_ROWS, ROWS_IN_VIEW = 50, 18
@@ -64,7 +65,7 @@ def show(focus: Focus) -> list[str]:
             args=(None,),
         )
     by, descending = st.session_state.get(_ORDER, ("mention_count", True))
-    columns = focus.explorer.columns_of.get(kind, [])
+    columns = _shown_columns(focus, kind)
     if by not in (*_OWN_COLUMNS, *columns):
         by, descending = "mention_count", True
     found = focus.explorer.find(text, only=only, by=by, descending=descending)
@@ -90,6 +91,13 @@ def show(focus: Focus) -> list[str]:
         "★ Seed",
     )
     return ticked if len(ticked) > 1 else [focus.entity or page.rows["entity"].iat[0]]
+
+
+def _shown_columns(focus: Focus, kind: str) -> list[str]:
+    """A spreadsheet's evidence columns come first: they tell namesakes apart, and the name is shown already."""
+    result = focus.explorer.result
+    evidence = result.columns[len(result.columns) - len(used_columns(result)) :]
+    return sorted(focus.explorer.columns_of.get(kind, []), key=lambda column: column not in evidence)
 
 
 def _kind_tabs(focus: Focus) -> str:
