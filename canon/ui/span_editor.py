@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from canon.io.spans import Span
+from canon.io.spans import PAGE_BREAK, Span
 
 ASSETS = Path(__file__).with_name("assets")
 COLOURS = ("#2a9187", "#d9822b", "#6f7fd1", "#7da03c", "#c4577f", "#9a7b5a", "#4aa3d1", "#8b8f96")
@@ -72,7 +72,7 @@ def _mount(
     names |= {span.label: "" for span in spans if span.label not in names}
     colours = {label: COLOURS[i % len(COLOURS)] for i, label in enumerate(names)} | (options.pop("colours", None) or {})
     data = {
-        "text": text,
+        "text": text.replace(PAGE_BREAK, "\n"),  # A browser draws a page break as a box.
         "spans": [[span.start, span.end, span.label] for span in sorted(spans, key=lambda span: span.start)],
         "labels": [[label, name, colours[label]] for label, name in names.items()],
         "answered": st.session_state.get(_ANSWERED),

@@ -41,6 +41,8 @@ def passages(mentions: pd.DataFrame, positions: Sequence[int] | Ints, data: Data
             left, right = f"{row.get('left', '')} ", f" {row.get('right', '')}"
         probability = None if pd.isna(row.get("probability")) else row["probability"]
         page = str(text.count(PAGE_BREAK, 0, start) + 1) if start >= 0 and PAGE_BREAK in text else ""
+        # A browser draws a page break as a box.
+        left, mention, right = (part.replace(PAGE_BREAK, "\n") for part in (left, mention, right))
         left, right = words_before(left, width), words_after(right, width)
         found.append(Passage(int(position), doc_id, left, mention, right, probability, page))
     return found

@@ -7,6 +7,7 @@ from canon.errors import InputError
 from canon.io import Span, Upload
 from canon.workspace import intake
 from canon.workspace.documents import Document, find_documents
+from canon.workspace.passages import passages
 
 TEXT = "😀 Dr. Ada Kell met Bo Voss. Kell left."
 
@@ -143,3 +144,10 @@ def test_a_text_file_may_be_a_list_of_names():
     assert intake.is_a_list(intake.read(files))
     reading = intake.read(files, as_table=True)
     assert (reading.source, reading.table["column_1"].tolist()) == ("names.txt", ["Ada Kell", "Bo Voss", "Kell, Ada"])
+
+
+def test_a_passage_names_its_page_and_shows_no_page_break(project):
+    mentions = pd.DataFrame({"doc_id": ["a"], "start": 7, "end": 16, "mention": "Ida Marsh"})
+    project.add_data(mentions, pd.DataFrame({"doc_id": ["a"], "text": ["Cover.\fIda Marsh wrote.\f"]}))
+    (shown,) = passages(project.data.mentions, [0], project.data, 50)
+    assert (shown.left, shown.right, shown.place) == ("Cover.\n", " wrote.\n", "a, p. 2")
