@@ -127,7 +127,7 @@ def run(
             raise InputError(
                 "A run in blocks reads one Parquet file or folder, whose column of names is called mention."
             )
-        columns = io.read_seeds(seeds, encoding=encoding) if seeds else columns
+        columns = io.read_seeds(seeds, encoding=encoding) if seeds else columns if preset else None
         given = {"documents": documents, "encoding": encoding, "block_size": block_size, "overwrite": overwrite}
         _run_in_blocks(sources[0], out, columns, scheduler, settings=settings, **given)
         return

@@ -50,7 +50,8 @@ class Vocabulary:
         reading, uses = read_corpus(corpus), np.append(uses, np.ones(len(corpus.seeds.rows), np.int64))
         names, name, used = rank_names(profile(reading.names), np.arange(len(uses)), uses)
         parser = Parser.from_arrays(reading.parser.to_arrays())
-        return cls(Scheme(parser, reading.plan), corpus.seeds, names, used, name)
+        spread = pd.Series(names.words["spread"], names.words["hash"])
+        return cls(Scheme(parser, reading.plan, spread[~spread.index.duplicated()]), corpus.seeds, names, used, name)
 
     @property
     def seed_names(self) -> Ints:

@@ -73,6 +73,13 @@ def with_decisions(result: Result, decisions: Sequence[Decision]) -> Result:
     return replace(result, state=state, decisions=tuple(decisions), info=info)
 
 
+def bound_baseline(state: TableState, decisions: Sequence[Decision], previous: Result | None) -> Baseline:
+    """The baseline of a run that was bound by these decisions, and followed `previous`."""
+    if not decisions or previous is None or len(previous.inputs) > len(state.group):
+        return Baseline(state, tuple(decisions))
+    return Baseline(state, tuple(decisions), decided_state(previous.baseline, (), previous.inputs))
+
+
 def decided_state(baseline: Baseline, decisions: Sequence[Decision], inputs: pd.DataFrame) -> TableState:
     state, already_shown = withdraw(baseline, decisions, inputs)
     if not decisions:

@@ -13,11 +13,10 @@ from canon.io.conversion import type_name
 from canon.io.mention_tables import RESULT_COLUMNS
 from canon.names.words import number
 from canon.results.cells import shares, shown_values, with_cells
-from canon.results.corrections import with_decisions
+from canon.results.corrections import bound_baseline, with_decisions
 from canon.results.edits import matched_parts
 from canon.results.result import Result
 from canon.results.rules import Decision, standing
-from canon.results.sampled import bound_baseline
 from canon.results.state import TableState, new_rows, numbers, places_in
 
 DETAIL_FRAMES = ("variants", "group", "options", "near_duplicates", "links", "agreement", "seeds")

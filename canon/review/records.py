@@ -6,8 +6,8 @@ import pandas as pd
 from canon.arrays import first_by, lookup
 from canon.corpus.frames import as_text
 from canon.io.conversion import type_name
-from canon.models.document.sheets.fitted import FittedSheet, Matches
 from canon.models.fitted import kind_numbers
+from canon.models.fitted_sheet import FittedSheet, Matches
 from canon.names.parsing import Parser
 from canon.results.result import Result
 

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from canon.models.base import Sample
-from canon.results.corrections import with_decisions
+from canon.results.corrections import bound_baseline, with_decisions
 from canon.results.described import role_columns
 from canon.results.frames import DECIMALS, Frames
 from canon.results.result import Result
-from canon.results.sampled import bound_baseline, posterior_state, read_roles, sample_state
 from canon.sampling.chains import Chain, Step
 from canon.sampling.posterior import Posterior
 from canon.sampling.problem import Problem
+from canon.sampling.summary import posterior_state, read_roles, sample_state
 from canon.threads import meanwhile
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from canon.arrays import Floats, Ints, Ragged, first_by
@@ -23,6 +24,7 @@ class Scheme(NamedTuple):
 
     parser: Parser
     plan: Plan
+    spread: pd.Series | None = None  # by a word's hash, its `spread` in the whole corpus
     seeds: Ints | None = None  # those that the block has
 
     @property

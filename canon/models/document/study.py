@@ -73,6 +73,8 @@ def study_corpus(corpus: Corpus, bundles: Bundles, parser: Parser, parsed: Names
         groups, spellings = _with_witnesses(groups, parser, parsed, surroundings.texts)
     listed = np.where(groups.document >= 0, 1, np.maximum(groups.mentions, 1))
     names, name_of_spelling, uses = rank_names(spellings, groups.spelling, listed)
+    if corpus.whole:
+        names.words["spread"] = corpus.whole.scheme.spread.reindex(names.words["hash"], fill_value=0)
     name = name_of_spelling[groups.spelling]
     topics = meanwhile(_topics, corpus, groups, name, surroundings.bags if context and not corpus.whole else None)
 

@@ -14,11 +14,10 @@ from canon.corpus.frames import as_text, document_problems, mention_problems
 from canon.errors import InputError
 from canon.models.constraints import NotEntity
 from canon.models.document.settings import DocumentSettings
-from canon.results.corrections import joined, with_decisions
+from canon.results.corrections import bound_baseline, joined, with_decisions
 from canon.results.frames import as_inputs
 from canon.results.result import Result
 from canon.results.rules import Decision, constraints_of, fitting
-from canon.results.sampled import bound_baseline
 from canon.results.state import TableState, places_in
 from canon.review.growth.addition import add_answer
 from canon.review.growth.excerpt import take_excerpt, text_of

@@ -19,7 +19,7 @@ from canon.models.overview import Vocabulary
 from canon.results.frames import Frames
 from canon.results.rules import constraints_of
 from canon.results.store import save_block
-from canon.sampling.blocks.job import AT, CONTEXT, GUEST, Job
+from canon.sampling.blocks.job import AT, CONTEXT, GUEST, OPENING, Job
 from canon.sampling.blocks.plan import Plan
 from canon.sampling.driver import solve
 from canon.sampling.problem import Problem
@@ -59,7 +59,7 @@ def run_block(job: Job, vocabulary: Vocabulary, plan: Plan, evidence: tuple[str,
     """Save the block's table, and return its run's info. A block that an earlier attempt finished is not run again."""
     if (finished := job.work / "finished" / f"{block}.json").exists():
         return dict(json.loads(finished.read_bytes()))
-    lines = job.collect("blocks", block).sort_values(AT, ignore_index=True)
+    lines = job.collect("blocks", block).sort_values([OPENING, AT], ignore_index=True)
     problem = _pose(job, vocabulary, np.flatnonzero(plan.block[vocabulary.seed_names] == block), evidence, lines)
     with ThreadPoolExecutor(1) as chains:
         result = deque(solve(problem, chains, None, None, time.perf_counter()), maxlen=1)[0].result()

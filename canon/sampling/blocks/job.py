@@ -16,15 +16,16 @@ import pyarrow.parquet as pq
 from canon.arrays import Flags, Ints, Ragged
 from canon.corpus.seeds import read_seed_table
 from canon.errors import CanonError
-from canon.io.partitions import part_path
+from canon.io.mention_tables import as_mentions
+from canon.io.partitions import Partition, part_path
 from canon.io.tables import arrow_table
 from canon.models.constraints import Constraint, NotEntity, named_mentions
 from canon.results.rules import Decision, decisions_behind
 from canon.sampling.settings import Settings
 
-# The columns that travel beside the user's: a mention's position in the input, its document's context, and whether it
-# is a guest of its block.
-AT, CONTEXT, GUEST = "canon:at", "canon:context", "canon:guest"
+# The columns that travel beside the user's: the position in the input of a mention and of its document's first, that
+# document's context, and whether the mention is a guest of its block.
+AT, OPENING, CONTEXT, GUEST = "canon:at", "canon:opening", "canon:context", "canon:guest"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Job:
         size: The mentions that a partition, a shard or a block is meant to hold.
         firsts: The position of each partition's first mention. A partition is a run of input rows.
         mentions: The number of input rows.
+        names, roles: The input's columns of names, and its other known ones, as the first partition shows them.
     """
 
     work: Path
@@ -45,6 +47,11 @@ class Job:
     size: int
     firsts: tuple[int, ...]
     mentions: int
+    names: list[str]
+    roles: dict[str, str]
+
+    def read(self, partition: Partition) -> pd.DataFrame:
+        return as_mentions(partition.read(), self.names, self.roles)
 
     @property
     def shards(self) -> int:

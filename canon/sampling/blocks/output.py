@@ -7,7 +7,6 @@ import pandas as pd
 import pyarrow as pa
 
 from canon.arrays import Ints
-from canon.io.mention_tables import as_mentions
 from canon.io.partitions import Partition
 from canon.results.frames import with_entities
 from canon.results.state import next_number, texts_at
@@ -54,7 +53,7 @@ def write_rows(job: Job, numbering: Numbering, part: int) -> None:
 
 
 def write_mentions(job: Job, numbering: Numbering, number: int, partition: Partition) -> None:
-    mentions, placed = as_mentions(partition.read()), job.collect("placed", number)
+    mentions, placed = job.read(partition), job.collect("placed", number)
     rank, probability = np.full(len(mentions), -1), np.full(len(mentions), np.nan)
     line = placed[AT].to_numpy() - job.firsts[number]
     rank[line] = numbering.rank[numbering.firsts[placed["block"]] + placed["row"].to_numpy()]

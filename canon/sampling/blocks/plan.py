@@ -12,7 +12,7 @@ from canon.errors import InputError
 from canon.models.overview import Vocabulary, describe_documents
 from canon.names.parsed import Kind, Role
 from canon.names.profiles import Profiles
-from canon.sampling.blocks.job import AT, CONTEXT, GUEST, Job
+from canon.sampling.blocks.job import AT, CONTEXT, GUEST, OPENING, Job
 from canon.sampling.blocks.shards import NOTHING_LEFT, WORD_BAGS
 
 MOST_BAG_LINES = 6_000_000
@@ -129,6 +129,7 @@ def deal_to_blocks(job: Job, plan: Plan, guest_kind: Kind | None, shard: int) ->
     """A mention of `guest_kind` also goes, as a guest, to each block that may link a row of its document to it."""
     places, hosts = job.load("places", shard), job.load("hosts", shard)
     mentions = job.collect("mentions", shard).assign(start=places["start"].astype("str"))
+    mentions[OPENING] = mentions[AT].groupby(places["document"]).transform("min")
     if len(context := job.collect("context", shard)):
         mentions = mentions.join(context.iloc[places["document"]].reset_index(drop=True))
     lines = places[["document"]].assign(block=plan.block[hosts["host"]])[hosts["host"] >= 0].reset_index(names="line")

@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from canon.corpus.seeds import seed_problems
 from canon.errors import InputError
 from canon.io import atomic_folder, check_free, read_documents
 from canon.io.atomic import explained
+from canon.io.columns import name_readings, own_roles, require_column
 from canon.io.mention_tables import as_mentions
 from canon.io.partitions import Partition, join_parts, parquet_files, part_path, partitions
 from canon.io.runs import check_no_run, write_run_info
@@ -102,6 +103,12 @@ def _run_blocks(stages: _Stages, sources: list[Partition], texts: list[Any]) -> 
         run("Finding the topics", plan.find_context, (names, documents))
     blocks = share(stages.executor, planned)
     run("Filling the blocks", plan.deal_to_blocks, (blocks, vocabulary.linked_kind), filled)
+    if evidence and chosen is None:
+        # The first block chooses the columns for all, so that the table has each of them throughout.
+        [first] = run("Choosing the columns", run_block, (names, blocks, evidence), [0])
+        evidence = tuple(line["column"] for line in first["columns"] if line["used"])
+        settings = replace(job.settings, model=replace(cast(DocumentSettings, job.settings.model), evidence=evidence))
+        run = replace(stages, job=replace(job, settings=settings)).run
     infos = run("Sampling", run_block, (names, blocks, evidence), range(len(planned.sizes)))
     save_block_index(job.result, [info.pop("labels") for info in infos], job.decisions, vocabulary.fitted())
     return planned.sizes, infos
@@ -121,8 +128,8 @@ def _write(stages: _Stages, sources: list[Partition], columns: tuple[str, ...], 
 
 
 def _summary(sizes: list[int], infos: list[dict[str, Any]]) -> dict[str, Any]:
-    """What the blocks' runs report, as one run. What was learned of other columns is that of the largest block."""
-    return infos[int(np.argmax(sizes))] | {
+    """What the blocks' runs report, as one run. What was learned of other columns is that of the first block."""
+    return infos[0] | {
         "blocks": sizes,
         "sweeps": max(info["sweeps"] for info in infos),
         "seconds_per_sweep": sum(info["seconds_per_sweep"] for info in infos),
@@ -225,14 +232,17 @@ def infer_in_blocks(
     fingerprint = _fingerprint(
         *sources, *texts, seeds, settings, constraints, decisions_behind(constraints), block_size
     )
+    head = sources[0].read()
+    require_column(example := as_mentions(head), "mention")
+    names = list(head.columns if len(head.columns) == 1 else name_readings(head)[0])
     folder = check_free(out, overwrite=True, folder=True).absolute()
     with _work_folder(folder, fingerprint) as work, or_threads(executor) as pool:
-        job = Job(work, seeds, settings, constraints, block_size, tuple(firsts), size)
+        job = Job(work, seeds, settings, constraints, block_size, tuple(firsts), size, names, own_roles(head, names))
         stages = _Stages(pool, job, progress or (lambda *_: None))
         sizes, infos = _run_blocks(stages, sources, texts)
         columns = union(info.pop("headings") for info in infos)
         info = _summary(sizes, infos) | _write(stages, sources, columns, len(sizes))
         info |= {"settings": settings.to_json(), "input": fingerprint, "seconds": time.perf_counter() - began}
-        info["layout"] = as_mentions(sources[0].read()).attrs["layout"]
+        info["layout"] = example.attrs["layout"]
         write_run_info(job.result, info, info["rows"])
     return info

@@ -9,7 +9,6 @@ from canon.arrays import Ints, first_by, sum_by_pair
 from canon.corpus.encoding import USUAL_GAP, encode
 from canon.errors import InputError
 from canon.io.columns import other_columns, rename_known, require_column
-from canon.io.mention_tables import as_mentions
 from canon.io.partitions import Partition
 from canon.models.overview import Vocabulary, is_bare_list, word_bags
 from canon.names.profiles import hash_texts
@@ -36,8 +35,7 @@ def _shard_of(job: Job, ids: pd.Series, otherwise: Ints) -> Ints:
 
 def deal_mentions(job: Job, number: int, partition: Partition, first: int) -> None:
     job.check_reach()
-    frame = as_mentions(partition.read())
-    require_column(frame, "mention")
+    frame = job.read(partition)
     frame = frame.assign(**{AT: first + np.arange(len(frame))})[frame["mention"] != ""]
     at = frame[AT].to_numpy()
     shard = _shard_of(job, frame["doc_id"], at) if "doc_id" in frame else at % job.shards

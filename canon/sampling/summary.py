@@ -1,6 +1,5 @@
-"""From a run's posterior to a table state, and from there to the baseline that its decisions are applied to."""
+"""From a run's posterior to a table state."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,8 +16,8 @@ from canon.results.frames import DECIMALS, most_mentioned_first
 from canon.results.ids import entity_ids
 from canon.results.linking import with_links
 from canon.results.naming import name_rows
-from canon.results.result import Baseline, Result
-from canon.results.rules import Decision, fitting, standing
+from canon.results.result import Result
+from canon.results.rules import fitting, standing
 from canon.results.state import TableState, count_by, new_rows, numbers
 from canon.roles.findings import Findings, no_findings
 from canon.sampling.posterior import Posterior, Shares
@@ -80,13 +79,6 @@ def read_roles(problem: Problem, state: TableState) -> tuple[TableState, Finding
         statements, corpus = (findings or no_findings())["statements"], problem.corpus
         state = with_links(state, problem.reading.linked_columns, statements, corpus.document, corpus.position)
     return state, findings
-
-
-def bound_baseline(state: TableState, decisions: Sequence[Decision], previous: Result | None) -> Baseline:
-    """The baseline of a run that was bound by these decisions, and followed `previous`."""
-    if not decisions or previous is None or len(previous.inputs) > len(state.group):
-        return Baseline(state, tuple(decisions))
-    return Baseline(state, tuple(decisions), decided_state(previous.baseline, (), previous.inputs))
 
 
 def _unnamed_state(

@@ -1,0 +1,5 @@
+"""The fitted model of a table whose other columns were evidence. It scores further records by all of them."""
+
+from canon.models.document.sheets.fitted import FittedSheet, Matches
+
+__all__ = ["FittedSheet", "Matches"]
