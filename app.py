@@ -18,6 +18,7 @@ PAGES = {
         ("run", "Run", "play_circle"),
         ("inspect", "Inspect", "table_view"),
         ("review", "Review", "rule"),
+        ("list", "Match a list", "checklist"),
         ("lookup", "Look up names", "person_search"),
     ],
     "Explore": [

@@ -1,17 +1,21 @@
-"""Score and time the linking of new names.
+"""Score and time the linking of names to a run's rows and to a list's entries.
 
-    python benchmarks/linking.py DATA/politics-2012 DATA/nba-2017 --rows 50000
+    python benchmarks/linking.py DATA/politics-2012 DATA/gum --lists DATA/sanctions --entries 1000000
 
 A set is a folder with mentions.csv (with gold_entity) and seeds.csv. The table is built from every second document,
 and the labelled mentions of the others are linked. A row stands for the commonest gold entity of its mentions. An
 answer is right if it is a row that stands for the mention's entity, or "none of them" where no row does.
-`--rows` also times a table of invented names. Time is CPU time.
+A folder given to `--lists` has list.csv and queries.csv, whose gold_entity is an id of the list or blank.
+`--entries` times a list of invented names. Time is CPU time.
 """
 
 import argparse
+import resource
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,10 +25,10 @@ from rapidfuzz import fuzz, process, utils
 
 import canon
 from canon import io
-from canon.names import lexicon
 
 FUZZY_CUTOFF = 85
 SURE = 0.9
+QUERIES, PEER_QUERIES = 10_000, 256
 T = TypeVar("T")
 
 
@@ -85,35 +89,67 @@ def score(folder: Path) -> None:
     print(f"| {folder.name} | {counts} | | | | | |", flush=True)
 
 
-def time_large(rows: int) -> None:
-    rng, census = np.random.default_rng(0), lexicon.name_frequencies()
-    words = np.array([word.title() for word in census])
-    bearers = np.array(list(census.values()), np.float64)
-    given, family = (rng.choice(words, 2 * rows, p=w / w.sum()) for w in (bearers[:, :2].sum(axis=1), bearers[:, 2]))
-    people = pd.Series(np.char.add(np.char.add(given, " "), family), dtype="str").drop_duplicates()[:rows]
-    result = canon.infer(people.to_frame("mention").assign(type="PER"), settings=canon.Settings(sweeps=4))
-    forms = ("{0} {1}", "{1}, {0}", "{0[0]}. {1}", "{0} {1}e", "Dr. {0} {1}")
-    names = pd.Series([forms[i % len(forms)].format(*name.split()) for i, name in enumerate(people[:10_060])])
-    linker, reading = timed(lambda: canon.Linker(result))
-    print(f"\nA table of {len(result.table):,} rows is read in {reading:.2f} s.\n")
-    print("| Batch | Canon, seconds | RapidFuzz WRatio, seconds |\n|---|---|---|")
-    known = aliases(result)
-    for label, batch in ("The first 10", names[:10]), ("50 more", names[10:60]), ("10,000 more", names[60:]):
-        peer = f"{timed(partial(fuzzy, known, batch))[1]:.3f}" if len(batch) <= 50 else ""
-        print(f"| {label} | {timed(partial(linker.link, batch))[1]:.3f} | {peer} |", flush=True)
+def score_list(folder: Path) -> None:
+    queries = io.read_mentions(folder / "queries.csv").reset_index(drop=True)
+    gold = queries.pop("gold_entity")
+    answers = canon.Linker(folder / "list.csv").link(queries, limit=5)
+    answers = answers[answers["entity"] != ""]
+    answers = answers.assign(right=answers["entity"] == gold.reindex(answers.index))
+    first, wanted = answers[~answers.index.duplicated()], (gold != "").sum()
+    made = first.loc[first["probability"] >= 0.5, "right"]
+    figures = first["right"].sum() / wanted, answers["right"].sum() / wanted, 2 * made.sum() / (len(made) + wanted)
+    print(f"\n{folder.name}: first {figures[0]:.3f}, among five {figures[1]:.3f}, F1 {figures[2]:.3f}")
+    bands = first.groupby(pd.cut(first["probability"], [0, 0.1, 0.5, 0.9, 1]))
+    print(bands.agg(names=("right", "size"), said=("probability", "mean"), right=("right", "mean")).round(3))
+
+
+def invented_names(size: int) -> tuple[pd.Series, list[str]]:
+    """Entries written "SURNAME, Given", and the first ones again as "Given Surname" with one letter replaced."""
+    rng = np.random.default_rng(0)
+    words = pd.read_csv(str(files("canon.names") / "data" / "words.csv.gz"), keep_default_na=False)
+
+    def draw(weights: pd.Series) -> pd.Series:
+        return pd.Series(rng.choice(words.iloc[:, 0].str.title().to_numpy(), size, p=weights / weights.sum()))
+
+    family, bearers = draw(words["family"] ** 0.7), words["female"] + words["male"]
+    given = draw(bearers) + (" " + draw(bearers)).where(rng.random(size) < 0.5, "")
+    places = rng.integers(1, family[:QUERIES].str.len().clip(2))
+    asked = [f"{a} {b[:at]}e{b[at + 1 :]}" for a, b, at in zip(given, family, places, strict=False)]
+    return family.str.upper() + ", " + given, asked
+
+
+def time_list(size: int) -> None:
+    entries, asked = invented_names(size)
+    with tempfile.TemporaryDirectory() as folder:
+        entries.to_frame("name").to_csv(path := Path(folder, "list.csv"), index=False)
+        for label in "Reading and indexing", "Opening it again":
+            seconds = timed(lambda: canon.Linker(path).link("Ada Kell"))[1]
+            print(f"{label}: {seconds:.1f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB")
+        answers, seconds = timed(partial(canon.Linker(path).link, asked))
+    right = answers["display_name"] == entries[: len(asked)]
+    print(f"{len(asked):,} names: {seconds:.1f} s, {right.mean():.3f} right")
+    choices, some = list(map(utils.default_process, entries)), list(map(utils.default_process, asked[:PEER_QUERIES]))
+    for scorer, part in (fuzz.ratio, some), (fuzz.WRatio, some[:5]):
+        seconds = timed(partial(process.cdist, part, choices, scorer=scorer, dtype=np.uint8))[1]
+        print(
+            f"cdist with {scorer.__name__}, scaled up from {len(part)} names: {seconds * len(asked) / len(part):,.0f} s"
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", nargs="*", type=Path)
-    parser.add_argument("--rows", type=int, help="the size of the invented table")
+    parser.add_argument("--lists", nargs="*", type=Path, default=[])
+    parser.add_argument("--entries", type=int, help="the size of the invented list")
     options = parser.parse_args()
     if options.sets:
         print("| Set | Method | Right | New spellings | No row | Sure links | Seconds |\n|---|---|---|---|---|---|---|")
     for folder in options.sets:
         score(folder)
-    if options.rows:
-        time_large(options.rows)
+    for folder in options.lists:
+        score_list(folder)
+    if options.entries:
+        time_list(options.entries)
 
 
 if __name__ == "__main__":

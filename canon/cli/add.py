@@ -1,5 +1,6 @@
 """`canon add`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ import typer
 import canon
 from canon.cli.folders import taking_turns, warn_if_unfinished
 from canon.cli.inputs import read_inputs, with_unused_ids
+from canon.cli.lists import ties_of
 from canon.cli.options import Columns, Encoding, Header, Overwrite, ReadAs, RunFolder, Sheet
 from canon.cli.outputs import check_table_output
 from canon.cli.run import outcome
@@ -86,5 +88,6 @@ def add(
         found = _changes(earlier, result)
         if changes:
             io.write_table(found, changes, overwrite=overwrite)
-        canon.save_result(result, out, overwrite=overwrite)
+        result = replace(result, listed=earlier.listed)
+        canon.save_result(result, out, ties=ties_of(result), overwrite=overwrite)
     print(f"{outcome(len(result.table), len(result.mentions))}, {len(mentions):,} new, in {out}")

@@ -7,6 +7,7 @@ import typer
 
 from canon.cli.console import tell
 from canon.cli.folders import warn_if_unfinished
+from canon.cli.lists import ties_of
 from canon.cli.options import Encoding, Overwrite, RunFolder
 from canon.cli.outputs import check_output
 
@@ -62,7 +63,13 @@ def export(
         tell(*given.notes)
     mentions = result.mentions.set_axis(result.mentions.index + 2)  # messages name rows as a spreadsheet does
     mentions.attrs["source"] = str(run / "mentions.csv")
-    frames = {"table": result.table, "mentions": mentions, "cells": result.cells, "documents": texts}
+    frames = {
+        "table": result.table,
+        "mentions": mentions,
+        "cells": result.cells,
+        "documents": texts,
+        "ties": ties_of(result),
+    }
     layout, finished = result.info.get("layout"), result.info["finished"]
     io.write_export(out, what, format, layout=layout, finished=finished, overwrite=overwrite, **frames)
     print(f"Wrote the {'' if finished else 'unfinished '}{'merged records' if what == 'merged' else what} to {out}.")

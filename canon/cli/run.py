@@ -3,6 +3,7 @@
 import json
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,6 +14,7 @@ from canon.cli.console import STOPPED, stop_request, tell
 from canon.cli.evidence import Evidence, NoEvidence, evidence_lines, evidence_option, with_own_headings
 from canon.cli.folders import is_finished, taking_turns
 from canon.cli.inputs import read_inputs
+from canon.cli.lists import ListColumns, ListFile, ListId, open_list, report_ties
 from canon.cli.options import Columns, Documents, Encoding, Header, Inputs, Overwrite, ReadAs, Scheduler, Seeds, Sheet
 from canon.cli.startup import start_quickly
 from canon.errors import InputError
@@ -83,6 +85,9 @@ def run(
     read_as: ReadAs = None,
     evidence: Evidence = None,
     no_evidence: NoEvidence = False,
+    list_file: ListFile = None,
+    list_column: ListColumns = None,
+    list_id: ListId = None,
     seeds: Seeds = None,
     preset: Annotated[
         str | None, typer.Option(help="Columns in place of seeds: people, organisations, players or chinese.")
@@ -118,11 +123,15 @@ def run(
     chosen = model_settings(model, _model_options(options or []) | evidence_option(evidence, no_evidence, model))
     settings = canon.Settings(chosen, sweeps, chains, seed, threshold, min_count)
     columns = canon.preset(preset or "people")
-    io.check_not_input(run_files(out), [*sources, seeds, documents])
+    io.check_not_input(run_files(out), [*sources, seeds, documents, list_file])
     checkpoint = io.check_free(out, overwrite=True, folder=True) / CHECKPOINT
     if block_size is not None or (
         model == "document" and len(sources) == 1 and not column and needs_partitions(sources[0])
     ):
+        if list_file:
+            raise InputError(
+                "A run in blocks takes no --list. Afterwards, use: canon link LIST --file RUN_DIR/table.csv"
+            )
         if len(sources) > 1 or column:
             raise InputError(
                 "A run in blocks reads one Parquet file or folder, whose column of names is called mention."
@@ -142,6 +151,7 @@ def run(
     reading = {"encoding": encoding, "sheet": sheet, "column": column, "header": header, "read_as": read_as}
     mentions, seed_table, texts = read_inputs(sources, seeds, documents, scheduler, finder_model, **reading)
     start_quickly(model)
+    linker = open_list(list_file, list_column, list_id, encoding) if list_file else None
     settings = with_own_headings(settings, mentions)
     seed_table = columns if preset else seed_table
     if earlier and Problem.pose(mentions, seed_table, texts, settings, ()).fingerprint != earlier:
@@ -156,12 +166,15 @@ def run(
             mentions, seed_table, documents=texts, settings=settings, checkpoint=checkpoint, executor=executor
         )
         result = _watch(snapshots).result()
+    ties = linker.tie(result) if linker else None
+    result = replace(result, listed=linker.catalogue.lines) if linker else result
     with taking_turns(out):
         if not result.info["finished"] and is_finished(out):
             tell(f"Stopped. The finished table in {out} is kept. Add --resume to go on with the new one.")
             raise typer.Exit(STOPPED)
-        canon.save_result(result, out, overwrite=overwrite or earlier is not None)
+        canon.save_result(result, out, overwrite=overwrite or earlier is not None, ties=ties)
     print(f"{outcome(len(result.table), len(mentions))}, in {out}")
+    report_ties(ties, out)
     for line in evidence_lines(result.info):
         print(line)
     if seeds:

@@ -22,6 +22,8 @@ from .inputs import Input as Input
 from .inputs import read_input as read_input
 from .mention_tables import read_mentions as read_mentions
 from .mention_tables import read_seeds as read_seeds
+from .name_lists import as_list as as_list
+from .name_lists import read_list as read_list
 from .sources import Decoded as Decoded
 from .sources import Source as Source
 from .sources import Upload as Upload

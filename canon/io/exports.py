@@ -14,6 +14,7 @@ from canon.io.columns import ADDED_COLUMNS
 from canon.io.conversion import from_mentions
 from canon.io.delimited import write_delimited
 from canon.io.excel_output import write_excel
+from canon.io.headers import unused_name
 from canon.io.kinds import kind_tables
 from canon.io.mention_tables import PROBABILITY_SUFFIX, RESULT_COLUMNS
 from canon.io.own_tables import Layout, linked_rows, merged_records, own_headings
@@ -60,12 +61,14 @@ def export_bytes(
     documents: pd.DataFrame | None = None,
     layout: Layout | None = None,
     finished: bool = True,
+    ties: pd.DataFrame | None = None,
 ) -> bytes:
     """One of `EXPORT_FORMATS`, from the frames of a result. Annotations need the `documents`.
 
     `layout` is the result's `info["layout"]`, with which the user's columns get back their headings and formats.
     CSV, TSV and Excel are meant for spreadsheets, so no text in them can run as a formula. A workbook has a
-    sheet for each kind of entity. If the run is not `finished`, it opens on a sheet that says so.
+    sheet for each kind of entity. If the run is not `finished`, it opens on a sheet that says so. `ties` is what
+    `Linker.tie` gives. Each line of a table then ends with its entity's entry of the list.
     """
     _check(what, format)
     if what == "annotations":
@@ -78,14 +81,17 @@ def export_bytes(
     }
     if format == "xlsx":
         parts = {part: builders[part]() for part in (SHEETS if what == "workbook" else [what])}
-        return _workbook(parts, cells, layout, finished)
+        return _workbook(parts, cells, layout, finished, ties)
     frame, separator = builders[what](), ","
+    chances = [frame.columns.get_loc("probability")] if what == "mentions" else []
+    chances += [] if ties is None else [len(frame.columns) + ties.columns.get_loc("list_probability") - 2]
+    frame = _with_ties(frame, ties)
     if what in OWN_TABLES:
         frame = frame.set_axis(own_headings(frame, layout, repeats=format in ("csv", "tsv")), axis="columns")
         separator = layout["separator"] if layout else separator
     if format == "csv" and separator == ";":  # where columns are parted by semicolons, decimals follow a comma
-        if what == "mentions":
-            frame.isetitem(-1, frame.iloc[:, -1].astype("str").fillna("").str.replace(".", ","))
+        for place in chances:
+            frame.isetitem(place, frame.iloc[:, place].astype("str").fillna("").str.replace(".", ","))
         write_delimited(arrow_table(frame), file := io.BytesIO(), separator, for_spreadsheet=True)
         return file.getvalue()
     return table_bytes(frame, format, for_spreadsheet=True)
@@ -102,6 +108,7 @@ def write_export(
     documents: pd.DataFrame | None = None,
     layout: Layout | None = None,
     finished: bool = True,
+    ties: pd.DataFrame | None = None,
     overwrite: bool = False,
 ) -> None:
     """Write what `export_bytes` returns, atomically. brat is written as a folder unless the path ends in .zip."""
@@ -109,7 +116,9 @@ def write_export(
     if what == "annotations":
         write_annotations(_annotated(mentions, documents), path, format=format, overwrite=overwrite)
     else:
-        data = export_bytes(what, format, table=table, mentions=mentions, cells=cells, layout=layout, finished=finished)
+        data = export_bytes(
+            what, format, table=table, mentions=mentions, cells=cells, layout=layout, finished=finished, ties=ties
+        )
         write_bytes(path, data, overwrite=overwrite)
 
 
@@ -122,6 +131,14 @@ def _check(what: str, format: str) -> None:
         )
 
 
+def _with_ties(frame: pd.DataFrame, ties: pd.DataFrame | None) -> pd.DataFrame:
+    if ties is None:
+        return frame
+    added = ties.set_index("entity").drop(columns="display_name").reindex(frame["entity"])
+    added = added.fillna(dict.fromkeys(added.columns.drop("list_probability"), ""))
+    return frame.assign(**{unused_name(name, frame.columns, "tied_"): cells.array for name, cells in added.items()})
+
+
 def _probabilities(frame: pd.DataFrame) -> pd.Series:
     return pd.to_numeric(frame["probability"], errors="coerce").astype("float64")
 
@@ -132,7 +149,13 @@ def _annotated(mentions: pd.DataFrame, documents: pd.DataFrame | None) -> list[A
     return from_mentions(mentions, documents)
 
 
-def _workbook(parts: dict[str, pd.DataFrame], cells: pd.DataFrame, layout: Layout | None, finished: bool) -> bytes:
+def _workbook(
+    parts: dict[str, pd.DataFrame],
+    cells: pd.DataFrame,
+    layout: Layout | None,
+    finished: bool,
+    ties: pd.DataFrame | None,
+) -> bytes:
     """A sheet for each part. The table gains each cell's probability, and doubtful cells are shaded."""
     sheets, shading, formats = {}, {}, {}
     for part, title, frame in _sheets(parts):
@@ -145,6 +168,8 @@ def _workbook(parts: dict[str, pd.DataFrame], cells: pd.DataFrame, layout: Layou
             chances = frame[["probability"]].assign(entity=frame["probability"])
         if part in OWN_TABLES:
             formats[title] = _number_formats(frame, layout)
+        frame = _with_ties(frame, ties)
+        if part in OWN_TABLES:
             frame = frame.set_axis(own_headings(frame, layout, repeats=True), axis="columns")
         sheets[title] = arrow_table(frame)
         shading[title] = {column: values.tolist() for column, values in chances.items()}

@@ -101,3 +101,10 @@ def own_headings(frame: pd.DataFrame, layout: Layout | None, *, repeats: bool) -
         is_taken = heading != column and (heading in headings or heading in frame.columns)
         headings.append(column if is_taken and not repeats else heading)
     return headings
+
+
+def as_given(answers: pd.DataFrame, layout: Layout | None) -> pd.DataFrame:
+    """A mention table to which columns were added, with the user's headings and without what Canon made of them."""
+    kept = {*_own_columns(answers, layout), *ADDED_COLUMNS}
+    frame = answers[[column for column in answers.columns if column in kept]]
+    return frame.set_axis(own_headings(frame, layout, repeats=False), axis="columns")

@@ -11,15 +11,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from canon.arrays import Flags, Floats, Ints, Ragged, best_by, first_by, pair_keys, sum_by_pair
-from canon.models.document.conflicts import LOG_CONFLICT, conflict_keys
+from canon.models.document.conflicts import LOG_CONFLICT, MIDDLE_INITIAL, conflict_keys
 from canon.models.document.network import Weights, default_weights, list_log_odds
 from canon.models.document.pairs import FULL, corpus_features, fullness, pair_features, rank_names
 from canon.names.index import NameIndex, name_keys
-from canon.names.parsed import Kind
+from canon.names.parsed import Kind, Role
 from canon.names.parsing import Parser
 from canon.names.profiles import IS_KEYED, Profiles, profile
 
-NAMES_SEARCHED, REACH = 24, 400
+NAMES_SEARCHED, NAMES_MATCHED = 24, 40
+REACH, NAMES_FOR_EACH_REACHED = 400, 200
+"""Of the names with one key, a search looks at `REACH`, or in a long list at one for every so many of the list's."""
+RARE_WORDS = 1.3
+"""The power of a candidate's share of the best TF-IDF overlap, by which `match` multiplies its odds. The network's
+features count a word's holders only up to a few dozen, which is too few to choose among a long list's entries."""
 PAIRS_AT_ONCE = 20_000
 OTHER_KIND = -1.0
 """The log odds that a full name with no type is of another kind than its words suggest."""
@@ -40,6 +45,11 @@ def kind_numbers(types: Sequence[str]) -> Ints:
     return np.array([Kind.__members__.get(own, Kind.OTHER) if own else -1 for own in distinct], np.int8)[codes]
 
 
+def _has_middle_initial(names: Profiles) -> Flags:
+    is_initial = (names.words["end"] - names.words["first"] == 1)[names.word] & (names.role == Role.MIDDLE)
+    return np.bincount(Ragged(names.starts, names.word).owners, is_initial, names.size) > 0
+
+
 def _with_row(key: Ints, row: Ints) -> Ints:
     return key * 0x2545F4914F6CDD1D + row
 
@@ -55,6 +65,7 @@ class FittedModel:
     rows: Ragged  # for each name, the rows that have it
     share: Floats  # beside `rows.values`: the row's share of the name's uses
     spelling_name: Ints  # for each spelling given to `of`, its name
+    saved_index: NameIndex | None = None
 
     @classmethod
     def of(
@@ -72,16 +83,35 @@ class FittedModel:
         """
         spellings, kinds = list(spellings), kind_numbers(types)
         parser = Parser.from_arrays(saved) if "votes" in saved else Parser.fit(spellings, kinds)
-        weights = Weights.from_arrays(saved) if Weights.are_in(saved) else default_weights()
+        weights = default_weights()
+        if Weights.are_in(saved) and saved["links.linear"].shape == weights.links.linear.shape:
+            weights = Weights.from_arrays(saved)
         names, name, used = rank_names(profile(parser.parse(spellings, kinds)), np.arange(len(row)), uses)
         owner, holder, count = sum_by_pair(name, row, uses)
         return cls(
             parser, weights, names, used, Ragged.from_pairs(owner, holder, names.size), count / used[owner], name
         )
 
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """The parser, the names and their index, as plain arrays. The weights are left out."""
+        arrays = {"uses": self.uses, "share": self.share, "spelling_name": self.spelling_name}
+        for label, part in ("names", self.names), ("rows", self.rows), ("index", self.index):
+            arrays |= {f"{label}.{field}": array for field, array in part._asdict().items()}
+        return arrays | self.parser.to_arrays()
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "FittedModel":
+        """What `to_arrays` saved, with the weights that ship."""
+
+        def part(label: str, shape: Any) -> Any:
+            return shape(*(arrays[f"{label}.{field}"] for field in shape._fields))
+
+        own = part("names", Profiles), arrays["uses"], part("rows", Ragged), arrays["share"], arrays["spelling_name"]
+        return cls(Parser.from_arrays(arrays), default_weights(), *own, part("index", NameIndex))
+
     @cached_property
     def index(self) -> NameIndex:
-        return NameIndex.build(name_keys(self.names, grams=True), self.uses)
+        return self.saved_index or NameIndex.build(name_keys(self.names, grams=True), self.uses)
 
     @cached_property
     def _core_uses(self) -> Floats:
@@ -94,13 +124,13 @@ class FittedModel:
 
     def candidates(self, queries: Profiles, limit: int = NAMES_SEARCHED) -> Matches:
         """The rows that hold the `limit` names most like each query, however unlikely they are, with their scores."""
-        query, name = self._nearest(queries, limit)
+        query, name, _ = self._nearest(queries, limit)
         return self._by_row(queries, query, name, self._log_odds(queries, query, name))
 
-    def match(self, texts: Sequence[str], types: Sequence[str]) -> tuple[Profiles, Matches]:
+    def match(self, texts: Sequence[str], types: Sequence[str]) -> Matches:
         """Read names and find their candidates. One with no type is also read as each candidate's kind."""
         queries = self.read(texts, types)
-        query, name = self._nearest(queries, NAMES_SEARCHED)
+        query, name, overlap = self._nearest(queries, NAMES_MATCHED)
         differs = (kind_numbers(types) < 0)[query] & (queries.kind[query] != self.names.kind[name])
         log_odds = np.empty(len(query), np.float32)
         log_odds[~differs] = self._log_odds(queries, query[~differs], name[~differs])
@@ -110,7 +140,8 @@ class FittedModel:
             order, is_full = np.argsort(reading, kind="stable"), fullness(queries) > FULL
             places = np.flatnonzero(differs)[order]
             log_odds[places] = self._log_odds(again, reading[order], name[places]) + OTHER_KIND * is_full[query[places]]
-        return queries, self._by_row(queries, query, name, log_odds)
+        best = overlap[best_by(query, overlap, queries.size)[query]]
+        return self._by_row(queries, query, name, log_odds + RARE_WORDS * np.log((1 + overlap) / (1 + best)))
 
     def score(self, queries: Profiles, query: Ints, row: Ints) -> Floats:
         """(pairs, 2) the terms of `Matches` for chosen pairs of a query and a row. A row with no name has -inf."""
@@ -148,13 +179,16 @@ class FittedModel:
         firsts = np.repeat(self.rows.starts[name] - (np.cumsum(counts) - counts), counts)
         return Ragged.from_lengths(counts, firsts + np.arange(len(firsts)))
 
-    def _nearest(self, queries: Profiles, limit: int) -> tuple[Ints, Ints]:
-        """Pairs of a query and a name, in order. A short form brings its long form."""
-        nearest = self.index.search(name_keys(queries, grams=True), limit, REACH)
+    def _nearest(self, queries: Profiles, limit: int) -> tuple[Ints, Ints, Floats]:
+        """Pairs of a query and a name, in order, with their overlap. A short form brings its long form."""
+        reach = max(REACH, self.names.size // NAMES_FOR_EACH_REACHED)
+        nearest, overlap = self.index.overlaps(name_keys(queries, grams=True), limit, reach)
         holders = self._holders(nearest.values)
         longer = self.long_form[holders.values]
-        query = np.append(nearest.owners, nearest.owners[holders.owners[longer >= 0]])
-        return sum_by_pair(query, np.append(nearest.values, longer[longer >= 0]))[:2]
+        source = np.append(np.arange(len(overlap)), holders.owners[longer >= 0])
+        name = np.append(nearest.values, longer[longer >= 0])
+        first = np.unique(pair_keys(nearest.owners[source], name), return_index=True)[1]
+        return nearest.owners[source[first]], name[first], overlap[source[first]]
 
     def _by_row(self, queries: Profiles, query: Ints, name: Ints, log_odds: Floats) -> Matches:
         """Add up the odds of each row's names. A row's short form says nothing for a query that says more."""
@@ -170,7 +204,7 @@ class FittedModel:
         best = best_by(match, weighted, len(keys))
         total = weighted[best] + np.log(np.bincount(match, np.exp(weighted - weighted[best][match])))
         query, row, name = query[pair[best]], row[best], name[pair[best]]
-        by_name = log_odds[best] + LOG_CONFLICT * self._conflicts(queries, query, row)
+        by_name = log_odds[best] + LOG_CONFLICT * self._conflicts(queries, query, row, name)
         return Matches(query, row, np.column_stack([by_name, total - log_odds[best]]), name)
 
     @cached_property
@@ -182,11 +216,13 @@ class FittedModel:
             found.append((pd.Index(_with_row(key, row)[key != 0]).unique(), np.bincount(row, key != 0) > 0))
         return found
 
-    def _conflicts(self, queries: Profiles, query: Ints, row: Ints) -> Flags:
+    def _conflicts(self, queries: Profiles, query: Ints, row: Ints, name: Ints) -> Flags:
         """Whether the query has a middle initial, a suffix or the like, and the row's names have only others."""
         differs = np.zeros(len(row), np.bool_)
-        for key, (held, has_one) in zip(conflict_keys(queries), self._row_keys, strict=True):
-            both = np.flatnonzero((key[query] != 0) & has_one[row])
+        # Middle names that are both spelt out are left to the network, which knows that Yusuf is Jusuf.
+        has_initial = _has_middle_initial(queries)[query] | self._has_middle_initial[name]
+        for place, (key, (held, has_one)) in enumerate(zip(conflict_keys(queries), self._row_keys, strict=True)):
+            both = np.flatnonzero((key[query] != 0) & has_one[row] & (has_initial | (place != MIDDLE_INITIAL)))
             differs[both] |= held.get_indexer(_with_row(key[query[both]], row[both])) < 0
         return differs
 
@@ -207,6 +243,10 @@ class FittedModel:
                 features = pair_features(*sides[0], *sides[1], corpus_features(identical[part], *uses), rivals)
                 log_odds[part] = list_log_odds(features, self.weights.links)
         return log_odds
+
+    @cached_property
+    def _has_middle_initial(self) -> Flags:
+        return _has_middle_initial(self.names)
 
     @cached_property
     def _identity(self) -> Ints:

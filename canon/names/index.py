@@ -129,13 +129,13 @@ def name_keys(names: Profiles, *, grams: bool) -> Keys:
 @njit(cache=True, nogil=True)
 def _search(
     starts: Ints, posted: Ints, norm: Floats, query: Keys, lists: Ints, before: Ints, limit: int, reach: int
-) -> tuple[Ints, Ints]:
+) -> tuple[Ints, Ints, Floats]:
     size = len(query.starts) - 1
     lengths, found, end = np.zeros(size, np.int64), np.empty(size * limit, np.int32), 0
     shared, met = np.zeros(len(norm), np.float32), np.empty(min(len(norm), MOST_KEYS * reach) + 1, np.int32)
-    best = np.empty(limit, np.float32)
+    scores = np.empty(size * limit, np.float32)
     for q in range(size):
-        count, kept = 0, 0
+        count, kept, best = 0, 0, scores[end : end + limit]
         for i in range(query.starts[q], query.starts[q + 1]):
             if lists[i] >= 0:
                 first, last = starts[lists[i]], starts[lists[i] + 1]
@@ -154,7 +154,19 @@ def _search(
                     best[place], found[end + place], place = best[place - 1], found[end + place - 1], place - 1
                 best[place], found[end + place] = score, met[i]
         lengths[q], end = kept, end + kept
-    return lengths, found[:end]
+    return lengths, found[:end], scores[:end]
+
+
+@njit(cache=True, nogil=True)
+def _post(keys: Keys, number: Ints, order: Ints, starts: Ints) -> tuple[Ints, Floats]:
+    """Put the names, in this order, in the lists of their keys. Also returns the sum of each name's weights."""
+    posted, free, total = np.empty(len(number), np.int32), starts.copy(), np.zeros(len(order))
+    for name in order:
+        for i in range(keys.starts[name], keys.starts[name + 1]):
+            posted[free[number[i]]] = name
+            free[number[i]] += 1
+            total[name] += keys.weight[i]
+    return posted, total
 
 
 class NameIndex(NamedTuple):
@@ -167,21 +179,25 @@ class NameIndex(NamedTuple):
 
     @classmethod
     def build(cls, keys: Keys, uses: Ints | Floats) -> "NameIndex":
-        own = Ragged(keys.starts, keys.key)
-        by_use = np.argsort(-uses, kind="stable").astype(np.int32)
-        number, distinct = pd.factorize(keys.key[own.places(by_use)])
-        postings = Ragged.from_pairs(number.astype(np.int32), by_use.repeat(own.lengths[by_use]), len(distinct))
-        norm = (1 + np.bincount(own.owners, keys.weight, own.size)) ** 0.25 / (1 + np.log1p(uses) / 20)
-        return cls(distinct, *postings, norm.astype(np.float32))
+        number, distinct = pd.factorize(keys.key, size_hint=len(uses))
+        starts = np.append(0, np.cumsum(np.bincount(number)))
+        posted, weight = _post(keys, number, np.argsort(-uses, kind="stable"), starts)
+        norm = (1 + weight) ** 0.25 / (1 + np.log1p(uses) / 20)
+        return cls(distinct, starts, posted, norm.astype(np.float32))
 
     def search(self, query: Keys, limit: int, reach: int, before: Ints | None = None) -> Ragged:
         """For each query, up to `limit` names by TF-IDF of the shared keys, best first.
 
         Only the `reach` most used names of a key are looked at, and only those numbered below the query's `before`.
         """
+        return self.overlaps(query, limit, reach, before)[0]
+
+    def overlaps(self, query: Keys, limit: int, reach: int, before: Ints | None = None) -> tuple[Ragged, Floats]:
+        """What `search` gives, and beside its values the summed TF-IDF of the keys that each pair shares."""
         lists = pd.Index(self.keys).get_indexer(query.key)
         before = np.full(len(query.starts) - 1, len(self.norm)) if before is None else before.astype(np.int64)
-        return Ragged.from_lengths(*_search(self.starts, self.posted, self.norm, query, lists, before, limit, reach))
+        lengths, found, score = _search(self.starts, self.posted, self.norm, query, lists, before, limit, reach)
+        return Ragged.from_lengths(lengths, found), score * self.norm[found]
 
 
 @njit(cache=True, nogil=True)

@@ -48,6 +48,7 @@ class Result:
         decisions: The decisions in force, oldest first.
         model_arrays: The fitted model, which only `canon.models` can read. It is empty if the model saves nothing.
         findings: What the pass over the documents found, by mention. It is empty if the run had no documents.
+        listed: The user's list that `canon run --list` was given, as `io.as_list` gives it.
     """
 
     state: TableState
@@ -58,6 +59,7 @@ class Result:
     decisions: tuple[Decision, ...] = ()
     model_arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     findings: Findings = field(default_factory=dict)
+    listed: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         return f"<Result: {len(self.table):,} rows, {len(self.inputs):,} mentions, {len(self.decisions):,} decisions>"

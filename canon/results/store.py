@@ -21,24 +21,38 @@ _STATE_FRAMES = ("rows", "seeds", "options", "parts", "cells", "links", "near_du
 _STATE_LABELS = ("columns", "terms", "kinds")
 
 
-def save_result(result: Result, folder: str | Path, *, overwrite: bool = False) -> None:
-    """Write table.csv, mentions.csv, cells.csv and run.json. The posterior and the decisions go under detail/."""
+def save_result(
+    result: Result, folder: str | Path, *, overwrite: bool = False, ties: pd.DataFrame | None = None
+) -> None:
+    """Write table.csv, mentions.csv, cells.csv and run.json. The posterior and the decisions go under detail/.
+
+    `ties`, from `Linker.tie`, are written as ties.csv.
+    """
     baseline = result.baseline
     states = {"run": baseline.state} | ({"unbound": baseline.unbound} if baseline.unbound else {})
     tables = {name: getattr(result, name) for name in ("table", "mentions", "cells")}
     if result.findings:
         tables |= {"descriptions": result.descriptions, "affiliations": result.affiliations}
     details = {"trace": result.trace} | {f"findings-{name}": frame for name, frame in result.findings.items()}
+    tables |= {} if ties is None else {"ties": ties}
+    details |= {} if result.listed is None else {"list": result.listed}
     for label, state in states.items():
         details |= {f"{label}-{name}": frame for name, frame in _frames_of(state).items()}
     index = {
         "states": {label: _labels_of(state) for label, state in states.items()},
         "has_model": bool(result.model_arrays),
         "findings": list(result.findings),
+        "has_list": result.listed is not None,
         "decisions": [decision.to_json() for decision in result.decisions],
         "bound": [decision.to_json() for decision in baseline.bound],
     }
+    earlier_list = Path(folder, "detail", "list.parquet").expanduser()
+    had_list = earlier_list.exists()
     write_run(folder, result.info, tables, details, index, result.model_arrays, overwrite=overwrite)
+    if had_list and ties is None:  # The replaced run's ties name rows that are gone.
+        earlier_list.parent.with_name("ties.csv").unlink(missing_ok=True)
+    if had_list and result.listed is None:
+        earlier_list.unlink()
 
 
 def save_block(folder: Path, block: int, state: TableState, mentions: Ints) -> dict[str, Any]:
@@ -77,10 +91,11 @@ def load_result(folder: str | Path) -> Result:
             states["run"] = _read_blocks(run, index["blocks"], len(inputs))
         bound, decisions = (tuple(map(Decision.from_json, index[name])) for name in ("bound", "decisions"))
         findings = {name: run.detail(f"findings-{name}") for name in index["findings"]}
+        listed = run.detail("list") if index.get("has_list") else None
         arrays = run.model_arrays() if index["has_model"] else {}
         baseline = Baseline(states["run"], bound, states.get("unbound"))
     state = decided_state(baseline, decisions, inputs)
-    return Result(state, baseline, inputs, trace, run.info, decisions, arrays, findings)
+    return Result(state, baseline, inputs, trace, run.info, decisions, arrays, findings, listed)
 
 
 def _labels_of(state: TableState) -> dict[str, Any]:

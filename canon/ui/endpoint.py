@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import partial
 from urllib.parse import parse_qsl
 
 from starlette.concurrency import run_in_threadpool
@@ -13,7 +14,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 
 from canon.errors import CanonError, InputError
-from canon.workspace.linking import Endpoint
+from canon.workspace.linking import LIST_SERVICE, Endpoint
 from canon.workspace.project import Project
 from canon.workspace.workspace import Workspace
 
@@ -65,24 +66,26 @@ async def _handle(request: Request) -> Response:
 def _answer(project: Project, request: Request, fields: Mapping[str, str]) -> Response:
     from canon.workspace.reconciliation import Service, TooLargeError, manifest
 
+    parts = request.path_params.get("service", "").strip("/").split("/")
+    in_list = parts[0] == LIST_SERVICE
+    service = partial(Service, project, in_list=in_list)
     try:
-        match request.path_params.get("service", "").strip("/").split("/"):
+        match parts[in_list:] or [""]:
             case [""] if "queries" in fields:
-                return _json(Service(project).reconcile(fields["queries"]))
+                return _json(service().reconcile(fields["queries"]))
             case [""] if "extend" in fields:
-                return _json(Service(project).extend(fields["extend"]))
+                return _json(service().extend(fields["extend"]))
             case [""] if request.method == "POST":
                 return _refusal(400, "The form needs a field “queries” or “extend”.")
             case [""]:
-                return _json(
-                    manifest(project, f"{request.url.scheme}://{request.url.netloc}", Endpoint(project).path or "")
-                )
+                address = f"{request.url.scheme}://{request.url.netloc}"
+                return _json(manifest(project, address, Endpoint(project).path or "", in_list=in_list))
             case ["suggest", "entity" | "property" | "type" as kind]:
-                return _json(Service(project).suggest(kind, fields.get("prefix", ""), _number(fields, "cursor")))
+                return _json(service().suggest(kind, fields.get("prefix", ""), _number(fields, "cursor")))
             case ["properties"]:
-                return _json(Service(project).properties(fields.get("type", ""), _number(fields, "limit") or None))
+                return _json(service().properties(fields.get("type", ""), _number(fields, "limit") or None))
             case ["preview"]:
-                return HTMLResponse(Service(project).preview(fields.get("id", "")), headers=_HEADERS)
+                return HTMLResponse(service().preview(fields.get("id", "")), headers=_HEADERS)
         return _refusal(404, "The endpoint has no such service. Its manifest lists those it has.")
     except CanonError as error:
         return _refusal(

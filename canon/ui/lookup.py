@@ -1,6 +1,6 @@
 """The parts of the page "Look up names"."""
 
-from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -8,9 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from canon import io
-from canon.ui import shell, tables
+from canon.io.columns import other_columns
+from canon.io.mention_tables import as_mentions
+from canon.io.own_tables import Layout, as_given
+from canon.results.result import Result
+from canon.ui import shell, tables, uploads
 from canon.ui.text import plain, shorten
-from canon.workspace.linking import Endpoint, describe, linker_of
+from canon.workspace import intake
+from canon.workspace.linking import LIST_SERVICE, Endpoint, describe, linker_of
 from canon.workspace.project import Project
 from canon.workspace.wording import count
 
@@ -30,12 +35,26 @@ _STEPS = """
 """
 
 
-def _linker(project: Project) -> "Linker":
-    with st.spinner("Reading the table…"):
-        return linker_of(project)
+def chooses_list(project: Project) -> bool:
+    """Whether names are looked up in the project's list, and not in its table."""
+    if project.list.source is None:
+        return False
+    labels = {"table": "In the table", "list": "In your list"}
+    default = "list" if st.query_params.get("among") == "list" or project.runs.current() is None else "table"
+    chosen = st.segmented_control(
+        "Where", labels, default=default, required=True, format_func=labels.get, label_visibility="collapsed"
+    )
+    return chosen == "list"
 
 
-def one_name(project: Project, columns: Sequence[str]) -> None:
+def _linker(project: Project, result: Result | None) -> "Linker":
+    """Here and below, a `result` of None stands for the project's list."""
+    with st.spinner("Reading the table…" if result else "Reading the list…"):
+        return linker_of(project, in_list=result is None)
+
+
+def one_name(project: Project, result: Result | None) -> None:
+    columns = result.columns if result else _linker(project, None).catalogue.columns
     with st.container(horizontal=True):
         name = st.text_input("Name", type="search", placeholder="As it is written, typos and all", live=True)
         column = st.selectbox("Narrow by", columns, None, placeholder="Any column", width=180)
@@ -43,84 +62,106 @@ def one_name(project: Project, columns: Sequence[str]) -> None:
     if not name.strip():
         st.caption("Nicknames, initials, titles and “Last, First” all work.")
         return
-    linker = _linker(project)
-    answers = linker.link(
-        pd.DataFrame([{"mention": name} | ({column: value} if column else {})]), limit=MOST_CANDIDATES
-    )
-    for entity, display_name, probability in answers[["entity", "display_name", "probability"]].to_numpy():
+    linker, asked = _linker(project, result), pd.DataFrame([({column: value} if column else {}) | {"mention": name}])
+    answers = linker.link(asked, limit=MOST_CANDIDATES, details=True)
+    for entity, shown, probability, evidence in answers[
+        ["entity", "display_name", "probability", "evidence"]
+    ].to_numpy():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.progress(min(probability, 1.0), width=160)
             st.text(f"{probability:.1%}", width=60, text_alignment="right")
-            if entity:
-                shell.link_to("inspect", shorten(display_name or entity), entity=entity)
-                st.caption(plain(shorten(describe(linker, entity), 120)))
-            else:
+            if not entity:
                 st.markdown(f"&nbsp;&nbsp;*{NONE_OF_THEM}*")
+                continue
+            if result:
+                shell.link_to("inspect", shorten(shown or entity), entity=entity)
+            else:
+                st.markdown(f"&nbsp;&nbsp;{plain(shorten(shown))}", width="content")
+            st.caption(plain(shorten(describe(linker.row(entity)), 120)))
+            st.caption(plain(evidence), help="Log odds against “none of them”.", width="content")
 
 
-def many_names(project: Project, *, is_finished: bool) -> None:
+def many_names(project: Project, result: Result | None) -> None:
     left, right = st.columns(2)
     text = left.text_area("Names, one on each line", height=130, key="lookup.names", persist_state="session")
-    file = right.file_uploader("Names in a file", help="Columns that your table has too narrow the choice.")
+    with right:
+        filed = _uploaded()
     st.button("Look up", type="primary", icon=":material/search:")  # Leaving the text box sends its text.
     names = pd.DataFrame({"mention": [line.strip() for line in text.splitlines() if line.strip()]}, dtype="str")
-    if file is not None and (filed := _read(io.Upload(file.name, file.getvalue()), _linker(project))) is not None:
+    layout = None
+    if filed is not None:
+        layout = filed.attrs.get("layout")
         names = pd.concat([names, filed], ignore_index=True)[filed.columns].fillna("") if len(names) else filed
     if names.empty:
         return
-    linker, kept = _linker(project), st.session_state.get("lookup.answers")
+    linker, kept = _linker(project, result), st.session_state.get("lookup.answers")
+    if narrowing := linker.narrowing(other_columns(names)):
+        st.caption(plain(f"Narrowing the choice by: {', '.join(narrowing)}."))
     if kept is None or kept[0] is not linker or not kept[1].equals(names):
         with st.spinner("Looking up…"):
-            kept = st.session_state["lookup.answers"] = linker, names, linker.link(names).round({"probability": 4})
-    _show(kept[2], "linked-names" if is_finished else "unfinished-linked-names")
+            kept = st.session_state["lookup.answers"] = linker, names, linker.link(names, details=True)
+    answers = kept[2].round(4)
+    # "None of them, 100%" would read as a sure match.
+    answers["probability"] = answers["probability"].where(answers["entity"] != "")
+    _show(answers, layout, "unfinished-" * bool(result and not result.info["finished"]) + "linked-names")
 
 
-def _read(upload: io.Upload, linker: "Linker") -> pd.DataFrame | None:
-    names = io.read_mentions(upload)
-    if "mention" not in names:
-        if (column := st.selectbox("The column of names", list(names.columns), None, width=320)) is None:
-            return None
-        names = io.read_mentions(upload, column=column)
-    for note in names.attrs["notes"]:
-        st.caption(plain(note))
-    if narrowing := linker.narrowing(names.columns):
-        st.caption(plain(f"Narrowing the choice by: {', '.join(narrowing)}."))
+def _uploaded() -> pd.DataFrame | None:
+    table = uploads.table(
+        "Names in a file", "lookup.file", "Columns that your table or list has too narrow the choice."
+    )
+    if table is None or "layout" in table.attrs:
+        return table
+    if not (columns := uploads.name_columns(table, intake.guess_name_columns(table))):
+        return None
+    names = as_mentions(table, columns)
+    uploads.show_notes(table)
     return names
 
 
-def _show(answers: pd.DataFrame, file_stem: str) -> None:
+def _show(answers: pd.DataFrame, layout: Layout | None, file_stem: str) -> None:
+    def file(format: str) -> bytes:
+        return io.table_bytes(as_given(answers, layout), format, for_spreadsheet=True)
+
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = f" The first {MOST_SHOWN:,} are shown." * (len(answers) > MOST_SHOWN)
         st.caption(f"{(answers['entity'] != '').sum():,} of {count(len(answers), 'name')} linked.{shown}")
         for format, label in _FORMATS.items():
-            st.download_button(
-                label,
-                lambda format=format: io.table_bytes(answers, format, for_spreadsheet=True),  # type: ignore[misc]
-                f"{file_stem}.{format}",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+            name = f"{file_stem}.{format}"
+            st.download_button(label, partial(file, format), name, on_click="ignore", icon=":material/download:")
     first = answers.head(MOST_SHOWN)
     st.dataframe(
         first.assign(display_name=first["display_name"].where(first["entity"] != "", NONE_OF_THEM)),
         hide_index=True,
         height=tables.height_for(len(first), 12),
         row_height=tables.ROW_PIXELS,
-        column_order=["mention", "display_name", "entity", "probability"],
+        placeholder="",
+        column_order=[
+            "mention",
+            "display_name",
+            "entity",
+            "probability",
+            "nearest_name",
+            "nearest_probability",
+            "evidence",
+        ],
         column_config={
             "mention": "Name",
             "display_name": "Row",
             "entity": "Id",
             "probability": st.column_config.ProgressColumn("Probability", format="percent", min_value=0, max_value=1),
+            "nearest_name": "Nearest",
+            "nearest_probability": st.column_config.NumberColumn("Its probability", format="percent"),
+            "evidence": "Evidence",
         },
     )
 
 
-def endpoint(project: Project) -> None:
+def endpoint(project: Project, *, in_list: bool) -> None:
     own = Endpoint(project)
     path = own.path
     st.toggle(
-        "Let programs on this computer look up names in this table",
+        "Let programs on this computer look up names in this project",
         path is not None,
         key=f"lookup.endpoint {path}",
         on_change=shell.attempt,
@@ -130,9 +171,9 @@ def endpoint(project: Project) -> None:
         st.caption("This gives the project a private URL for OpenRefine and other Reconciliation API clients.")
         return
     address = urlsplit(st.context.url or "")
-    st.code(f"{address.scheme}://{address.netloc}{path}", None, wrap_lines=True)
+    st.code(f"{address.scheme}://{address.netloc}{path}" + f"/{LIST_SERVICE}" * in_list, None, wrap_lines=True)
     st.caption(
-        "Any program on this computer that has the URL can read the table while Canon is running. "
+        "Any program on this computer that has the URL can read the table and the list while Canon is running. "
         "Switching off ends the URL for good."
     )
     st.markdown(_STEPS)

@@ -2,9 +2,10 @@
 
 import secrets
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from canon.corpus.seeds import RESERVED_COLUMNS
 from canon.errors import CanonError
@@ -17,6 +18,8 @@ from canon.workspace.wording import count
 if TYPE_CHECKING:
     from canon.review.link.linker import Linker
 
+LIST_SERVICE = "list"
+"""Under this part of its path, the endpoint serves the project's list in place of its table."""
 SECRETS = ".endpoints"
 _reading = threading.Lock()
 
@@ -41,8 +44,10 @@ def _linker(key: _Same) -> "Linker":
     return Linker(key.result)
 
 
-def linker_of(project: Project) -> "Linker":
-    """A linker for the project's table with all its decisions, shared between clicks and requests."""
+def linker_of(project: Project, *, in_list: bool = False) -> "Linker":
+    """A linker for the project's table with all its decisions, or for its list, shared between clicks and requests."""
+    if in_list:
+        return project.list.linker()
     if (result := project.result()) is None:
         raise CanonError("The project has no table yet. Start a run first.")
     with _reading:
@@ -60,12 +65,12 @@ def get_ready(project: Project) -> None:
         threading.Thread(target=make, daemon=True).start()
 
 
-def describe(linker: "Linker", entity: str) -> str:
-    """One line that tells a row from its namesakes."""
-    row = linker.row(entity)
+def describe(row: Mapping[str, Any]) -> str:
+    """One line that tells a table's row, or a list's entry, from its namesakes."""
     own = *RESERVED_COLUMNS, *kind_columns(row.keys())
     cells = [f"{column}: {cell}" for column, cell in row.items() if cell and column not in own]
-    return " · ".join([*cells, count(row["mention_count"], "mention")])
+    size = row.get("mention_count")
+    return " · ".join([*cells, count(size, "mention")] if isinstance(size, int) else [f"id {row['entity']}", *cells])
 
 
 class Endpoint:

@@ -17,6 +17,7 @@ from canon.workspace import data, decisions
 from canon.workspace.archive import write_archive
 from canon.workspace.explore import Explorer
 from canon.workspace.jobs import Jobs
+from canon.workspace.lists import OwnList
 from canon.workspace.questions import open_questions
 from canon.workspace.runs import Run, Runs
 from canon.workspace.seeds import SeedTable
@@ -34,6 +35,7 @@ class Project(Store):
         self.seeds = SeedTable(self)
         self.decisions = decisions.Decisions(self, self.result)
         self.runs = Runs(self)
+        self.list = OwnList(self)
 
     @property
     def id(self) -> str:
@@ -131,6 +133,7 @@ class Project(Store):
             documents=self.data.documents,
             layout=self.data.layout,
             finished=result.info["finished"],
+            ties=ties.frame() if (ties := self.list.ties(result)) else None,
         )
 
     def export(self, target: str | Path | IO[bytes], *, overwrite: bool = False) -> None:

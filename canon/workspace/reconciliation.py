@@ -1,14 +1,17 @@
-"""The Reconciliation Service API 0.2 for a project's table: JSON values in, JSON values out."""
+"""The Reconciliation Service API 0.2 for a project's table or list: JSON values in, JSON values out."""
 
 import json
+import re
 from html import escape
 from importlib.metadata import version
 from typing import Any
 
+from canon.arrays import Ints
 from canon.errors import InputError
+from canon.review.link.linker import SURE
 from canon.review.link.queries import Query
 from canon.workspace.explore import Explorer
-from canon.workspace.linking import describe, linker_of
+from canon.workspace.linking import LIST_SERVICE, describe, linker_of
 from canon.workspace.project import Project
 
 MOST_QUERIES = 1_000
@@ -18,10 +21,8 @@ MOST_VALUES = 100
 MOST_CELLS = 1_000_000
 USUAL_CANDIDATES = 5
 SUGGESTIONS = 20
-SURE = 0.9
-"""A row this likely is a match, which a client may accept without asking."""
 CONTEXT = "context"
-_TYPE_NAMES = {"PER": "Person", "ORG": "Organisation", "": "Entity"}
+_TYPE_NAMES = {"PER": "Person", "ORG": "Organisation", "LOC": "Place", "": "Entity"}
 _ROW_PROPERTIES = ("display_name", "mention_count")
 
 Json = dict[str, Any]
@@ -31,21 +32,23 @@ class TooLargeError(InputError):
     """A request is past one of the limits."""
 
 
-def manifest(project: Project, app_url: str, path: str) -> Json:
+def manifest(project: Project, app_url: str, path: str, *, in_list: bool = False) -> Json:
     """What the service offers. It needs no table, so a client can add the service before the first run."""
-    url = app_url + path
-    result = project.result()
-    types = linker_of(project).types if result else [""]
+    url = app_url + path + f"/{LIST_SERVICE}" * in_list
+    result = None if in_list else project.result()
+    types = linker_of(project, in_list=in_list).types if result or in_list else [""]
+    state = " (list)" if in_list else " (unfinished table)" * bool(result and not result.info["finished"])
+    preview = f"{url}/preview?id={{{{id}}}}"
     return {
         "versions": ["0.2"],
-        "name": f"Canon: {project.name}" + " (unfinished table)" * bool(result and not result.info["finished"]),
+        "name": f"Canon: {project.name}{state}",
         "serviceVersion": version("canon-entities"),
-        "identifierSpace": f"urn:canon:{project.id}:",
+        "identifierSpace": f"urn:canon:{project.id}:" + f"{LIST_SERVICE}:" * in_list,
         "schemaSpace": "https://schema.org/Thing",
         "defaultTypes": [_type(name) for name in types],
         "batchSize": MOST_QUERIES,
-        "view": {"url": f"{app_url}/inspect?project={project.id}&entity={{{{id}}}}"},
-        "preview": {"url": f"{url}/preview?id={{{{id}}}}", "width": 400, "height": 110},
+        "view": {"url": preview if in_list else f"{app_url}/inspect?project={project.id}&entity={{{{id}}}}"},
+        "preview": {"url": preview, "width": 400, "height": 110},
         "suggest": {
             kind: {"service_url": url, "service_path": f"/suggest/{kind}"} for kind in ("entity", "property", "type")
         },
@@ -76,30 +79,36 @@ def _listed(value: Any) -> list[Any]:
 
 
 class Service:
-    """Answers from the project's table as it is now, with all decisions."""
+    """Answers from the project's table as it is now, with all decisions, or from its list."""
 
-    def __init__(self, project: Project) -> None:
-        self._linker = linker_of(project)
-        self._result = self._linker.result
-        self._table = self._result.table
+    def __init__(self, project: Project, *, in_list: bool = False) -> None:
+        self._linker = linker_of(project, in_list=in_list)
+        self._table, self._columns = self._linker.catalogue.table, self._linker.catalogue.columns
 
     def reconcile(self, queries: str) -> Json:
-        """A result batch for a query batch. A score is a probability in percent; the rest of 100 is "none of them"."""
+        """A result batch for a query batch. A score is a probability in percent; the rest of 100 is "none of them".
+
+        A query that cannot be answered gets an empty result and an `error`, and the others are answered.
+        """
         batch = _parsed(queries, "queries")
         if len(batch) > MOST_QUERIES:
             raise TooLargeError(f"The batch has {len(batch):,} queries, and the limit is {MOST_QUERIES:,}. Split it.")
-        asked = {key: self._query(key, query) for key, query in batch.items()}
+        asked = {}
+        results: Json = {}
+        for key, query in batch.items():
+            try:
+                asked[key] = self._query(key, query)
+            except InputError as error:
+                results[key] = {"result": [], "error": str(error)}
         most = max((limit for _, limit in asked.values()), default=1)
         answers = self._linker.answers([query for query, _ in asked.values()], limit=most)
-        found = {}
         for (key, (query, limit)), own in zip(asked.items(), answers, strict=True):
-            found[key] = [(answer.entity, answer.probability) for answer in own if answer.entity][:limit]
+            found = [(answer.entity, answer.probability) for answer in own if answer.entity][:limit]
             if not own[0].entity and query.name.strip() in self._linker:
-                found[key] = [(query.name.strip(), 1.0)]
-        return {
-            key: {"result": [{**self._entity(id_), "score": round(100 * p, 2), "match": p >= SURE} for id_, p in own]}
-            for key, own in found.items()
-        }
+                found = [(query.name.strip(), 1.0)]
+            rows = [{**self._entity(id_), "score": round(100 * p, 2), "match": p >= SURE} for id_, p in found]
+            results[key] = {"result": rows}
+        return {key: results[key] for key in batch}
 
     def _query(self, key: str, query: Any) -> tuple[Query, int]:
         where = f"Query “{key[:40]}”"
@@ -128,33 +137,48 @@ class Service:
                 context = " ".join([context, *texts])
             elif pid not in _ROW_PROPERTIES:
                 cells.append((pid, texts))
-        return Query(name, tuple(cells), tuple(types), context), int(min(limit, MOST_CANDIDATES))
+        if re.search("[\ud800-\udfff]", "".join([name, context, *types, *(v for c, own in cells for v in (c, *own))])):
+            raise InputError(f"{where} holds half of a character.")
+        asked = Query(name, tuple(cells), tuple(types), context)
+        if problems := self._linker.problems(asked):
+            raise InputError(problems)
+        return asked, int(min(limit, MOST_CANDIDATES))
 
     def _entity(self, entity: str, type_field: str = "type") -> Json:
+        row = self._linker.row(entity)
         return {
             "id": entity,
-            "name": self._linker.row(entity)["display_name"] or entity,
-            "description": describe(self._linker, entity),
+            "name": row["display_name"] or entity,
+            "description": describe(row),
             type_field: [_type(self._linker.type_of(entity))],
         }
 
     def suggest(self, kind: str, prefix: str, cursor: int = 0) -> Json:
         """Entities, properties or types, for a search box."""
         if kind == "entity":
-            places = Explorer.of(self._result).find(prefix)[: cursor + SUGGESTIONS]
+            places = self._find(prefix)[: cursor + SUGGESTIONS]
             by_id = [prefix] * (prefix in self._linker)
             entities = list(dict.fromkeys([*by_id, *self._table["entity"].iloc[places]]))[cursor : cursor + SUGGESTIONS]
             return {"result": [self._entity(entity, "notable") for entity in entities]}
-        columns = dict.fromkeys([*self._result.columns, CONTEXT])
+        columns = dict.fromkeys([*self._columns, CONTEXT])
         options = map(_type, self._linker.types) if kind == "type" else map(_property, columns)
         wanted = prefix.strip().casefold()
         return {
             "result": [o for o in options if wanted in o["id"].casefold() or wanted in o["name"].casefold()][cursor:]
         }
 
+    def _find(self, text: str) -> Ints:
+        """The places of the rows that have these words."""
+        if result := self._linker.result:
+            return Explorer.of(result).find(text)
+        names = self._linker.catalogue.names
+        for word in text.split():
+            names = names[names["spelling"].str.contains(word, case=False, regex=False)]
+        return names["row"].unique()
+
     def properties(self, type_: str, limit: int | None = None) -> Json:
         """The columns that `extend` can fetch."""
-        columns = [*self._result.columns, *_ROW_PROPERTIES][:limit]
+        columns = [*self._columns, *(own for own in _ROW_PROPERTIES if own in self._table)][:limit]
         return {"type": type_, "properties": list(map(_property, columns))} | ({"limit": limit} if limit else {})
 
     def extend(self, query: str) -> Json:

@@ -55,6 +55,7 @@ def checkout(root, tmp_path, monkeypatch):
         "docs/workbench.md",
         "docs/growing.md",
         "docs/guides/spreadsheet.md",
+        "docs/guides/list.md",
     ],
 )
 def test_a_page_that_needs_only_the_checkout(page, name, capsys):

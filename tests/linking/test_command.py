@@ -24,6 +24,7 @@ def test_a_file_is_narrowed_by_its_columns_and_nothing_is_overwritten(link, tmp_
     names, out = tmp_path / "names.csv", tmp_path / "answers.xlsx"
     names.write_text("Who;FIRST;id\nKell;Aron;007\nMarsh;;008\n", "utf-16")
     assert "Linked 1 of 2 names" in link("--file", names, "--column", "who", "--out", out).output
+    assert list(io.read_table(out).columns[:3]) == ["Who", "FIRST", "id"]
     assert io.read_table(out)[["id", "display_name"]].to_numpy().tolist() == [["007", "Aron Kell"], ["008", ""]]
     with pytest.raises(canon.CanonError, match="exists"):
         link("Voss", "--out", out)

@@ -6,6 +6,7 @@ import zipfile
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
 
+import jsonschema
 import pandas as pd
 import pytest
 
@@ -14,6 +15,47 @@ from canon.results.decisions import fix_cell
 from canon.workspace.linking import Endpoint
 
 MARKUP = "<b>Quill</b>"
+
+
+def record(required, **optional):
+    return {"type": "object", "required": list(required), "properties": required | optional}
+
+
+def many(item):
+    return {"type": "array", "items": item}
+
+
+def keyed(item):
+    return {"type": "object", "additionalProperties": item}
+
+
+TEXT, NUMBER, WHOLE = ({"type": name} for name in ("string", "number", "integer"))
+NAMED, TEMPLATE = {"id": TEXT, "name": TEXT}, TEXT | {"pattern": r"\{\{id\}\}"}
+SERVICE = record({}, service_url=TEXT, service_path=TEXT)
+CELL = {"oneOf": [record(own) | {"additionalProperties": False} for own in ({"str": TEXT}, {"int": WHOLE})]}
+CANDIDATE = record(NAMED | {"score": NUMBER}, description=TEXT, match={"type": "boolean"}, type=many(record(NAMED)))
+SCHEMAS = {
+    "manifest": record(
+        {
+            "versions": many(TEXT) | {"contains": {"const": "0.2"}},
+            "name": TEXT,
+            "identifierSpace": TEXT,
+            "schemaSpace": TEXT,
+        },
+        serviceVersion=TEXT,
+        batchSize=WHOLE,
+        defaultTypes=many(record(NAMED)) | {"uniqueItems": True},
+        view=record({"url": TEMPLATE}),
+        preview=record({"url": TEMPLATE, "width": WHOLE, "height": WHOLE}),
+        suggest=keyed(SERVICE),
+        extend=record({}, propose_properties=SERVICE),
+    ),
+    "results": keyed(record({"result": many(CANDIDATE)})),
+    "suggestions": record({"result": many(record(NAMED, description=TEXT, notable=many(record(NAMED))))}),
+    "proposals": record({"properties": many(record(NAMED))}, type=TEXT, limit=NUMBER),
+    "extension": record({"meta": many(record(NAMED)), "rows": keyed(keyed(many(CELL)))}),
+}
+"""What the JSON schemas of the Reconciliation Service API 0.2 require of the fields that Canon sends."""
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +118,7 @@ def test_the_manifest_leads_to_each_service(ask, server, project, ids):
 @pytest.mark.parametrize("method", ["GET", "POST"])
 def test_a_batch_is_answered(ask, ids, method):
     queries = {
-        "nickname": {"query": "Peggy Voss", "type": "PER", "type_strict": "should"},
+        "shortened": {"query": "Marg. Voss", "type": "PER", "type_strict": "should"},
         "doubtful": {"query": "A. Kell"},
         "limited": {"query": "A. Kell", "limit": 1},
         "narrowed": {"query": "Kell", "properties": [{"pid": "first", "v": {"id": "q1", "name": "Aron"}}]},
@@ -96,7 +138,7 @@ def test_a_batch_is_answered(ask, ids, method):
     assert len(found.pop("limited")) == 1
     assert found.pop("either")[0] == (ids["Ada Kell"], True)
     assert found == {
-        "nickname": [(ids["Voss"], True)],
+        "shortened": [(ids["Voss"], True)],
         "doubtful": [(ids["Ada Kell"], False), (ids["Aron Kell"], False)],
         "narrowed": [(ids["Aron Kell"], True)],
         "nameless": [(ids["Tarrow"], True)],
@@ -105,7 +147,7 @@ def test_a_batch_is_answered(ask, ids, method):
         "stranger": [],
         "broken \ud800": [],
     }
-    row = batch["nickname"]["result"][0]
+    row = batch["shortened"]["result"][0]
     assert 90 < row["score"] <= 100
     assert (row["name"], row["type"]) == ("Margaret Voss", [{"id": "PER", "name": "Person"}])
 
@@ -136,11 +178,6 @@ def test_a_preview_shows_names_as_text(ask, ids):
     [
         ({"queries": "{"}, 400, "not valid JSON"),
         ({"queries": []}, 400, "JSON object"),
-        ({"queries": {"q": {}}}, 400, "“query” or “properties”"),
-        ({"queries": {"q": {"query": 7}}}, 400, "must be text"),
-        ({"queries": {"q": {"query": "Voss", "limit": 0}}}, 400, "positive"),
-        ({"queries": {"q": {"query": "Voss", "properties": ["first"]}}}, 400, "“pid”"),
-        ({"queries": {"q": {"query": "Voss", "properties": [{"pid": "shoe", "v": 9}]}}}, 400, "no column “shoe”"),
         ({"queries": {f"q{i}": {"query": "Voss"} for i in range(1001)}}, 413, "limit is 1,000"),
         ({"queries": "x" * 10_000_000}, 413, "10 MB"),
         ({"extend": {"ids": "e1"}}, 400, "“ids”"),
@@ -153,6 +190,49 @@ def test_a_bad_request_is_explained(ask, fields, status, message):
     found, _, body = ask(method="POST", **fields)
     assert found == status
     assert message in body["message"]
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ({}, "“query” or “properties”"),
+        ({"query": 7}, "must be text"),
+        ({"query": "Voss", "limit": 0}, "positive"),
+        ({"query": "Voss", "properties": ["first"]}, "“pid”"),
+        ({"query": "Voss", "properties": [{"pid": "shoe", "v": 9}]}, "no column “shoe”"),
+        ({"properties": [{"pid": "serial", "v": [{"id": "x", "name": "y"}]}]}, "no column “serial”"),
+        ({"query": "Voss " * 300}, "1,000 characters"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_query_gets_an_empty_result_of_its_own(ask, ids, query, message):
+    status, _, batch = ask(method="POST", queries={"bad": query, "good": {"query": "Edmund Tarrow"}})
+    assert status == 200
+    assert batch["bad"]["result"] == []
+    assert message in batch["bad"]["error"]
+    assert batch["good"]["result"][0]["id"] == ids["Tarrow"]
+
+
+@pytest.mark.parametrize("service", ["", "/list"])
+def test_every_response_fits_its_schema(ask, project, service):
+    project.list.set(pd.DataFrame({"id": ["e1", "v7"], "name": ["TARROW, Edmund", "VOSS, Margaret"], "town": "Ely"}))
+    asked = {"a": {"query": "Edmund Tarrow", "type": "unheard of"}, "b": {"query": ""}, "c": []}
+    responses = [
+        ("manifest", ask(service)),
+        ("results", ask(service, queries=asked)),
+        ("suggestions", ask(f"{service}/suggest/entity", prefix="tarrow")),
+        ("suggestions", ask(f"{service}/suggest/property", prefix="")),
+        ("suggestions", ask(f"{service}/suggest/type", prefix="")),
+        ("proposals", ask(f"{service}/properties", type="PER")),
+        ("extension", ask(service, extend={"ids": ["e1"], "properties": [{"id": "last"}, {"id": "mention_count"}]})),
+    ]
+    project.undo()
+    for shape, (status, _, body) in responses:
+        assert status == 200
+        jsonschema.validate(body, SCHEMAS[shape])
+        assert body.get("result", True)
+    best = responses[1][1][2]["a"]["result"][0]
+    assert (best["name"], best["match"]) == ("TARROW, Edmund" if service else "Edmund Tarrow", True)
 
 
 def test_only_the_present_secret_opens_it(ask, server, project):
@@ -208,10 +288,11 @@ def test_the_page(visit, server, project):
     answers = pd.read_csv(download.value.path(), keep_default_na=False)
     assert answers["display_name"].tolist() == ["Edmund Tarrow", ""]
     assert not answers["mention"][1].startswith("=")
+    assert answers[["probability", "match"]].iloc[1].tolist() == ["", "none of them"]
 
     upload = {"name": "names.csv", "mimeType": "text/csv", "buffer": b"mention,first\nKell,Ada\nKell,Aron\nKell,Zed\n"}
     page.locator("input[type=file]").set_input_files(upload)
-    expect(page.get_by_text("2 of 3 names linked")).to_be_visible()
+    expect(page.get_by_text("3 of 5 names linked")).to_be_visible()
 
     page.get_by_text("Let programs on this computer").click()
     expect(page.locator("code")).to_contain_text("/reconcile/")

@@ -30,7 +30,7 @@ KNOWN = {
     "Renée Ault": ["RENEE AULT"],
     "George W. Holt": ["George Holt", "George Walker Holt"],
     "Petra Halloran-Reyes": ["Petra Halloran"],
-    "Port Ansel Herons": ["Herons"],
+    "Port Ansel Herons": ["the Port Ansel Herons"],
     "Bureau of Tidal Research": ["BTR"],
     "Acme Widgets Inc.": ["Acme Widgets"],
 }
@@ -59,6 +59,12 @@ def test_a_stranger_is_none_of_them(linker, name):
 @pytest.mark.xfail(reason="The fitted weights take Ms. and Mrs. for two women.")
 def test_ms_may_be_a_married_woman(linker, entity):
     assert linker.link("Ms. Brandt")["entity"].item() == entity("Mrs. Lena Brandt")
+
+
+def test_one_word_of_a_team_has_the_team_as_its_nearest_row(linker, entity):
+    found = chances(linker, "Herons")
+    assert max(found.keys() - {""}, key=found.get) == entity("Port Ansel Herons")
+    assert found[entity("Port Ansel Herons")] > 0.2
 
 
 def test_an_initial_is_uncertain_between_two_rows(linker, entity):

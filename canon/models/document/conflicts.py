@@ -10,6 +10,8 @@ from canon.names.profiles import ADDRESSES, Profiles
 
 LOG_CONFLICT = -5.0
 """The log weight of each group that disagrees with the rest of its row."""
+MIDDLE_INITIAL = 2
+"""Its place among the `conflict_keys`."""
 _MARRIED = np.array([{"mrs": 1, "miss": -1}.get(address, 0) for address in ("", *ADDRESSES)])
 
 

@@ -3,18 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Floats, Ints, Ragged
+from canon.arrays import Floats, Ints, Ragged, first_by
 from canon.corpus.frames import as_text
+from canon.io.name_lists import OWN_COLUMNS
 from canon.models.fitted import FittedModel
 from canon.names.lexicon import column_hint
 from canon.names.words import is_han
 from canon.results.result import Result
 from canon.results.rules import standing
 from canon.results.state import texts_at
+from canon.review.link.stored import model_of_list
 
 NAME_PARTS = "given", "middle", "family", "suffix"
 
@@ -35,6 +38,7 @@ class Catalogue:
         is_typed: Whether the user gave the types. If not they are guesses, and rule nothing out.
         names: `row` and `spelling` for each name of a row, in the order that `model` was given them.
         result: The result that the rows come from. None for a list.
+        lines: A list as `io.as_list` gives it. None for a result.
     """
 
     table: pd.DataFrame
@@ -44,6 +48,7 @@ class Catalogue:
     names: pd.DataFrame
     model: FittedModel
     result: Result | None = None
+    lines: pd.DataFrame | None = None
 
     @classmethod
     def of_result(cls, result: Result) -> "Catalogue":
@@ -54,6 +59,21 @@ class Catalogue:
         model = FittedModel.of(texts, types, names["row"].to_numpy(), names["uses"].to_numpy(), result.model_arrays)
         is_typed = "type" in result.inputs and bool(as_text(result.inputs["type"]).str.len().any())
         return cls(result.table, result.columns, result.row_kinds, is_typed, names, model, result)
+
+    @classmethod
+    def of_list(cls, lines: pd.DataFrame, index: Path | None = None) -> "Catalogue":
+        """A list's entries. An entry shows its first name, and the first value that it has in each column."""
+        row, ids = lines["entity"].factorize()
+
+        def first_filled(column: pd.Series) -> pd.Series:
+            filled = np.flatnonzero(column != "")
+            return pd.Series(texts_at(column, first_by(row[filled], len(ids), filled)))
+
+        table = lines if len(ids) == len(lines) else pd.DataFrame({c: first_filled(lines[c]) for c in lines})
+        table, types = table.drop(columns="type").reset_index(drop=True), table["type"].reset_index(drop=True)
+        names = pd.DataFrame({"row": row, "spelling": lines["display_name"].array, "type": types.array.take(row)})
+        columns = [column for column in lines if column not in OWN_COLUMNS]
+        return cls(table, columns, types, bool((types != "").any()), names, model_of_list(names, index), lines=lines)
 
     @cached_property
     def ids(self) -> pd.Index:
@@ -80,7 +100,11 @@ class Catalogue:
     def cells(self, column: str) -> tuple[Ints, pd.Series, Floats]:
         """The row, the text and the probability of each value that a column's cells may have."""
         if self.result is None:
-            return np.arange(len(self.table)), self.table[column], np.ones(len(self.table))
+            assert self.lines is not None
+            cells = pd.DataFrame({"row": self.names["row"], "value": self.lines[column].array}).drop_duplicates()
+            cells = cells[cells["value"] != ""]
+            row = cells["row"].to_numpy()
+            return row, cells["value"], 1 / np.bincount(row)[row]
         cells = self.result.cells[self.result.cells["column"] == column]
         return self.ids.get_indexer(cells["entity"]), cells["value"], cells["probability"].to_numpy(np.float64)
 

@@ -5,27 +5,35 @@ which is found by expectation maximisation (Saerens, Latinne and Decaestecker, 2
 """
 
 import numpy as np
+from scipy.special import expit, logit
 
-from canon.arrays import Floats
+from canon.arrays import Floats, Ints
 
-USUAL_SHARE = 0.5
-"""The share of names with a row for which the model's odds need no change."""
 EXPECTED_SHARE = 0.8
 """People mostly look up names that they expect to find. This is assumed of a name that is asked alone."""
 PSEUDO_COUNT = 10
 """A batch of this many names counts as much as that assumption."""
+LEAST_SHARE = 0.02
+"""Without a floor, the one true match among thousands of strangers would be explained away."""
 STEPS = 50
 
 
-def shift_for(share: float) -> float:
-    """What is added to the model's log odds if this share of names has a row."""
-    return float(np.log(share / (1 - share) * (1 - USUAL_SHARE) / USUAL_SHARE))
+def learn_shifts(odds: Floats, sort: Ints) -> Floats:
+    """For each name, what is added to its log odds. `odds` are those of its having a row, as the model gives them.
+
+    Names of one `sort`, such as lone words, have a share of their own, which is drawn towards the whole batch's.
+    """
+    if len(odds) < 2:
+        return np.full(len(odds), logit(EXPECTED_SHARE))
+    log_odds = np.log(np.maximum(odds, 1e-30))
+    (overall,) = _shares(log_odds, np.zeros_like(sort), EXPECTED_SHARE)
+    return logit(_shares(log_odds, sort, overall))[sort]
 
 
-def learn_share(odds: Floats) -> float:
-    """The share of names that have a row. `odds` holds each name's odds of having one, as the model gives them."""
-    share = EXPECTED_SHARE
-    for _ in range(STEPS if len(odds) > 1 else 0):
-        shifted = odds * np.exp(shift_for(share))
-        share = ((shifted / (1 + shifted)).sum() + PSEUDO_COUNT * EXPECTED_SHARE) / (len(odds) + PSEUDO_COUNT)
-    return float(share)
+def _shares(log_odds: Floats, sort: Ints, assumed: float) -> Floats:
+    sizes = np.bincount(sort)
+    shares = np.full(len(sizes), assumed)
+    for _ in range(STEPS):
+        found = np.bincount(sort, expit(log_odds + logit(shares)[sort]))
+        shares = np.clip((found + PSEUDO_COUNT * assumed) / (sizes + PSEUDO_COUNT), LEAST_SHARE, 1 - LEAST_SHARE)
+    return shares

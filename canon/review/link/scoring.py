@@ -3,20 +3,23 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from canon.arrays import Flags, Floats, Ints, Ragged
 from canon.io.conversion import type_name
-from canon.results.naming import words_of
+from canon.models.fitted_columns import FittedColumn, column_terms
 from canon.review.link.catalogue import Catalogue
-from canon.review.link.properties import NAMED_NEARBY, Column, nearby
+from canon.review.link.context import context_term
+from canon.review.link.prior import learn_shifts
 from canon.review.link.queries import Query, completed, name_part
 
 NAMES_AT_ONCE = 10_000
-MOST_FULL_NAMES = 5
-"""So many of a row's full names are looked for in the context."""
+ON_A_LIST = 0.7
+"""Added to the log odds of a list's entries. The weights were fitted where the name that fits may have namesakes."""
+LEAST_FOR_CONTEXT = -3.0
 
 
 class Scores(NamedTuple):
@@ -33,26 +36,54 @@ class Scores(NamedTuple):
     def take(self, pairs: Ints | Flags) -> "Scores":
         return Scores(self.query[pairs], self.row[pairs], {term: own[pairs] for term, own in self.terms.items()})
 
+    def add_prior(self, names: Sequence[str], uses: Ints, share: float | None) -> None:
+        """Add the term for the `share` of queries that have a row, or else learn it. `uses` counts each query."""
+        if share is None:
+            is_lone = np.array([" " not in name.strip() and name.isascii() for name in names], np.bool_)
+            odds = np.bincount(self.query, np.exp(self.log_odds), len(names))
+            self.terms["prior"] = learn_shifts(odds, 2 * is_lone + (uses > 1))[self.query]
+        else:
+            self.terms["prior"] = np.full(len(self.row), np.log(share / (1 - share)))
+
+    def explained(self, pairs: Ints) -> list[str]:
+        """The terms of these pairs in words, such as "name +4.1, country -2.0". Pair -1 has none."""
+        labels = [term.removeprefix("column ") for term in self.terms]
+        lines = np.column_stack([np.append(own, 0)[pairs] for own in self.terms.values()]).round(1).tolist()
+        return [", ".join(f"{a} {b:+.1f}" for a, b in zip(labels, line, strict=True) if b) for line in lines]
+
 
 class Scorer:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
-        self._columns = {column: Column(catalogue, column) for column in catalogue.columns}
+        self._columns: dict[str, FittedColumn] = {}
         self._type, types = catalogue.types.factorize()
         self.types: list[str] = types.tolist()
         self._lock = threading.Lock()
 
-    def score(self, queries: Sequence[Query]) -> Scores:
+    def score(self, queries: Sequence[Query], *, learn: bool = False) -> Scores:
+        """With `learn`, how far each column can be trusted is learned from these queries."""
         parts = {column: name_part(column) for column in {c for query in queries for c, _ in query.properties}}
         queries = [completed(query, parts) if query.properties else query for query in queries]
         with self._lock:
             scores = self._with_nameless(self._by_name(queries), queries)
-            for column, values in self._properties(queries).items():
-                term = self._columns[column].log_ratio(values, scores.query, scores.row)
-                scores.terms[f"column {column}"] = term
+            if properties := self._properties(queries):
+                found = [self._column(c).compare(values, scores.query, scores.row) for c, values in properties.items()]
+                terms = column_terms(found, scores.query, scores.log_odds, learn=learn)
+                scores.terms.update(zip((f"column {column}" for column in properties), terms, strict=True))
         if any(query.context for query in queries):
-            scores.terms["context"] = self._context(queries, scores)
+            self.add_context(queries, scores)
         return scores
+
+    def add_context(self, queries: Sequence[Query], scores: Scores) -> None:
+        """Context only decides among the rows that the name may be."""
+        term, alike = np.zeros(len(scores.row)), scores.terms["name"] > LEAST_FOR_CONTEXT
+        term[alike] = context_term(self.catalogue, queries, scores.query[alike], scores.row[alike])
+        scores.terms["context"] = term
+
+    def _column(self, column: str) -> FittedColumn:
+        if column not in self._columns:
+            self._columns[column] = FittedColumn(column, *self.catalogue.cells(column), len(self.catalogue.table))
+        return self._columns[column]
 
     def _by_name(self, queries: Sequence[Query]) -> Scores:
         """Each distinct name is scored once."""
@@ -73,12 +104,12 @@ class Scorer:
     def _match(self, distinct: list[tuple[str, tuple[str, ...]]], first: int) -> tuple[Ints, Ints, Floats]:
         catalogue, batch = self.catalogue, distinct[first : first + NAMES_AT_ONCE]
         texts = ["" if name.strip().casefold() in catalogue.junk else name for name, _ in batch]
-        texts = [text.encode(errors="replace").decode() for text in texts]
-        _, found = catalogue.model.match(texts, [types[0] if len(types) == 1 else "" for _, types in batch])
+        found = catalogue.model.match(texts, [types[0] if len(types) == 1 else "" for _, types in batch])
         allowed = np.ones((len(batch), len(self.types)), np.bool_)
         for place, (_, types) in enumerate(batch if catalogue.is_typed else ()):
             if types:
                 allowed[place] = [own in (*types, "") for own in self.types]
+        found.terms[:, 0] += ON_A_LIST * (catalogue.result is None)
         kept = allowed[found.query, self._type[found.row]]
         return first + found.query[kept], found.row[kept], found.terms[kept]
 
@@ -87,7 +118,7 @@ class Scorer:
         values: dict[str, list[tuple[str, ...]]] = defaultdict(lambda: [()] * len(queries))
         for place, query in enumerate(queries):
             for column, own in query.properties:
-                if column in self._columns:
+                if column in self.catalogue.columns:
                     values[column][place] += own
         return values
 
@@ -97,8 +128,8 @@ class Scorer:
         for place, query in enumerate(queries):
             if query.name.strip():
                 continue
-            holders = [self._columns[c].holders(values) for c, values in query.properties if c in self._columns]
-            if holders and len(rows := np.flatnonzero(np.all(holders, axis=0))):
+            holders = [self._column(c).holders(values) for c, values in query.properties if c in self.catalogue.columns]
+            if holders and len(rows := reduce(np.intersect1d, holders)):
                 uses = self.catalogue.uses[rows]
                 terms = {"name": np.zeros(len(rows)), "popularity": np.log(uses / uses.sum())}
                 found.append(Scores(np.full(len(rows), place), rows, terms))
@@ -107,21 +138,3 @@ class Scorer:
         terms = {term: np.concatenate([own.terms[term] for own in found]) for term in scores.terms}
         joined = Scores(np.concatenate([own.query for own in found]), np.concatenate([own.row for own in found]), terms)
         return joined.take(np.argsort(joined.query, kind="stable"))
-
-    def _context(self, queries: Sequence[Query], scores: Scores) -> Floats:
-        """A row is favoured if a full name of it stands in the context, and holds words that the query lacks."""
-        term, full, spellings = (
-            np.zeros(len(scores.row)),
-            self.catalogue.full_names,
-            self.catalogue.names["spelling"].array,
-        )
-        names: dict[int, list[str]] = {}
-        for pair in np.flatnonzero(scores.terms["name"] > -5).tolist():
-            query, row = queries[scores.query[pair]], int(scores.row[pair])
-            if query.context:
-                if row not in names:
-                    names[row] = [words_of(spellings[line]) for line in full.at(row)[:MOST_FULL_NAMES].tolist()]
-                asked = set(words_of(query.name).split())
-                if any(name in nearby(query.context) and asked < set(name.split()) for name in names[row]):
-                    term[pair] = np.log(NAMED_NEARBY)
-        return term
