@@ -217,7 +217,7 @@ def train_finder(
         trial = _continue(base, rest, labels, lambda share: report("Scoring on held-out text", 0.45 * share))
         before, after = (_scores(finder, tests, codes, own_labels).overlap for finder in (base, trial))
         for label in (*own_labels, OVERALL):
-            if names := before[label].gold:
+            if (names := before[label].gold) or before[label].found or after[label].found:
                 scores[label] = {
                     "names": names,
                     "before": round(before[label].f1, 3),
