@@ -6,13 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from canon.io.spans import AnnotatedText, Span
-from canon.tagging.finders.vocabulary import vocabulary
 
 # A passage as its stretches of text, each with its label or with "".
 Parts = list[tuple[str, str]]
-SALUTATIONS = "Mr. Mr. Mr. Mrs. Mrs. Ms. Ms. Miss Dr. Dr. Sir Lady Lord Aunt Father"
-OFFICES = """President Senator Sen. Rep. Gov. Governor Mayor Judge Justice Prof. Professor Gen. General Col. Capt.
-Captain Lt. Sgt. Rev. Bishop Chancellor Minister Secretary Chairman Councillor Coach Sheriff Inspector Ambassador"""
 MISREADINGS = {"m": "rn", "l": "1", "i": "l", "e": "c", "o": "0", "h": "b", "n": "u", "s": "f", "t": "l", "a": "o"}
 
 
@@ -40,7 +36,6 @@ class Names:
     def __init__(self, names: Iterable[tuple[str, str]]) -> None:
         self.all = sorted({(name, label) for name, label in names if label and len(name) > 1 and not name.islower()})
         self.alike: dict[tuple[str, bool], list[str]] = defaultdict(list)
-        self.words = [name for name, _ in self.all if name.isalpha() and name.istitle() and len(name) > 3]
         for name, label in self.all:
             self.alike[self.kind(name, label)].append(name)
 
@@ -51,11 +46,6 @@ class Names:
     def like(self, name: str, label: str) -> str:
         return random.choice(self.alike[self.kind(name, label)])
 
-    def nonsense(self) -> str:
-        """A word that looks like a name of no type in particular, so that only its context tells the type."""
-        first, second = random.sample(self.words, 2)
-        return first[: random.randint(2, 4)] + second[-random.randint(3, min(5, len(second) - 1)) :]
-
     def invented(self, name: str, label: str) -> str:
         """The start of one name and the end of another, which no vocabulary is likely to hold."""
         other = self.like(name, label)
@@ -64,11 +54,6 @@ class Names:
             if name.isalpha() and other.isalpha()
             else other
         )
-
-
-def is_rare(word: str) -> bool:
-    """Whether a word of a name is no common noun or adjective, as Bank and North are."""
-    return word.isalpha() and word.istitle() and len(word) > 3 and word.lower() not in vocabulary().pieces
 
 
 def misread(text: str) -> str:
@@ -89,21 +74,11 @@ STYLES: dict[Callable[[str], str], float] = {
 
 
 def vary_english(parts: Parts, names: Names) -> Parts:
-    varied: Parts = []
+    varied = []
     for text, label in parts:
-        chance = random.random() if label else 1
-        if chance < 0.15:
-            text = names.like(text, label)
-        elif chance < 0.22:
-            text = names.invented(text, label)
-        elif chance < 0.36:
-            text = " ".join(names.nonsense() if is_rare(word) else word for word in text.split(" "))
-        # Few of the sources put titles before names.
-        is_untitled = label == "PER" and re.search(r"(?:^|[,.”\"] |\b[a-z]+ )\Z", varied[-1][0] if varied else "")
-        if is_untitled and random.random() < 0.12:
-            title = random.choice((SALUTATIONS if random.random() < 0.6 else OFFICES).split())
-            varied.append((f"{title if random.random() < 0.7 else title.rstrip('.')} ", ""))
-            text = text.rpartition(" ")[2] if random.random() < 0.4 and text[-1].islower() else text
+        chance = random.random()
+        if label and chance < 0.25:
+            text = names.like(text, label) if chance < 0.17 else names.invented(text, label)
         varied.append((text.upper() if label and random.random() < 0.01 else text, label))
     (style,) = random.choices(list(STYLES), list(STYLES.values()))
     return [(style(text), label) for text, label in varied]

@@ -88,11 +88,4 @@ def plain_english(clones: Path) -> dict[str, list[str]]:
 
 
 def plain_chinese(clones: Path) -> dict[str, list[str]]:
-    from canon.tagging.nominal.corpus import default_corpus
-
-    xquad = json.loads((clones / "xquad/xquad.zh.json").read_bytes())["data"]
-    return {
-        "ntrex": ntrex(clones, "ref.zho-CN") + ntrex(clones, "ref.zho-TW"),
-        "canon": [sentence.text for sentence in default_corpus()],
-        "xquad": [passage["context"] for article in xquad for passage in article["paragraphs"]],
-    }
+    return {"ntrex": ntrex(clones, "ref.zho-CN") + ntrex(clones, "ref.zho-TW")}

@@ -33,10 +33,10 @@ DICTIONARY_TYPES = {"name.person": "PER", "name.organization": "ORG", "name.poli
 # How many varied copies of each source the network reads.
 COPIES = {
     "en": {
-        "ntrex": 9, "onestop": 8, "contracts": 2, "docred": 7, "wikigold": 7, "web": 6, "crossner": 3, "wnut": 1,
-        "written": 44,
+        "ntrex": 6, "onestop": 5, "contracts": 1, "docred": 4, "wikigold": 4, "web": 4, "crossner": 2, "wnut": 1,
+        "written": 28,
     },
-    "zh": {"ntrex": 4, "canon": 2, "xquad": 4, "wiki": 6, "written": 20},
+    "zh": {"ntrex": 4, "wiki": 4, "written": 21},
 }  # fmt: skip
 Sources = dict[str, list[AnnotatedText]]
 

@@ -46,7 +46,7 @@ def _longer_names(document: NDArray, parts: Sequence[tuple[str, ...]], probabili
     slots = {key: slot for slot, key in enumerate(dict.fromkeys(key for _, key in ends), 1)}
     best = np.zeros((len(slots) + 1, probabilities.shape[1]))
     np.maximum.at(best, np.array([slots[key] for _, key in ends], int), probabilities[[at for at, _ in ends]])
-    return best[[slots.get((text, *name), 0) for _, (text, name) in places]]
+    return best[[slots.get((text, name[0]), 0) if len(name) == 1 else 0 for _, (text, name) in places]]
 
 
 def evidence(document: NDArray, names: Sequence[str], probabilities: NDArray) -> NDArray:
