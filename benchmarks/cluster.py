@@ -2,7 +2,7 @@
 
     python benchmarks/cluster.py DATA [--workers 2] [--memory 2GB] [--block-size N] [--compare SEEDS]
 
-DATA is a folder with seeds.csv, mentions.parquet or mentions.csv, and perhaps documents.jsonl. The mentions need a
+DATA is a folder with mentions.parquet or mentions.csv, and perhaps seeds.csv and documents.jsonl. The mentions need a
 `gold_entity` column. If there is a `type` column, people alone are scored.
 """
 
@@ -34,6 +34,10 @@ def b_cubed_f1(parts: Iterable[pd.DataFrame]) -> float:
     shared = pd.concat(counts).groupby(level=[0, 1]).sum()
     recall, precision = ((shared**2 / shared.groupby(level=side).transform("sum")).sum() for side in (0, 1))
     return float(2 * precision * recall / (precision + recall) / shared.sum())
+
+
+def seeds_in(folder: Path) -> pd.DataFrame | None:
+    return io.read_seeds(folder / "seeds.csv") if (folder / "seeds.csv").exists() else None
 
 
 def mention_parts(out: Path) -> Iterator[pd.DataFrame]:
@@ -71,7 +75,7 @@ class Meter:
 
 
 def measure(options: argparse.Namespace, source: Path, out: Path, documents: Path | None) -> None:
-    meter, stages, seeds = Meter(), dict[str, float](), io.read_seeds(options.data / "seeds.csv")
+    meter, stages, seeds = Meter(), dict[str, float](), seeds_in(options.data)
     began = last = time.perf_counter()
     before = time.process_time()
 
@@ -98,7 +102,7 @@ def measure(options: argparse.Namespace, source: Path, out: Path, documents: Pat
 
 def compare(options: argparse.Namespace, source: Path, out: Path, documents: Path | None) -> None:
     """No cluster is started, as the result does not depend on where tasks run."""
-    mentions, seeds = io.read_mentions(source), io.read_seeds(options.data / "seeds.csv")
+    mentions, seeds = io.read_mentions(source), seeds_in(options.data)
     texts, scores = io.read_documents(documents) if documents else None, []
     for seed in range(options.compare):
         given: dict[str, Any] = {"documents": texts, "settings": canon.Settings(seed=seed)}
