@@ -68,7 +68,7 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "loose_two_names": (),  # both are known given names, and they sound different
     "loose_syllabic": (2,),  # both words are; and they are given names of one length
     "loose_short_names": (),  # both are common given names, of up to four letters
-    "loose_places": (),
+    "loose_two_surnames": (),
     "acronym": (3,),  # it is one; the words that it skips; its length
     "subsequence": (4,),  # it is one; in Chinese; the share of words that it draws on; it keeps a generic word whole
     "place": (3,),  # the same entry; different entries; only one side has an entry
@@ -248,6 +248,8 @@ def _pair_closest(short: Profiles, a: Any, full: Profiles, b: Any, letters: Ints
                     closeness *= closeness >= LEAST_JOINED_CLOSENESS
                 elif x[0] > 127 and b[j].role > Role.OFFICE:
                     found, closeness = RESPELT, 0.0  # a Chinese short form is compared as a whole
+                elif min(u.place, v.place) >= 0 and b[j].role > Role.OFFICE:
+                    found, closeness = NICKNAME, 0.9 * (u.place == v.place)  # Niger is no misspelling of Nigeria
                 elif a[i].role <= Role.NICKNAME and _is_nickname(short, u, full, v):
                     found, closeness = NICKNAME, 0.9
                 else:
@@ -271,7 +273,8 @@ def _pair_closest(short: Profiles, a: Any, full: Profiles, b: Any, letters: Ints
     u, v = short.words[a[i_end - 1].word], full.words[b[j_end - 1].word]
     known = max(u.given, u.surname, u.ordinary / 2), max(v.given, v.surname, v.ordinary / 2)
     out.plural = len(x) == len(y) + 1 and x[-1] == ord("s") and _common_start(y, x) == len(y)
-    out.loose_chinese, out.loose_places = x[0] > 127, u.is_place and v.is_place
+    out.loose_chinese = x[0] > 127
+    out.loose_two_surnames = relation == RESPELT and min(u.surname, v.surname) > 0 and u.sound != v.sound
     alike_given = b[j].role <= MIDDLE and len(x) == len(y)
     out.loose_syllabic[0] = u.is_syllabic and v.is_syllabic and relation == RESPELT
     out.loose_syllabic[1] = out.loose_syllabic[0] * alike_given
@@ -302,7 +305,7 @@ def _describe_side(names: Profiles, tokens: Any, side: int, out: Any) -> None:
             out.left_over[side, role] += 1 if out.left_over[side, role] == 0 else 0.25
             if IS_KEYED[role]:
                 left += 1
-                out.left_over_place[side] = max(out.left_over_place[side], word.is_place)
+                out.left_over_place[side] = max(out.left_over_place[side], word.place >= 0)
                 out.left_over_spread[side] = max(out.left_over_spread[side], min(word.spread, WIDEST_SPREAD) / 2)
                 out.left_over_ordinary[side] = max(out.left_over_ordinary[side], word.ordinary)
                 out.left_over_known[side] = max(out.left_over_known[side], word.given, word.surname)

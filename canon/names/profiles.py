@@ -31,7 +31,7 @@ WORD = np.dtype(
         ("spread", "f4"),  # the log of the number of names in the corpus that hold it
         ("accented", "?"),
         ("is_syllabic", "?"),  # one or two syllables of Chinese, Korean or Vietnamese, where every letter counts
-        ("is_place", "?"),  # it names a country or a region
+        ("place", "i4"),  # the country or region that it names, or -1
     ],
     align=True,
 )
@@ -144,7 +144,7 @@ def profile(names: Names) -> Profiles:
     words["formal_first"], words["formal_end"] = formal_starts[:-1], formal_starts[1:]
     facts = lexicon.word_facts(names.words)
     words["given"], words["surname"] = ((own - np.log(lexicon.RAREST)) / 8 for own in (facts.given, facts.family))
-    words["ordinary"], words["is_place"] = facts.ordinary, find_places(strings(names.words)) >= 0
+    words["ordinary"], words["place"] = facts.ordinary, find_places(strings(names.words))
     syllables = f"^(?:{conventions.pattern('syllable')}){{1,2}}$"
     words["is_syllabic"] = pc.match_substring_regex(strings(plain), syllables).to_numpy(zero_copy_only=False)
     words["accented"] = [a != b for a, b in zip(plain, names.words, strict=True)]

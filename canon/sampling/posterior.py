@@ -95,8 +95,17 @@ class Posterior:
 
     @cached_property
     def calibration(self) -> Floats | None:
-        """The model's fitted change to the log odds of each share. It is 0 for a group that a decision places."""
+        """The change to the log odds of each share: the model's fitted one, and the finder's doubt about the row.
+
+        A row is as likely to be an entity as its surest mention is to be a name. A group that a decision places keeps
+        its share.
+        """
         change = self.problem.model.calibration(self.consensus, self.share)
+        if (is_name := self.problem.name_probability) is not None:
+            is_entity = (np.arange(self.size) < self.seeds).astype(np.float64)
+            np.maximum.at(is_entity, self.row, np.where(self._decided, 1, is_name))
+            before = log_odds(self.share)
+            change = log_odds(is_entity[self.row] / (1 + np.exp(-before - (0 if change is None else change)))) - before
         return None if change is None else np.where(self._decided, 0, change)
 
     @cached_property

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Ints, first_by
+from canon.arrays import Floats, Ints, first_by
 from canon.corpus.encoding import Corpus, encode
 from canon.corpus.frames import as_arrow
 from canon.errors import InputError
@@ -98,6 +98,18 @@ class Problem:
     def weight(self) -> Ints:
         """The number of mentions in each group."""
         return np.bincount(self.model.group + 1)[1:]
+
+    @cached_property
+    def name_probability(self) -> Floats | None:
+        """For each group, the finder's greatest probability that one of its mentions is a name, if it gave any."""
+        if "name_probability" not in self.mentions:
+            return None
+        given = (
+            pd.to_numeric(self.mentions["name_probability"], errors="coerce").astype(np.float64).fillna(1).clip(0, 1)
+        )
+        surest = np.zeros(len(self.weight) + 1)
+        np.maximum.at(surest, self.model.group + 1, given.to_numpy())
+        return surest[1:]
 
     @cached_property
     def bundle_group(self) -> Ints:

@@ -15,7 +15,7 @@ Batch = TypeVar("Batch")
 
 class Recipe(NamedTuple):
     units: int = 20
-    members: int = 3  # networks fitted apart, and averaged
+    members: int = 4  # networks fitted apart, and averaged
     steps: int = 1500
     rate: float = 0.01
     decay: float = 8e-4  # the L2 penalty, against a loss that is a weighted mean

@@ -25,4 +25,7 @@ def run_with(weights: Weights, mentions: pd.DataFrame, documents: pd.DataFrame |
     """A run with default settings."""
     corpus, bundles = blind(mentions, documents)
     model = TextModel(corpus, read_corpus(corpus), bundles, weights, context=True, namesakes=1)
-    return model, deque(solve(Problem(mentions, corpus, bundles, Settings(), model), None, None, None, 0), maxlen=1)[0]
+    return model, deque(
+        solve(Problem(mentions.drop(columns="gold_entity"), corpus, bundles, Settings(), model), None, None, None, 0),
+        maxlen=1,
+    )[0]

@@ -46,7 +46,9 @@ class Weights(NamedTuple):
     @staticmethod
     def are_in(arrays: Mapping[str, Floats]) -> bool:
         """Whether the arrays hold weights for today's features. A later release may compare names otherwise."""
-        return "links.linear" in arrays and int(arrays.get("weights version", 0)) == VERSION
+        if int(arrays.get("weights version", 0)) != VERSION:
+            return False
+        return arrays["links.linear"].shape == default_weights().links.linear.shape
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Floats]) -> "Weights":

@@ -37,7 +37,7 @@ def find_witnesses(names: Names, texts: Tokens, documents: int) -> Witnesses:
 
     alone = used_as(is_alone)
     opens = alone & used_as(np.isin(names.role, [Role.GIVEN, Role.LONE]))
-    closes = alone & used_as(names.role == Role.FAMILY)
+    closes = alone & used_as(np.isin(names.role, [Role.FAMILY, Role.LONE]))
     is_wife_title = np.array([form.lower() == "mrs" for form in texts.forms], np.bool_)
 
     form, document = texts.places.values, texts.places.owners

@@ -118,7 +118,7 @@ class People(Chooser):
     def two_real_surnames(self) -> Family:
         family = self.common(stock().family)
         near = [own for own, *_ in process.extract(family, stock().family[:6000], scorer=OSA.distance, limit=9)][1:]
-        other = self.choice([own for own in near if OSA.distance(own, family) > 1] or near)
+        other = self.choice([own for own in near if OSA.distance(own, family) > 1 or own[0] != family[0]] or near)
         start = self.choice(["", "Mr. ", "Mrs. ", f"{self.person()[0]} "])
         return [[start + own] * self.choice([1, 1, 2, 4]) for own in (family, other)]
 
