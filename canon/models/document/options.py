@@ -202,7 +202,7 @@ def split_names(scopes: Scopes, pairs: Pairs) -> list[tuple[int, int]]:
 def list_options(scopes: Scopes, pairs: Pairs, first: int, last: int) -> Batch:
     """The batch of the names from `first` up to `last`."""
     groups, features = scopes.name_starts[[first, last]], pairs.features(slice(*pairs.starts[[first, last]]))
-    known = pairs.starts, pairs.full, pairs.far, is_bearer(features)
+    known = pairs.starts, pairs.full, pairs.far, is_bearer(features, pairs.known[slice(*pairs.starts[[first, last]])])
     room, used = -1, 12 * int(groups[1] - groups[0])
     while used > room:
         room = used

@@ -26,6 +26,7 @@ PASSAGE_FEATURES = (
     "passages shared",
     "short beside core",
     "short alone",
+    "turned",
     *STATEMENTS,
 )
 
@@ -51,8 +52,7 @@ def rank_names(spellings: Profiles, spelling: Ints, uses: Ints | None = None) ->
     """Merge the spellings that parse alike, and order the names so that each can stand for those before it.
 
     The fuller come first, but a much used name may pass a rare longer one, unless it is a person's lone name.
-    `spelling` has an entry for each
-    group. Returns the names, each spelling's name, and each name's uses.
+    `spelling` has an entry for each group. Returns the names, each spelling's name, and each name's uses.
     """
     name, distinct = pd.factorize(spellings.identity)
     first, used = first_by(name, len(distinct)), np.bincount(name[spelling], uses, len(distinct))
@@ -63,9 +63,14 @@ def rank_names(spellings: Profiles, spelling: Ints, uses: Ints | None = None) ->
     return spellings.take(first[order]).with_spread(), np.argsort(order).astype(np.int32)[name], used[order]
 
 
-def is_bearer(features: Floats) -> Flags:
-    """Whether the full name of each pair holds all the words of the short one, and more."""
-    return feature(features, "contained") > feature(features, "same_core") + feature(features, "only_loose")
+def _column(known: Floats, name: str) -> Floats:
+    return known[:, (*CORPUS_FEATURES, *PASSAGE_FEATURES).index(name)]
+
+
+def is_bearer(compared: Floats, known: Floats) -> Flags:
+    """Whether the earlier name of each pair holds all the words of the later one, and more."""
+    holds = feature(compared, "contained") > feature(compared, "same_core") + feature(compared, "only_loose")
+    return holds & (_column(known, "turned") == 0)
 
 
 def pair_features(
@@ -77,8 +82,8 @@ def pair_features(
     `rivals` numbers the sets of competing pairs, if those are not the pairs of each short name.
     """
     compared = compare(short, ones, full, others)
-    bears = is_bearer(compared)
-    uses = np.exp(3 * known[:, CORPUS_FEATURES.index("core uses")]) * bears
+    bears = is_bearer(compared, known)
+    uses = np.exp(3 * _column(known, "core uses")) * bears
     owner = pd.factorize(ones if rivals is None else rivals)[0]
     top, second = np.zeros(len(ones), np.float32), np.zeros(len(ones), np.float32)
     np.maximum.at(top, owner, uses)
@@ -87,10 +92,10 @@ def pair_features(
     standing = [bears * np.log(top / np.maximum(uses, 1)) / 3, runner_up / top, np.bincount(owner, bears)[owner] > 0]
     # Products that the network would be slow to find: much use says more of two names that fit each other.
     same_core, has_office = feature(compared, "same_core"), feature(compared, "shared", Role.OFFICE)
-    shared = known[:, len(CORPUS_FEATURES) + PASSAGE_FEATURES.index("passages shared")]
+    shared = _column(known, "passages shared")
     standing += [
         bears * shared,
-        same_core * known[:, CORPUS_FEATURES.index("core uses")],
+        same_core * _column(known, "core uses"),
         bears * (uses == top) * np.log(top) / 3,
     ]
     standing.append((np.bincount(owner, bears * has_office)[owner] > 0) & bears & (has_office == 0))
@@ -128,7 +133,11 @@ class Pairs:
     known: Floats  # see `pair_features`
 
     def features(self, part: slice | Ints) -> Floats:
-        return pair_features(self.names, self.short[part], self.names, self.full[part], self.known[part])
+        """A much used word may come before its own long form. That pair is turned round for the comparison."""
+        short, full, known = self.short[part], self.full[part], self.known[part]
+        turned = _column(known, "turned") > 0
+        ones, others = np.where(turned, full, short), np.where(turned, short, full)
+        return pair_features(self.names, ones, self.names, others, known, rivals=short)
 
 
 def nearest_names(names: Profiles, uses: Floats) -> tuple[Keys, Ragged]:
@@ -141,18 +150,20 @@ def nearest_names(names: Profiles, uses: Floats) -> tuple[Keys, Ragged]:
 
 def find_pairs(
     names: Profiles, uses: Floats, passages: Ragged, stated: Statements, typed: Flags, noise: float = 0
-) -> tuple[Pairs, Flags]:
+) -> tuple[Pairs, Floats]:
     """Pair each name with itself, its nearest neighbours, alike names in its passages, and those stated of it.
 
     `passages` lists each passage's names. Two names that are `typed` by the user pair only within their kind.
-    Also returns, for each name in `passages`, whether it is a short one whose passage holds a full one like it.
+    Also returns, for each name in `passages`, the uses of the best-known full name like it in its passage, or 0
+    if there is none or it is full itself.
     """
     every, (keys, nearest) = np.arange(names.size), nearest_names(names, uses)
     later, earlier = alike_within(keys, *passages).T
     beside, times = np.unique(pair_keys(passages.values[later], passages.values[earlier]), return_counts=True)
-    beside_earlier = np.zeros(len(passages.values), np.bool_)
-    detail = fullness(names)[passages.values]
-    beside_earlier[later[(detail[later] < FULL) & (detail[earlier] > FULL)]] = True
+    is_full, core = fullness(names) > FULL, pd.factorize(names.core)[0]
+    core_uses, introducer = np.bincount(core, uses)[core], np.zeros(len(passages.values))
+    introduces = is_full[passages.values[earlier]] & ~is_full[passages.values[later]]
+    np.maximum.at(introducer, later[introduces], core_uses[passages.values[earlier[introduces]]])
     said = pair_keys(np.maximum(stated.one, stated.other), np.minimum(stated.one, stated.other))
     far = np.concatenate([pair_keys(every, every), pair_keys(nearest.owners, nearest.values), said[stated.is_alias]])
 
@@ -168,13 +179,12 @@ def find_pairs(
     together = total(beside, times) * differ
     columns = [np.minimum(together / np.maximum(uses[side], 1), 1) for side in (short, full)]
     columns.append(scaled_count(1 + together))
-    core = pd.factorize(names.core)[0]
     same_core = pd.factorize(pair_keys(short, core[full]))[0]
     columns.append(np.minimum(np.bincount(same_core, together)[same_core] / np.maximum(uses[short], 1), 1))
-    alone = np.bincount(passages.values, ~beside_earlier, names.size)
-    columns.append((alone / (uses + 3))[short])
+    alone = np.bincount(passages.values, introducer == 0, names.size)
+    columns += [(alone / (uses + 3))[short], is_full[short] & ~is_full[full]]
     columns += [differ & (total(said[stated.kind == kind]) > 0) for kind in range(len(STATEMENTS))]
-    known = corpus_features(~differ, uses[short], uses[full], np.bincount(core, uses)[core[full]], noise)
+    known = corpus_features(~differ, uses[short], uses[full], core_uses[full], noise)
     known[:, len(CORPUS_FEATURES) :] = np.transpose(columns)
     own = Ragged.from_lengths(np.bincount(short, minlength=names.size), np.arange(len(short)))
-    return Pairs(names, short, full, own.starts, own.keep(total(far) > 0), known), beside_earlier
+    return Pairs(names, short, full, own.starts, own.keep(total(far) > 0), known), introducer

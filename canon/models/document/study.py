@@ -21,6 +21,8 @@ from canon.names.profiles import Profiles, profile
 from canon.names.words import Tokens
 from canon.threads import meanwhile
 
+TURNS = 8
+
 
 @dataclass(frozen=True)
 class Study:
@@ -83,11 +85,13 @@ def study_corpus(corpus: Corpus, bundles: Bundles, parser: Parser, parsed: Names
     typed[name[(groups.mentions == 0) & ~groups.is_seed]] = True
     noise = scanning_noise(corpus)
     passages = Ragged.from_lengths(np.bincount(groups.passage), name)
-    pairs, beside_fuller = find_pairs(names, uses, passages, find_statements(corpus, name_of_spelling), typed, noise)
+    pairs, introducer = find_pairs(names, uses, passages, find_statements(corpus, name_of_spelling), typed, noise)
 
-    # A name's groups that have something to go by come first, so that the others can follow them.
-    turn = np.where(groups.is_seed, 0, np.where(groups.bundle >= 0, 1, 3 - beside_fuller))
-    order = stable_order(4 * name + turn)
+    # Later groups of a name follow earlier ones, so an early mistake spreads. The surest therefore come first: seeds,
+    # decided groups, and those beside a full name, the best known first.
+    renown = np.minimum(np.ceil(np.log2(1 + introducer) / 2), TURNS - 3).astype(np.int32)
+    turn = np.where(groups.is_seed, 0, np.where(groups.bundle >= 0, 1, TURNS - 1 - renown))
+    order = stable_order(TURNS * name + turn)
     groups = groups.reordered(order)
     if corpus.whole and corpus.whole.context is not None:
         scopes = Scopes.in_block(groups, name[order], pairs.names, corpus.whole.context)

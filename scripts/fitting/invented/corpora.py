@@ -134,6 +134,9 @@ def invented_institutions(documents: int, seed: int) -> pd.DataFrame:
     ]
     short = list(dict.fromkeys(short))
     formal = {name: f"{name} {inventor.choice(inventor.choice(LEGAL_FORMS))}" for name in short[1::3]}
+    for place in range(0, len(short), 4):
+        long_form, short[place] = inventor.acronyms()[0]
+        formal[short[place]] = long_form
     lines = []
     for document in range(documents):
         for name in dict.fromkeys(inventor.common(short) for _ in range(4)):

@@ -90,7 +90,7 @@ class People(Chooser):
                 [f"Mrs. {daughter} {family}", f"Mrs. {family}"],
             ],
             [[f"{given} {family}"], [f"the {family}s", *self.some([f"{family}s"], 0.3)]],
-            [[f"{given} {middle} {family}"], [f"{self.choice(['Mr.', 'Mrs.', 'Dr.'])} {middle}"]],
+            *[[[f"{given} {middle} {family}"], [f"{self.choice(['Mr.', 'Mr.', 'Mrs.', 'Dr.'])} {middle}"]]] * 2,
         ]
         return self.choice(families)
 
