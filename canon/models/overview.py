@@ -105,7 +105,8 @@ class Vocabulary:
     def block(self, corpus: Corpus, seeds: Ints, context: Floats | None) -> Corpus:
         """A block's corpus, with the chosen seeds. `context` has each mention's line of `describe_documents`."""
         given = self.seeds
-        rows, ids, types = (own and tuple(own[s] for s in seeds) for own in (given.rows, given.ids, given.types))
+        rows, ids = tuple(given.rows[s] for s in seeds), tuple(given.ids[s] for s in seeds)
+        types = tuple(given.types[s] for s in seeds) if given.types else ()
         whole = Whole(self.scheme._replace(seeds=seeds), context)
         return replace(corpus, seeds=replace(given, rows=rows, ids=ids, types=types), whole=whole)
 

@@ -116,8 +116,9 @@ def make_plan(job: Job, vocabulary: Vocabulary, is_sheet: bool) -> Plan:
     load = np.bincount(key[loads["host"]], loads["count"], key.max() + 1).astype(np.int64)
     one, other, strength = vocabulary.likely_pairs(key)
     if is_sheet:
-        by_values = (column.to_numpy() for _, column in job.collect("ties").items())
-        one, other, strength = sum_by_pair(*map(np.append, (one, other, strength), by_values))
+        tied = job.collect("ties")
+        one, other = np.append(one, tied["one"]), np.append(other, tied["other"])
+        one, other, strength = sum_by_pair(one, other, np.append(strength, tied["strength"]))
     ties = key[np.column_stack([one, other])[np.argsort(-strength, kind="stable")]]
     is_present = (load > 0) | (first_by(key[vocabulary.seed_names], len(load)) >= 0)
     decided = key[_decided_ties(job, vocabulary)]
