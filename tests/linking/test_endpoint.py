@@ -118,7 +118,7 @@ def test_the_manifest_leads_to_each_service(ask, server, project, ids):
 @pytest.mark.parametrize("method", ["GET", "POST"])
 def test_a_batch_is_answered(ask, ids, method):
     queries = {
-        "shortened": {"query": "Marg. Voss", "type": "PER", "type_strict": "should"},
+        "nickname": {"query": "Peggy Voss", "type": "PER", "type_strict": "should"},
         "doubtful": {"query": "A. Kell"},
         "limited": {"query": "A. Kell", "limit": 1},
         "narrowed": {"query": "Kell", "properties": [{"pid": "first", "v": {"id": "q1", "name": "Aron"}}]},
@@ -138,7 +138,7 @@ def test_a_batch_is_answered(ask, ids, method):
     assert len(found.pop("limited")) == 1
     assert found.pop("either")[0] == (ids["Ada Kell"], True)
     assert found == {
-        "shortened": [(ids["Voss"], True)],
+        "nickname": [(ids["Voss"], True)],
         "doubtful": [(ids["Ada Kell"], False), (ids["Aron Kell"], False)],
         "narrowed": [(ids["Aron Kell"], True)],
         "nameless": [(ids["Tarrow"], True)],
@@ -147,7 +147,7 @@ def test_a_batch_is_answered(ask, ids, method):
         "stranger": [],
         "broken \ud800": [],
     }
-    row = batch["shortened"]["result"][0]
+    row = batch["nickname"]["result"][0]
     assert 90 < row["score"] <= 100
     assert (row["name"], row["type"]) == ("Margaret Voss", [{"id": "PER", "name": "Person"}])
 
