@@ -24,10 +24,18 @@ OWNED = 0.8
 """A spelling is a row's own if the row holds this share of its uses."""
 
 
+def on_one_line(spellings: pd.Series) -> pd.Series:
+    """Spellings with single spaces. A name that a PDF wraps is the same spelling as one that it does not."""
+    return spellings.str.replace(r"\s+", " ", regex=True)
+
+
 def mentions_of(result: Result, entity: str, spellings: Iterable[str] | None = None) -> Ints:
     """The positions of a row's mentions, or of those with one of these spellings."""
     held = np.flatnonzero(result.state.mask(result.state.ids.get_indexer([entity]))[result.state.row])
-    return held if spellings is None else held[result.mentions["mention"].iloc[held].isin(list(spellings))]
+    if spellings is None:
+        return held
+    wanted = on_one_line(pd.Series(list(spellings), dtype="str"))
+    return held[on_one_line(result.mentions["mention"].iloc[held]).isin(wanted)]
 
 
 def group_of(result: Result, mention: int) -> Ints:

@@ -13,7 +13,7 @@ from canon.io import atomic_file
 from canon.models.base import Sample
 from canon.sampling.chains import Chain, Step
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ANEW = "Start the run again instead of resuming it."
 
 

@@ -15,6 +15,7 @@ from canon.arrays import Flags, Ints
 from canon.corpus.frames import as_arrow, as_text
 from canon.errors import InputError
 from canon.io.kinds import KIND_TYPES, OTHERS, columns_by_kind, kind_rows
+from canon.results.decisions import on_one_line
 from canon.results.result import Result
 from canon.workspace.appearances import Appearances
 from canon.workspace.data import Data
@@ -130,7 +131,7 @@ class Explorer:
     def spellings(self, entity: str) -> pd.DataFrame:
         """`spelling`, `mentions` and their mean probability, `sure`; the commonest first."""
         held = self.result.mentions[["mention", "probability"]].iloc[self.mentions(entity)]
-        found = held.groupby("mention", sort=False)["probability"].agg(mentions="size", sure="mean")
+        found = held.groupby(on_one_line(held["mention"]), sort=False)["probability"].agg(mentions="size", sure="mean")
         return found.rename_axis("spelling").sort_values("mentions", ascending=False, kind="stable").reset_index()
 
     def cell(self, entity: str, column: str, most: int = 6) -> pd.DataFrame:

@@ -74,3 +74,11 @@ def test_the_chinese_sample_shows_names_descriptions_and_roles(tmp_path, cell_of
     result = canon.infer(project.data.mentions, project.seeds.frame(), documents=project.data.documents)
     assert [cell_of(result, "卢静仪", column) for column in ("role", "organisation")] == ["董事长", "海岳建设"]
     assert result.descriptions.set_index("text").at["该银行", "entity"] == entity_of(result, "汇川银行")
+
+
+def test_a_name_that_is_wrapped_over_two_lines_is_one_spelling():
+    result = canon.infer(pd.DataFrame({"doc_id": "a", "mention": ["Edda Falk", "Edda\r\nFalk", "Falk"]}))
+    (entity,) = result.table["entity"]
+    spellings = Explorer.of(result).spellings(entity)
+    assert dict(zip(spellings["spelling"], spellings["mentions"], strict=True)) == {"Edda Falk": 2, "Falk": 1}
+    assert canon.mentions_of(result, entity, ["Edda Falk"]).tolist() == [0, 1]

@@ -179,6 +179,8 @@ def _match(reading: Reading, head: Ints) -> Ints:
         ):
             first += 1
         edge = size - first
+        # After an auxiliary or a subject, a word that is usually a noun is the verb: "she will challenge Sen. Kell".
+        first += not chinese and symbols[first] == "n" and symbols[first - 1] in "xHIYw"
         if backwards[edge] == "s":  # the possessor belongs to the phrase: "the firm's founder"
             edge = grammar.modifiers.match(backwards, edge + 1).end()  # type: ignore[union-attr]
         edge += backwards[edge] in DETERMINERS
