@@ -90,7 +90,7 @@ def run(
     list_id: ListId = None,
     seeds: Seeds = None,
     preset: Annotated[
-        str | None, typer.Option(help="Columns in place of seeds: people, organisations, players or chinese.")
+        str | None, typer.Option(help="Columns in place of seeds: people, organisations, places, players or chinese.")
     ] = None,
     documents: Documents = None,
     finder_model: Annotated[Path | None, typer.Option(help="A folder from train-finder, to find names with.")] = None,

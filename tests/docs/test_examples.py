@@ -49,7 +49,10 @@ def checkout(root, tmp_path, monkeypatch):
     "name",
     [
         "README.md",
-        "docs/tutorial.md",
+        "docs/guides/documents.md",
+        "docs/guides/chinese.md",
+        "docs/descriptions.md",
+        "docs/spreadsheets.md",
         "docs/cli.md",
         "docs/api.md",
         "docs/workbench.md",
@@ -60,6 +63,20 @@ def checkout(root, tmp_path, monkeypatch):
 )
 def test_a_page_that_needs_only_the_checkout(page, name, capsys):
     run_page(page(name), {}, capsys)
+
+
+def test_the_readme_opens_with_a_true_result(page):
+    opening = page("README.md").text.partition("\n## ")[0].splitlines()
+    texts = [line.removeprefix("> ") for line in opening if line.startswith("> ")]
+    header, _, *rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in opening if line.startswith("|")]
+    columns = header[:-1]
+    documents = pd.DataFrame({"doc_id": list(map(str, range(len(texts)))), "text": texts})
+    result = canon.infer(canon.find_mentions(documents), pd.DataFrame(columns=columns), documents=documents)
+    people = result.table.query("type == 'PER'").set_index("entity")
+    phrases = pd.concat(
+        [result.mentions.set_index("entity")["mention"], result.descriptions.set_index("entity")["text"]]
+    )
+    assert [[*people.loc[entity, columns], "; ".join(phrases[[entity]])] for entity in people.index] == rows
 
 
 @pytest.fixture

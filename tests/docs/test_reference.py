@@ -45,7 +45,7 @@ def test_commands_exist_with_their_options(any_page, commands, root):
 
 def test_the_readme_lists_every_page(page, root):
     linked = set(LINK.findall(page("README.md").prose))
-    assert {f"docs/{path.name}" for path in (root / "docs").glob("*.md")} <= linked
+    assert {path.relative_to(root).as_posix() for path in root.glob("docs/**/*.md")} <= linked
 
 
 def test_every_command_and_option_is_documented(page, commands):

@@ -42,7 +42,7 @@ def test_a_description_goes_to_the_row_that_it_describes(run, entity_of, text, p
 
 @pytest.mark.parametrize("words", ["He will face", "Few who support"])
 def test_a_verb_before_a_title_is_no_part_of_the_role(run, cell_of, words):
-    assert cell_of(run(f"{words} Mayor [Edda Falk] in May.", seeds=ROLES), "Falk", "role") == "Mayor"
+    assert cell_of(run(f"{words} Mayor [Edda Falk] in May.", seeds=ROLES), "Edda Falk", "role") == "Mayor"
 
 
 def test_descriptions_fill_the_role_in_full_and_count_apart_from_names(report, entity_of, cell_of):
