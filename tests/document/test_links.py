@@ -106,3 +106,11 @@ def test_decisions_move_the_weights_towards_the_answers():
     assert (joins, still_joins) == (True, False)
     assert not np.array_equal(merged.links.linear, parted.links.linear)
     assert np.array_equal(merged.links.hidden, default_weights().links.hidden)
+
+
+def test_one_odd_remark_does_not_join_two_much_used_names():
+    text = "Kell, sometimes called Voss, spoke."
+    mentions = in_documents(*[["Kell", "Voss"]] * 80, type="PER").assign(start=[0, text.index("Voss")] * 80)
+    texts = [text, *["Kell spoke, and after, Voss."] * 79]
+    documents = pd.DataFrame({"doc_id": mentions["doc_id"].unique(), "text": texts})
+    assert len(canon.infer(mentions, documents=documents).table) == 2

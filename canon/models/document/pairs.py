@@ -17,6 +17,7 @@ FULL_SEARCH = 20_000
 LIMIT, REACH = (3, 12), (24, 200)
 FULL, FULL_THING = 10, 0.5
 """What a second word adds to a name's place in the order: for a person, more than any number of uses could."""
+USES_PER_STATEMENT = 4
 MOST_USES = 500
 """Counts enter the features no higher than they commonly were in training."""
 CORPUS_FEATURES = ("identical", "short uses", "full uses", "both repeated", "scanning errors", "core uses")
@@ -183,7 +184,9 @@ def find_pairs(
     columns.append(np.minimum(np.bincount(same_core, together)[same_core] / np.maximum(uses[short], 1), 1))
     alone = np.bincount(passages.values, introducer == 0, names.size)
     columns += [(alone / (uses + 3))[short], is_full[short] & ~is_full[full]]
-    columns += [differ & (total(said[stated.kind == kind]) > 0) for kind in range(len(STATEMENTS))]
+    # One remark, which may be misread, cannot settle two names that are both used all the time.
+    weight = differ * USES_PER_STATEMENT / np.maximum(np.minimum(uses[short], uses[full]), 1)
+    columns += [np.minimum(total(said[stated.kind == kind]) * weight, 1) for kind in range(len(STATEMENTS))]
     known = corpus_features(~differ, uses[short], uses[full], core_uses[full], noise)
     known[:, len(CORPUS_FEATURES) :] = np.transpose(columns)
     own = Ragged.from_lengths(np.bincount(short, minlength=names.size), np.arange(len(short)))

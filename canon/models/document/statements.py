@@ -11,7 +11,7 @@ from canon.corpus.encoding import Corpus
 
 WIDEST_GAP = 48
 _KNOWN_AS = (
-    r"\b(known|referred to|styled|abbreviated|shortened|written)( \w+)? (as|to|by( \w+){1,3})"
+    r"\b(known|referred to|styled|abbreviated|written)( \w+)? as|\b(abbreviated|shortened) to"
     r"|\b(nicknamed|renamed|dubbed|d/b/a|(perform|writ|trad|publish|record|doing business)\w* as|go(es|ing) by)"
     r"|\b(by|under) the (\w+ )?name( of)?"
     r"|\b(also|sometimes|often|formerly|now|originally|commonly|later) (called|named|spelt|spelled)"
