@@ -70,7 +70,7 @@ class FittedColumn:
         different = DIFFERENT_BY_RECORD if prior.scope == Scope.RECORD else min(prior.different, MOST_DIFFERENT)
         match = prior._replace(different=prior.different if prior.style == Style.ITEMS else different).match
         missing = np.maximum(1 - np.bincount(pair, probability, len(row)), 0)
-        return Agreement(weight, missing, np.maximum(match, 1e-3), prior.scope != Scope.ENTITY)
+        return Agreement(weight.astype(np.float64), missing, np.maximum(match, 1e-3), prior.scope != Scope.ENTITY)
 
 
 def column_terms(agreements: Sequence[Agreement], query: Ints, by_name: Floats, *, learn: bool) -> Floats:

@@ -113,7 +113,7 @@ def question(project: Project, result: Result) -> bool:
             labels,
             default=default,
             required=True,
-            format_func=labels.get,
+            format_func=labels.__getitem__,
             label_visibility="collapsed",
         )
         st.caption(f"{count(len(doubtful), 'tie')} in doubt")

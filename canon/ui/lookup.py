@@ -42,7 +42,7 @@ def chooses_list(project: Project) -> bool:
     labels = {"table": "In the table", "list": "In your list"}
     default = "list" if st.query_params.get("among") == "list" or project.runs.current() is None else "table"
     chosen = st.segmented_control(
-        "Where", labels, default=default, required=True, format_func=labels.get, label_visibility="collapsed"
+        "Where", labels, default=default, required=True, format_func=labels.__getitem__, label_visibility="collapsed"
     )
     return chosen == "list"
 

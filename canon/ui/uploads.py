@@ -1,5 +1,7 @@
 """Reading one uploaded table of names as the Data page does, for pages that do not add it to the project's data."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -22,7 +24,7 @@ def table(label: str, key: str, help: str) -> pd.DataFrame | None:
         return kept[1].mentions
     if "header_row" in found.attrs:
         has_header = found.attrs["header_row"] > 0
-        switch = {"on_change": st.session_state.update, "args": ({choice: not has_header},)}
+        switch: dict[str, Any] = {"on_change": st.session_state.update, "args": ({choice: not has_header},)}
         st.toggle("The first row is a header", has_header, key=f"{choice} {has_header}", **switch)
     return found
 

@@ -89,7 +89,9 @@ class Catalogue:
     def uses(self) -> Floats:
         """(rows,) The documents that name each row."""
         model = self.model
-        return np.bincount(model.rows.values, model.share * model.uses[model.rows.owners], len(self.table))
+        return np.bincount(model.rows.values, model.share * model.uses[model.rows.owners], len(self.table)).astype(
+            float
+        )
 
     @cached_property
     def full_names(self) -> Ragged:

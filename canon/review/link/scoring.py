@@ -40,7 +40,7 @@ class Scores(NamedTuple):
         """Add the term for the `share` of queries that have a row, or else learn it. `uses` counts each query."""
         if share is None:
             is_lone = np.array([" " not in name.strip() and name.isascii() for name in names], np.bool_)
-            odds = np.bincount(self.query, np.exp(self.log_odds), len(names))
+            odds = np.bincount(self.query, np.exp(self.log_odds), len(names)).astype(float)
             self.terms["prior"] = learn_shifts(odds, 2 * is_lone + (uses > 1))[self.query]
         else:
             self.terms["prior"] = np.full(len(self.row), np.log(share / (1 - share)))
