@@ -71,10 +71,15 @@ def _is_mention_table(file: io.Upload, options: Mapping[str, Any]) -> bool:
     return isinstance(found, pd.DataFrame) and find_column(found.columns, "mention") is not None
 
 
-def as_folder(files: Sequence[io.Upload]) -> io.Upload:
-    """The files of an uploaded folder, whose names are paths, as one source that is read like the folder itself."""
+def read_folder(files: Sequence[io.Upload], **options: Any) -> Reading:
+    """`read` for the files of an uploaded folder, whose names are paths. A zip of them is read as a folder is."""
     name = files[0].name.partition("/")[0]
-    return io.Upload(f"{name}.zip", zip_bytes({file.name.removeprefix(f"{name}/"): file.data for file in files}))
+    packed = io.Upload(f"{name}.zip", zip_bytes({file.name.removeprefix(f"{name}/"): file.data for file in files}))
+    reading = read([packed], **options)
+    for attrs in reading._attrs:  # The user chose a folder, and has never seen the zip.
+        attrs["source"] = attrs["source"].replace(packed.name, name)
+        attrs["notes"] = [note.replace(packed.name, name) for note in attrs["notes"]]
+    return reading
 
 
 def guess_pasted(text: str) -> Holds:

@@ -87,7 +87,8 @@ def test_a_mention_table_takes_the_other_files_as_its_documents():
 
 def test_an_uploaded_folder_keeps_its_subfolders_apart():
     files = [Upload(f"box/{name}", name.encode()) for name in ("1890/a.txt", "1891/a.txt", ".DS_Store", "scan.png")]
-    reading = intake.read([intake.as_folder(files)])
+    reading = intake.read_folder(files)
+    assert reading.source == "box"
     assert reading.documents["doc_id"].tolist() == ["1890/a", "1891/a"]
     assert "scan.png" in reading.notes[0]
 

@@ -85,8 +85,8 @@ def _uploaded(round_: int, *, folder: bool) -> Reading | None:
 
         def read(header: bool | None, as_table: bool = False) -> Reading:
             uploads = [Upload(file.name, file.getvalue()) for file in files]
-            sources = [intake.as_folder(uploads)] if folder else uploads
-            return intake.read(sources, as_table=as_table, encoding=encoding, sheet=sheet or None, header=header)
+            reader = intake.read_folder if folder else intake.read
+            return reader(uploads, as_table=as_table, encoding=encoding, sheet=sheet or None, header=header)
 
         key = [file.file_id for file in files], encoding, sheet
         reading = _remembered(key, read)
