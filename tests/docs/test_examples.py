@@ -90,7 +90,11 @@ def sample(tmp_path):
     return io.read_mentions(folder / "mentions.csv"), io.read_seeds(folder / "seeds.csv"), documents
 
 
-def test_finding_mentions(page, sample, capsys):
+def test_finding_mentions(page, sample, tmp_path, capsys):
+    mentions, *_ = sample
+    io.write_table(mentions.query("doc_id == 'politics-01'"), "corrected.csv")
+    (tmp_path / "more").mkdir()
+    shutil.copy("texts/politics-02.txt", "more")
     run_page(page("docs/finding-mentions.md"), {}, capsys)
     assert len(canon.load_result("run").table) > 30
 

@@ -62,3 +62,9 @@ def test_every_public_name_loads_and_is_documented(page):
     documented = set(re.findall(r"`(\w+)[`(.]", page("docs/api.md").prose))
     assert set(canon.__all__) <= documented
     assert all(hasattr(canon, name) for name in canon.__all__)
+
+
+def test_the_import_path_that_release_1_documented_still_works():
+    from canon.inference.decisions import merge_rows
+
+    assert merge_rows is canon.merge_rows
