@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Flags, Floats, Ints, best_by, first_by, lookup, pair_keys
+from canon.arrays import Flags, Floats, Ints, best_by, first_by, lookup, pair_keys, sorted_distinct
 from canon.names.parsed import Kind
 from canon.names.parsing import Parser
 from canon.roles.lexicon import lexicon
@@ -114,7 +114,7 @@ class Cast:
         opening = among(symbol[name - 1], ".") & ~among(symbol[name + 1], "s&")
         apposed = among(symbol[name - 2], "rT") & (symbol[name - 1] == ord(",")) & (symbol[name + 1] == ord(","))
         apposed &= among(symbol[name + 2], "bxve")  # her father, Tom, was
-        return np.unique(np.concatenate([[0], noun[found], name[opening | apposed], self.reading.where("HIY")]))
+        return sorted_distinct(np.concatenate([[0], noun[found], name[opening | apposed], self.reading.where("HIY")]))
 
     @cached_property
     def is_subject(self) -> Flags:

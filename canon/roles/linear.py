@@ -47,7 +47,10 @@ def binned(value: Ints | Floats, edges: Sequence[float]) -> Feature:
 
 
 def score(features: Mapping[str, Feature], weights: Weights) -> Floats:
-    return np.sum([weights[name].take(feature.code) * feature.value for name, feature in features.items()], axis=0)
+    total = np.zeros(len(next(iter(features.values())).code))
+    for name, feature in features.items():
+        total += (weights[name].take(feature.code) if feature.size > 1 else weights[name]) * feature.value
+    return total
 
 
 @cache

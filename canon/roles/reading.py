@@ -14,6 +14,7 @@ from canon.names.words import ANY_HAN
 from canon.roles.lexicon import lexicon
 from canon.roles.symbols import PERSON, among
 from canon.roles.tokens import END_OF_TEXT, Tokens, chinese_tokens, english_tokens
+from canon.threads import map_in_threads
 
 BATCH_CHARACTERS = 500_000
 SAMPLED_CHARACTERS = 400
@@ -99,18 +100,21 @@ def _tokenise(texts: Sequence[str], text: str, document_start: Ints, chinese: Fl
     """Runs of documents in one language are cut in batches, which bounds the memory that the work takes."""
     batch = document_start[:-1] // BATCH_CHARACTERS * 2 + chinese
     bounds = np.flatnonzero(np.diff(batch, prepend=-1, append=-1)).tolist()
-    parts = [_padding(-1)]
     spans: list[list[tuple[int, int]]] = [[] for _ in texts]
     for document, start, end in zip(*(column[chinese[names.document]].tolist() for column in names[:3]), strict=True):
         spans[document].append((start, end))
-    for first, stop in pairwise(bounds):
+
+    def cut(documents: tuple[int, int]) -> Tokens:
+        first, stop = documents
         if chinese[first]:
             found = chinese_tokens(texts[first:stop], spans[first:stop])
         else:
             found = [english_tokens(text[document_start[first] : document_start[stop]])]
-        for tokens, base in zip(found, document_start[first:], strict=False):
-            parts.append(tokens._replace(start=tokens.start + base, end=tokens.end + base))
-    return Tokens.join([*parts, _padding(len(text))])
+        placed = zip(found, document_start[first:], strict=False)
+        return Tokens.join([own._replace(start=own.start + base, end=own.end + base) for own, base in placed])
+
+    lexicon()  # loaded once, before the threads need it
+    return Tokens.join([_padding(-1), *map_in_threads(cut, pairwise(bounds)), _padding(len(text))])
 
 
 def _padding(offset: int) -> Tokens:

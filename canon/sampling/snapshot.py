@@ -75,9 +75,12 @@ class Snapshot:
     def result(self) -> Result:
         """The summary of all the samples so far."""
         problem, settings = self._problem, self._problem.settings
+        documents = meanwhile(lambda: problem.read_documents)
         posterior = self.posterior()
         fitted = meanwhile(problem.model.fitted, posterior.consensus)
-        state, findings = read_roles(problem, posterior_state(problem, posterior, self._previous))
+        state = posterior_state(problem, posterior, self._previous)
+        documents.result()
+        state, findings = read_roles(problem, state)
         info = {
             "settings": settings.to_json(),
             "versions": {"python": python_version()}

@@ -1,6 +1,5 @@
 """The weighted links between groups that the sampler draws from, and the evidence behind each."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -15,6 +14,7 @@ from canon.models.document.network import FACTORS, IN_FACTOR, Network
 from canon.models.document.options import list_options, split_names
 from canon.models.document.sampler import Links
 from canon.models.document.study import Study
+from canon.threads import map_in_threads
 
 FULL_GRAPH = 50_000
 """Up to this many groups, the graph is as fine as the bounds below allow. Past it, it coarsens to save time."""
@@ -90,9 +90,7 @@ def _link_names(study: Study, network: Network, namesakes: float, names: tuple[i
 
 def build_graph(study: Study, network: Network, namesakes: float) -> Graph:
     """`namesakes` divides the odds of links between subjects, and less so of those within one."""
-    link = partial(_link_names, study, network, namesakes)
-    with ThreadPoolExecutor(2) as threads:
-        parts = list(threads.map(link, split_names(study.scopes, study.pairs)))
+    parts = map_in_threads(partial(_link_names, study, network, namesakes), split_names(study.scopes, study.pairs))
     earlier_options = accumulate((len(part.terms) for part in parts), initial=0)
     columns = [
         (part.group, part.target, part.log_odds, part.option + earlier, part.terms)

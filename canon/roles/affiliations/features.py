@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from canon.arrays import Flags, Ints, first_by, lookup, pair_keys
+from canon.arrays import Flags, Ints, first_by, lookup, pair_keys, sorted_distinct
 from canon.roles.affiliations.constructions import CONSTRUCTIONS, match_constructions
 from canon.roles.affiliations.references import find_references, pair_up
 from canon.roles.cast import ASIDE, Cast
@@ -65,7 +65,7 @@ def find_statements(cast: Cast, resolution: Resolution) -> Statements | None:
         return None
     people, bodies = find_references(cast, resolution, PERSON), find_references(cast, resolution, ORGANISATION)
     forward, backward = pair_up(cast, people, bodies, ORGANISATION), pair_up(cast, bodies, people, PERSON)
-    keys = np.unique(np.concatenate([pair_keys(*forward), pair_keys(*backward[::-1])]))
+    keys = sorted_distinct(np.concatenate([pair_keys(*forward), pair_keys(*backward[::-1])]))
     if not len(keys):
         return None
     p, b = keys >> 32, keys & 0xFFFFFFFF

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Flags, Ints, first_by, lookup, pair_keys
+from canon.arrays import Flags, Ints, first_by, lookup, pair_keys, sorted_distinct
 from canon.roles.cast import Cast
 from canon.roles.descriptions.phrases import DETERMINERS, PREDICATES, Left, Phrases, Right
 from canon.roles.lexicon import SUREST, lexicon
@@ -83,7 +83,7 @@ class _Ties:
 
         # "The painter ... the artist": whom the last tied phrase described.
         self.last_described = _nearest_alike(pair_keys(self.document, phrases.kind), self.firm)[0]
-        self.held = np.unique(pair_keys(cast.row[cast.member[self.firm]], self.noun)[self.is_tied])
+        self.held = sorted_distinct(pair_keys(cast.row[cast.member[self.firm]], self.noun)[self.is_tied])
 
 
 def _neighbours(cast: Cast, phrases: Phrases) -> Ints:
