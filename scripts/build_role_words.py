@@ -1,6 +1,7 @@
 """Build canon/roles/data/wordnet.tsv: the nouns for people and organisations, and the commonest class of other words.
 
     apt-get install wordnet-base
+    pip install lemminflect nameparser
     python scripts/build_role_words.py /usr/share/wordnet
 
 A sense counts by its uses in WordNet's tagged corpus. canon/roles/data/NOTICE.md credits the source.
@@ -13,8 +14,10 @@ from pathlib import Path
 
 from build_dictionary import WordNet
 from lemminflect import getInflection
+from nameparser import Lexicon
 
-from canon.names import lexicon
+from canon.names.lexicon import name_frequencies
+from canon.names.words import fold
 from canon.roles.lexicon import DATA
 
 PARTS = {"1": "n", "2": "v", "3": "j", "4": "y", "5": "j"}
@@ -23,6 +26,40 @@ SHARES = (0.08, 0.3, 0.6, 0.9)
 VERB_FORMS = {"VB": ("v", 0.3), "VBZ": ("v", 0.15), "VBD": ("e", 0.4), "VBN": ("e", 0.4), "VBG": ("i", 0.15)}
 """Each form's symbol, and its rough share of a verb's uses."""
 PLURAL_SHARE = 0.3
+COMMON_NAME = 50
+"""Bearers per 100,000."""
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Titles that nameparser may lack
+FEMALE_TITLES = words(
+    "mrs ms miss mistress madam madame mme mlle mademoiselle mdm lady dame aunt auntie sister mother queen princess "
+    "duchess countess baroness marchioness viscountess empress tsarina abbess frau fraulein senora senorita signora "
+    "signorina sra srta dona congresswoman chairwoman councilwoman spokeswoman"
+)
+MALE_TITLES = words(
+    "mr mister master sir lord uncle brother father king prince duke count earl baron viscount emperor tsar pope "
+    "abbot monsieur herr senor signor signore congressman councilman spokesman"
+)
+SALUTATIONS = words("mistress madam mdm dr doctor sir lord lady dame aunt auntie uncle")
+OFFICES = words(
+    "pm sen sens reps govs sec secy amb atty supt cmdr det insp messrs congressman congresswoman chairman chairwoman "
+    "councilman councilor inspector constable superintendent trooper coroner prosecutor consul headmaster whip emir "
+    "ensign spokesperson president-elect comrade cousin grandma grandpa granny widow comte chevalier shri smt maulana"
+)
+MODIFIERS = words("crown majority minority house senate acting interim")
+
+
+def offices() -> frozenset[str]:
+    """Titles, without salutations and without those such as Earl and Dean that are more often a given name."""
+    titles, salutations = (
+        {fold(word) for word in Lexicon.default().words(kind=kind)} for kind in ("title", "salutation")
+    )
+    names = {name for name, bearers in name_frequencies().items() if bearers.female + bearers.male >= COMMON_NAME}
+    return (OFFICES | MODIFIERS | FEMALE_TITLES | MALE_TITLES | titles) - salutations - SALUTATIONS - names
 
 
 def read_uses(folder: Path) -> dict[tuple[str, str], Counter[int]]:
@@ -77,14 +114,14 @@ def main() -> None:
     listed = tomllib.loads((DATA / "words.toml").read_text("utf-8"))["symbols"]["r"].split()
     for word in listed:
         weights[word]["r"] += max(weights[word].total(), 1)
-    offices = lexicon.titles() - lexicon.titles_mostly_names() - lexicon.salutations()
+    titles = offices()
     lines = ["word\tsymbol\tsureness\ttitle"]
     for word, weight in sorted(weights.items()):
         if not (word.isascii() and word.isalpha() and len(word) > 1 and weight.total()):
             continue
         symbol = "r" if weight["r"] >= SHARES[0] * weight.total() else weight.most_common(1)[0][0]
         sureness = sum(weight[symbol] >= share * weight.total() for share in SHARES[1:]) * (symbol in "rg")
-        is_title = symbol == "r" and word in offices
+        is_title = symbol == "r" and word in titles
         if symbol != "n":
             lines.append(f"{word}\t{symbol}\t{sureness}\t{int(is_title)}")
     (DATA / "wordnet.tsv").write_text("\n".join(lines) + "\n", "utf-8")

@@ -78,23 +78,6 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# nameparser lists titles, but does not publish their sex, and holds few Chinese ones.
-FEMALE_TITLES = _words(
-    "mrs ms miss mistress madam madame mme mlle mademoiselle mdm lady dame aunt auntie sister mother queen princess "
-    "duchess countess baroness marchioness viscountess empress tsarina abbess frau fraulein senora senorita signora "
-    "signorina sra srta dona congresswoman chairwoman councilwoman spokeswoman 女士 小姐 夫人 太太 阿姨 奶奶"
-)
-MALE_TITLES = _words(
-    "mr mister master sir lord uncle brother father king prince duke count earl baron viscount emperor tsar pope "
-    "abbot monsieur herr senor signor signore congressman councilman spokesman 先生 叔叔 爷爷 爺爺 大爷"
-)
-_SALUTATIONS = _words("mistress madam mdm dr doctor sir lord lady dame aunt auntie uncle 先生 女士 小姐 夫人 太太")
-_OFFICES = _words(
-    "pm sen sens reps govs sec secy amb atty supt cmdr det insp messrs congressman congresswoman chairman chairwoman "
-    "councilman councilor inspector constable superintendent trooper coroner prosecutor consul headmaster whip emir "
-    "ensign spokesperson president-elect comrade cousin grandma grandpa granny widow comte chevalier shri smt maulana"
-)
-_MODIFIERS = _words("crown majority minority house senate acting interim")
 CHINESE_TITLES = _words(
     "先生 女士 小姐 夫人 太太 阿姨 叔叔 爷爷 爺爺 奶奶 大爷 同志 同学 同學 老师 老師 教授 博士 院士 医生 "
     "醫生 大夫 律师 律師 法官 警官 师傅 師傅 教练 教練 导演 導演 记者 記者 工程师 工程師 经理 經理 总经理 "
@@ -103,9 +86,6 @@ CHINESE_TITLES = _words(
     "厂长 廠長 会长 會長 队长 隊長 议员 議員 委员 委員 大使 将军 將軍 司令 总 總"
 )
 CHINESE_FAMILIAR = _words("老 小 阿")
-
-COMMON_NAME = 50
-"""Bearers per 100,000."""
 
 _COLUMN_NAMES = {
     "salutation": "title honorific salutation prefix courtesy 称谓 頭銜 头衔 称呼",
@@ -131,31 +111,6 @@ def column_hint(column: str) -> str:
     plain = "".join(filter(str.isalpha, fold(column)))
     plain = plain.removesuffix("names").removesuffix("name") or ("full" if plain else "")
     return next((part for part, headings in _COLUMN_NAMES.items() if plain in headings.split()), "")
-
-
-@cache
-def _of_kind(*kinds: str) -> frozenset[str]:
-    from nameparser import Lexicon
-
-    return frozenset(fold(word) for kind in kinds for word in Lexicon.default().words(kind=kind)) - {""}
-
-
-@cache
-def salutations() -> frozenset[str]:
-    return _of_kind("salutation") | _SALUTATIONS
-
-
-@cache
-def titles() -> frozenset[str]:
-    english = _of_kind("title") | salutations() | _OFFICES | _MODIFIERS | FEMALE_TITLES | MALE_TITLES
-    return english | CHINESE_TITLES | CHINESE_FAMILIAR
-
-
-@cache
-def titles_mostly_names() -> frozenset[str]:
-    """Titles such as Earl and Dean, which are more often somebody's given name."""
-    known = name_frequencies()
-    return frozenset(w for w in titles() & known.keys() if known[w].female + known[w].male >= COMMON_NAME)
 
 
 class Frequency(NamedTuple):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from canon.arrays import Flags, Ints
 from canon.hanzi import simplified
-from canon.names import lexicon as name_lexicon
+from canon.names.lexicon import CHINESE_FAMILIAR, CHINESE_TITLES
 from canon.roles.lexicon import lexicon
 from canon.roles.symbols import among
 
@@ -170,7 +170,7 @@ def chinese_tokens(texts: Sequence[str], names: Sequence[list[tuple[int, int]]])
 
     from canon.tagging.nominal.store import load_tagger
 
-    found, titles = [], name_lexicon.titles()
+    found, titles = [], CHINESE_TITLES | CHINESE_FAMILIAR
     for text, spans, heads in zip(texts, names, load_tagger().tag_texts(texts), strict=True):
         plain = simplified(text)
         plain = (plain if len(plain) == len(text) else text) + END_OF_TEXT

@@ -16,7 +16,8 @@ FEWEST_GROUP_SAMPLES = 250_000
 """A chain keeps this many samples times groups, within the bounds above, before it may stop."""
 SMALL_CORPUS_ERROR = 0.005
 SMALL_CORPUS_GROUPS = 400
-MOST_STORED_ROWS = 50_000_000
+MOST_GROUP_SAMPLES = 16_000_000
+"""The chains stop at this many samples times groups, which bounds the time and memory that doubtful names take."""
 
 
 class Step(NamedTuple):
@@ -90,4 +91,4 @@ def settled(chains: list[Chain], weight: Ints) -> bool:
     samples = each * len(chains)
     error = np.sqrt(disagreement(chains[0].kept[0], chains[-1].kept[-1], weight) / 2 / samples)
     allowed = SMALL_CORPUS_ERROR * max(1, len(weight) / SMALL_CORPUS_GROUPS) ** (1 / 3)
-    return bool(error <= allowed) or samples * len(weight) >= MOST_STORED_ROWS
+    return bool(error <= allowed) or samples * len(weight) >= MOST_GROUP_SAMPLES

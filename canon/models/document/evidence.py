@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Floats, Ints, Ragged, best_by, lookup, pair_keys
+from canon.arrays import Floats, Ints, best_by, lookup, pair_keys
 from canon.models.document.graph import Graph
 
 LOG_NO_LINK = -14.0
@@ -18,12 +18,13 @@ def link_evidence(graph: Graph, row: Ints, groups: Ints, rows: Ints) -> Floats:
     the two rows.
     """
     terms = np.zeros((len(groups), graph.terms.shape[1]), np.float32)
-    starts = np.append(0, np.cumsum(np.bincount(graph.group, minlength=len(row))))
     asked = np.flatnonzero(rows >= 0)
-    own = Ragged(starts, np.arange(len(graph.group), dtype=np.int32)).take(groups[asked])
-    into = own.keep(row[graph.target[own.values]] == rows[asked][own.owners])
-    link = lookup(into.values, best_by(into.owners, graph.log_odds[into.values], len(asked)))
-    total = np.bincount(into.owners, np.exp(graph.log_odds[into.values], dtype=np.float64), len(asked))
+    pair, pairs = pd.factorize(pair_keys(groups[asked], rows[asked]))
+    pair_of_link = pd.Index(pairs).get_indexer(pair_keys(graph.group, row[graph.target]))
+    into = np.flatnonzero(pair_of_link >= 0)
+    owner, log_odds = pair_of_link[into], graph.log_odds[into]
+    link = lookup(into, best_by(owner, log_odds, len(pairs)))[pair]
+    total = np.bincount(owner, np.exp(log_odds, dtype=np.float64), len(pairs))[pair]
 
     unlinked = np.flatnonzero(link < 0)
     link[unlinked] = _indirect_links(graph, row, groups[asked[unlinked]], rows[asked[unlinked]])
