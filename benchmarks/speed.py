@@ -1,15 +1,16 @@
 """Time Canon beside its peers, as whole processes, with peak memory and quality.
 
-    python benchmarks/speed.py SHARED [--parts runs shapes features pages] [--sizes 10000 100000] [--seeds 2]
+    python benchmarks/speed.py SHARED [--parts first runs shapes features pages] [--sizes 10000 100000] [--seeds 2]
 
 SHARED holds make_corpus.py, peers.py, score.py and data/. The parts:
 
+    first     `canon run` with an empty kernel cache, beside the next run
     runs      `canon run` and the peers, on the real sets and on synthetic sets of each size and seed number
     shapes    `canon run` on awkward variations of the largest synthetic set
     features  every other command and its API call, at each size
     pages     the workbench's clicks in a browser, at each size
 
-Run it on a quiet Linux or macOS machine, with splink installed. Kernels are compiled before anything is timed.
+Run it on a quiet Linux or macOS machine, with splink and nameparser installed. Only `first` includes compiling.
 """
 
 import argparse
@@ -28,7 +29,7 @@ from quality import CANON, SETS, peer_command, run_command, score
 import canon
 from canon import io
 
-PARTS = ("runs", "shapes", "features", "pages")
+PARTS = ("first", "runs", "shapes", "features", "pages")
 REPEATS = 3
 LINKED_NAMES = 1_000
 MOST_TAGGED = 100_000
@@ -51,6 +52,12 @@ def measure(command: Sequence[str]) -> tuple[float, float]:
 def cell(shared: Path, data: Path, out: Path, command: Sequence[str], repeats: int = 1) -> tuple[float, str]:
     seconds, memory = map(statistics.median, zip(*(measure(command) for _ in range(repeats)), strict=True))
     return seconds, f"{seconds:.1f} s, {memory:.2f} GB, {score(shared, data, out)['b3_f1']:.3f}"
+
+
+def time_first_run(data: Path, scratch: Path) -> None:
+    command = ["env", f"NUMBA_CACHE_DIR={scratch / 'kernels'}", *run_command(data, scratch / "out")]
+    first, later = measure(command)[0], statistics.median(measure(command)[0] for _ in range(REPEATS))
+    print(f"\nThe first run of {data.name}: {first:.1f} s, or {first / later:.1f} later runs of {later:.1f} s")
 
 
 def time_runs(shared: Path, sets: list[Path], scratch: Path) -> None:
@@ -179,6 +186,8 @@ def main() -> None:
                 subprocess.run([sys.executable, shared / "make_corpus.py", str(size), data, str(seed)], check=True)
         one_of_each = [synthetic[size, 11] for size in arguments.sizes]
         measure(run_command(real[0], scratch / "out"))
+        if "first" in arguments.parts:
+            time_first_run(real[0], scratch)
         if "runs" in arguments.parts:
             time_runs(shared, [*real, *synthetic.values()], scratch)
         if "shapes" in arguments.parts:

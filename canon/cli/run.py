@@ -150,7 +150,7 @@ def run(
             check_no_run(out)
     reading = {"encoding": encoding, "sheet": sheet, "column": column, "header": header, "read_as": read_as}
     mentions, seed_table, texts = read_inputs(sources, seeds, documents, scheduler, finder_model, **reading)
-    start_quickly(model)
+    start_quickly()
     linker = open_list(list_file, list_column, list_id, encoding) if list_file else None
     settings = with_own_headings(settings, mentions)
     seed_table = columns if preset else seed_table

@@ -3,19 +3,16 @@
 import sys
 
 
-def start_quickly(model: str) -> None:
+def start_quickly() -> None:
     if "scipy.linalg" in sys.modules:
         return
     import numpy as np
 
     from canon.sampling.tally import tally
-    from canon.sampling.warming import compile_kernels
 
     # numba's first call imports scipy.linalg only to learn whether BLAS exists. No kernel of ours uses it.
     sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
     try:
-        if model == "document":
-            compile_kernels()
         tally(np.zeros((1, 1), np.int32))
     finally:
         del sys.modules["scipy.linalg"]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from canon.arrays import Floats, Ints, Ragged, best_by, lookup, pair_keys, sum_by_pair
+from canon.arrays import Floats, Ints, best_by, lookup, pair_keys, sum_by_pair
 from canon.corpus.encoding import Corpus, Whole
 from canon.corpus.seeds import Seeds
 from canon.models.document.cells import Scheme, read_corpus
@@ -92,8 +92,9 @@ class Vocabulary:
         starts = np.append(np.flatnonzero(place % PASSAGE_MENTIONS == 0), len(lines))
         present, member = np.unique(name, return_inverse=True)
         names = self.names.take(present)
-        later, earlier = alike_within(name_keys(names, grams=True), *Ragged(starts, member.astype(np.int32))).T
-        is_full = (fullness(names) > FULL)[member]
+        is_short = fullness(names) <= FULL
+        later, earlier = alike_within(name_keys(names, grams=True), starts, member.astype(np.int32), is_short).T
+        is_full = ~is_short[member]
         later, earlier = (side[~is_full[later] & is_full[earlier]] for side in (later, earlier))
 
         pairs, pair = np.unique(pair_keys(name[later], name[earlier]), return_inverse=True)

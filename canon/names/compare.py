@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from canon.arrays import Floats, Ints
-from canon.jit import njit
+from canon.jit import njit, step
 from canon.names.parsed import Kind, Role
 from canon.names.profiles import ADDRESSES, IS_CORE, IS_KEYED, Profiles
 
@@ -93,8 +93,6 @@ IS_WEAK = _letter_classes("aeiouyh'").diagonal().copy()
 VOWELS = _letter_classes("aeiouy")
 SOUND_ALIKE = _letter_classes("ckqg", "scz", "dt", "bp", "fvw", "jgy", "ij", "uw", "xs", "kh", "mn")
 LOOK_ALIKE = _letter_classes("ilt1", "o0", "ce", "co", "fs", "ft", "nu", "bh", "rt", "uv", "s5", "b8", "nr", "li!")
-
-step: Any = njit(nogil=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @step

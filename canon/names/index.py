@@ -1,13 +1,13 @@
 """Candidate search: the names that share rare keys with a name. Keys are words, sounds, initials and letter n-grams."""
 
 from math import log
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Floats, Ints, Ragged
-from canon.jit import njit
+from canon.arrays import Flags, Floats, Ints, Ragged
+from canon.jit import njit, step
 from canon.names.parsed import Role
 from canon.names.profiles import IS_CORE, IS_KEYED, Profiles
 
@@ -25,9 +25,6 @@ class Keys(NamedTuple):
     starts: Ints
     key: Ints  # int64 hashes
     weight: Floats
-
-
-step: Any = njit(nogil=True, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @step
@@ -201,16 +198,18 @@ class NameIndex(NamedTuple):
 
 
 @njit(cache=True, nogil=True)
-def alike_within(keys: Keys, starts: Ints, members: Ints) -> Ints:
+def alike_within(keys: Keys, starts: Ints, members: Ints, is_sought: Flags) -> Ints:
     """(pairs, 2) places in `members` of two names that stand in one list and share a word's key or two n-grams.
 
-    The name with the higher number comes first.
+    At least one of the two `is_sought`. The name with the higher number comes first.
     """
     places = []
     for at in range(len(starts) - 1):
         for i in range(starts[at], starts[at + 1]):
             for j in range(starts[at], i):
                 one, other, shared = members[i], members[j], 0.0
+                if not (is_sought[one] or is_sought[other]):
+                    continue
                 a, b = keys.starts[one], keys.starts[other]
                 while a < keys.starts[one + 1] and b < keys.starts[other + 1] and shared < 2 * GRAM_WEIGHT:
                     shared += keys.weight[a] * (keys.key[a] == keys.key[b])

@@ -63,10 +63,6 @@ class Problem:
         bundles = replace(bundles, excluded=bundles.excluded | wordless | rare | describing)
         if bundles.excluded.all():
             raise InputError("No mention is left: each holds no name, is too rare, or is marked as not an entity.")
-        if settings.model.name == "document":
-            from canon.sampling.warming import compile_kernels
-
-            compile_kernels()
         model = settings.model.build(corpus, bundles)
         return cls(
             mentions.copy(deep=False), corpus, bundles, settings, model, decisions_behind(constraints), documents

@@ -110,7 +110,7 @@ import canon
 from canon import io
 from canon.jit import cached_kernels
 from canon.paths import APP_FOLDER
-from canon.sampling.warming import TASKS
+from canon.models.document.warming import TASKS
 
 def signatures():
     return [len(kernel.signatures) for modules in TASKS.values() for own in modules for kernel in cached_kernels(own)]

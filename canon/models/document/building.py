@@ -9,6 +9,7 @@ from canon.models.document.cells import read_corpus
 from canon.models.document.grouping import is_bare_list
 from canon.models.document.network import default_weights
 from canon.models.document.text_model import TextModel
+from canon.models.document.warming import compile_kernels
 
 
 def build_model(
@@ -17,6 +18,7 @@ def build_model(
     """The arguments are those of `DocumentSettings`. A table none of whose columns is evidence is a list of names."""
     if evidence and corpus.texts is not None:
         raise InputError("Other columns are evidence only in a run without documents. Leave out one or the other.")
+    compile_kernels()
     reading, report = read_corpus(corpus), []
     if evidence or (evidence is None and is_bare_list(corpus) and other_columns(corpus.table)):
         from canon.models.document.sheets.choice import choose_columns

@@ -20,7 +20,7 @@ FULL_GRAPH = 50_000
 """Up to this many groups, the graph is as fine as the bounds below allow. Past it, it coarsens to save time."""
 MOST_TARGETS = (2, 8)
 """An option of many groups is spread over this many of them."""
-LEAST_SHARE = (2e-2, 1e-6)
+LEAST_SHARE = (4e-2, 1e-6)
 """Options that hold less of a group's probability are dropped."""
 _NAMESAKE_POWER = np.array([1, 0.5, 0.25, 0], np.float32)
 """For the corpus, a broad topic, a narrow topic and a passage: the power of `namesakes` that divides a link's odds."""

@@ -14,6 +14,8 @@ from canon.names.profiles import IS_KEYED, Profiles
 
 FULL_SEARCH = 20_000
 """Up to this many names, the search uses letter n-grams and its greatest limit and reach. Past it, both shrink."""
+FULL_PASSAGES = 200_000
+"""Past this many names, two full names are compared only if the search finds them, not for sharing a passage."""
 LIMIT, REACH = (3, 12), (24, 200)
 FULL, FULL_THING = 10, 0.5
 """What a second word adds to a name's place in the order: for a person, more than any number of uses could."""
@@ -159,9 +161,10 @@ def find_pairs(
     if there is none or it is full itself.
     """
     every, (keys, nearest) = np.arange(names.size), nearest_names(names, uses)
-    later, earlier = alike_within(keys, *passages).T
-    beside, times = np.unique(pair_keys(passages.values[later], passages.values[earlier]), return_counts=True)
     is_full, core = fullness(names) > FULL, pd.factorize(names.core)[0]
+    later, earlier = alike_within(keys, *passages, ~is_full | (names.size <= FULL_PASSAGES)).T
+    del keys
+    beside, times = np.unique(pair_keys(passages.values[later], passages.values[earlier]), return_counts=True)
     core_uses, introducer = np.bincount(core, uses)[core], np.zeros(len(passages.values))
     introduces = is_full[passages.values[earlier]] & ~is_full[passages.values[later]]
     np.maximum.at(introducer, later[introduces], core_uses[passages.values[earlier[introduces]]])

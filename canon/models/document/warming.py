@@ -1,4 +1,4 @@
-"""Compiling the default model's kernels side by side, before the first run after installing.
+"""Compiling the document model's kernels side by side, before the first run after installing.
 
 numba compiles one kernel at a time in a process. So each function below calls a few kernels on a tiny corpus, with the
 types that a run gives them, and needs none of the other kernels. The functions run in processes of their own.
@@ -19,8 +19,6 @@ from canon.models.document.study import study_corpus
 from canon.names import compare, index
 from canon.names.profiles import profile
 from canon.precompiling import compile_side_by_side
-from canon.sampling import tally
-from canon.sampling.chains import disagreement
 
 
 def _tiny_corpus() -> tuple[Corpus, Bundles, Reading]:
@@ -44,15 +42,13 @@ def draw_samples() -> None:
     groups, none = make_groups(corpus, bundles), np.empty(0, np.int32)
     unlinked = Graph(none, none, np.empty(0, np.float32), none, np.empty((0, 0), np.float32))
     model = LinkModel(reading, groups, unlinked, conflict_cells(profile(reading.names), groups.spelling), bundles)
-    sample = model.sample(model.start(np.random.default_rng(0)))
-    disagreement(sample, sample, np.bincount(model.group))
-    tally.tally(sample.row[None])
+    model.sample(model.start(np.random.default_rng(0)))
 
 
 TASKS = {
     search_names: [index, topic_kernels],
     compare_names: [compare],
-    draw_samples: [sampler, cell_kernel, tally],
+    draw_samples: [sampler, cell_kernel],
 }
 
 
