@@ -1,6 +1,7 @@
 """What the pages name exists, and what exists is named."""
 
 import re
+import tomllib
 
 import canon
 
@@ -46,6 +47,13 @@ def test_commands_exist_with_their_options(any_page, commands, root):
 def test_the_readme_lists_every_page(page, root):
     linked = set(LINK.findall(page("README.md").prose))
     assert {path.relative_to(root).as_posix() for path in root.glob("docs/**/*.md")} <= linked
+
+
+def test_every_notice_is_linked_from_the_readme_and_ships_as_a_licence_file(page, root):
+    notices = {path.relative_to(root).as_posix() for path in root.glob("canon/**/NOTICE.md")}
+    assert notices
+    assert notices <= set(LINK.findall(page("README.md").prose))
+    assert notices <= set(tomllib.loads(page("pyproject.toml").text)["project"]["license-files"])
 
 
 def test_every_command_and_option_is_documented(page, commands):
