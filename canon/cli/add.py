@@ -79,8 +79,17 @@ def add(
     with taking_turns(out):
         warn_if_unfinished(run_dir)
         earlier = canon.load_result(run_dir)
-        reading = {"encoding": encoding, "sheet": sheet, "column": column, "header": header, "read_as": read_as}
-        mentions, _, texts = read_inputs([source], None, documents, None, **reading)
+        mentions, _, texts = read_inputs(
+            [source],
+            None,
+            documents,
+            None,
+            encoding=encoding,
+            sheet=sheet,
+            column=column,
+            header=header,
+            read_as=read_as,
+        )
         if documents is None and texts is not None:
             mentions, texts = with_unused_ids(mentions, texts, earlier.mentions, source)
         _refuse_repeats(earlier.mentions, mentions, source)

@@ -153,5 +153,7 @@ def profile(names: Names) -> Profiles:
     saluting = np.flatnonzero(names.role == Role.SALUTATION)
     number = 1 + pd.Index(hash_texts(ADDRESSES)).get_indexer(words["hash"][names.tokens.values[saluting]])
     np.maximum.at(address, names.tokens.owners[saluting], number.astype(np.int8))
-    of_names = names.kind, names.sex, names.place, address
-    return Profiles(*names.tokens, names.role, *of_names, words, letters.values, formal_hashes).with_spread()
+    starts, word = names.tokens
+    return Profiles(
+        starts, word, names.role, names.kind, names.sex, names.place, address, words, letters.values, formal_hashes
+    ).with_spread()

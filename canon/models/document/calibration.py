@@ -28,7 +28,7 @@ def _of_names(study: Study) -> list[np.ndarray]:
     owner, word, is_core = Ragged(names.starts, names.word).owners, names.words[names.word], IS_KEYED[names.role]
 
     def count(flags: np.ndarray) -> Floats:
-        return np.bincount(owner, flags, names.size)
+        return np.bincount(owner, flags, names.size).astype(np.float64)
 
     core, letters = count(is_core), count(is_core * (word["end"] - word["first"]))
     unknown = count(is_core & (word["given"] == 0) & (word["surname"] == 0) & (word["ordinary"] == 0)) > 0
@@ -62,7 +62,7 @@ def _of_rows(study: Study, graph: Graph, row: Ints, size: Floats) -> list[np.nda
 def calibration_features(study: Study, graph: Graph, row: Ints, share: Floats) -> Floats:
     """(groups, features) for the consensus `row` of each group, and the share of the samples that agree with it."""
     groups, name = study.groups, study.scopes.name
-    size = np.bincount(row, groups.mentions)
+    size = np.bincount(row, groups.mentions).astype(np.float64)
     within = row[graph.group] == row[graph.target]
     # Of two rows that are really one, only the smaller is wrong.
     circle = groups.passage * len(Kind) + study.pairs.names.kind[name]

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -105,7 +105,7 @@ def _column(
 def describe_columns(corpus: Corpus, kinds: Ints) -> list[Column]:
     """`kinds` holds the kind that the input gives each spelling, or -1."""
     if not corpus.seeds.rows:
-        nothing = [], np.zeros(len(Kind) + 1), np.nan, np.empty(0, np.int8), False
+        nothing: tuple[Any, ...] = [], np.zeros(len(Kind) + 1), np.nan, np.empty(0, np.int8), False
         return [Column(c, column_hint(heading), *nothing) for c, heading in enumerate(corpus.seeds.columns)]
     sample = np.argsort(-np.bincount(corpus.spelling), kind="stable")[:SAMPLE]
     texts = [corpus.spellings[i] for i in sample.tolist()]

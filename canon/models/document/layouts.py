@@ -156,13 +156,13 @@ def _main_kind(columns: list[Column], kinds: Ints) -> Kind:
     if typed or hinted:
         return Kind(typed[0]) if typed else Kind(hinted or 0)
     if not evidenced and (kinds >= 0).any():
-        return Kind(np.bincount(kinds[kinds >= 0]).argmax())
+        return Kind(int(np.bincount(kinds[kinds >= 0]).argmax()))
     named = [c for c in columns if c.hint not in _DESCRIBING_HINTS] or columns
     if any(map(_looks_personal, named)):
         return Kind.PER
     first = named[0]
     if len(first.cell_kinds) and (first.whole_names or len(named) == 1 or first.hint == "name"):
-        return Kind(np.bincount(first.cell_kinds).argmax())
+        return Kind(int(np.bincount(first.cell_kinds).argmax()))
     return Kind.OTHER if any(c.words for c in named) or len(named) > 1 else Kind.PER
 
 

@@ -37,7 +37,7 @@ class Study:
 
 def document_topics(groups: Groups, name: Ints, bags: list[tuple[Ints, Ints]] | None, size: int) -> Ints:
     """(size, LEVELS) the topics of each document. One that resembles no other is a topic by itself."""
-    topics = np.full((size, LEVELS), -1, np.int32)
+    topics: Ints = np.full((size, LEVELS), -1, np.int32)
     named = np.flatnonzero(groups.document >= 0)
     if bags is not None and len(named):
         document, own, _ = sum_by_pair(groups.document[named], name[named])

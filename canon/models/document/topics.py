@@ -1,5 +1,7 @@
 """A tree of topics over the documents, from the names in them, the words near those names, and their whole texts."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -54,8 +56,9 @@ def find_topics(bags: list[tuple[Ints, Ints]], size: int) -> Ints:
 
     def neighbours(documents: Ragged, least: float, most: int) -> tuple[Ints, Ints, Floats]:
         vectors = documents.starts, term[documents.values], weight[documents.values], offsets[-1]
-        later = meanwhile(nearest_documents, *vectors, least, most, documents.size // 2, documents.size)
-        one, other = nearest_documents(*vectors, least, most, 0, documents.size // 2), later.result()
+        search = partial(nearest_documents, *vectors, least, most)
+        later = meanwhile(search, documents.size // 2, documents.size)
+        one, other = search(0, documents.size // 2), later.result()
         return (
             *Ragged.from_lengths(np.append(one[0], other[0]), np.append(one[1], other[1])),
             np.append(one[2], other[2]),

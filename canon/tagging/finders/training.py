@@ -202,7 +202,8 @@ def train_finder(
     documents, base, report = checked_names(documents), base or load_finder(), progress or (lambda step, share: None)
     languages, own_labels = _training_languages(documents, language, base), _labels_of(documents)
     labels = tuple(dict.fromkeys([*base.labels, *own_labels]))
-    whole, rest, held_out = [], [], []
+    whole: list[tuple[str, AnnotatedText]] = []
+    rest, held_out = whole.copy(), whole.copy()
     for document, code in zip(_with_unlabelled_types(base, documents, languages), languages, strict=True):
         bare = replace(document, spans=[without_titles(document.text, span) for span in document.spans])
         for spaced, example in examples(bare):

@@ -30,7 +30,7 @@ class Pairs(NamedTuple):
     clash: Flags  # the names have different numbers, suffixes or kinds
 
     def take(self, pairs: Ints | slice) -> "Pairs":
-        return self._make(part[..., pairs] for part in self)
+        return Pairs._make([part[..., pairs] for part in self])
 
     def batches(self) -> list["Pairs"]:
         """Parts that are small enough to score at once. There is at least one."""
