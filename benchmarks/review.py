@@ -22,8 +22,8 @@ import canon
 from canon import io
 from canon.results.corrections import check_decision
 from canon.results.decisions import Decision, constraints_of
-from canon.review.questions import default_weights
 from canon.review.queue import Question, answer, questions
+from canon.review.regression import default_weights
 
 Ask = Callable[[canon.Result, list[Decision], list[str]], Question | None]
 

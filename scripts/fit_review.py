@@ -9,17 +9,20 @@ canon/review/weights.json. `--held-out` also writes, for each set, weights fitte
 import argparse
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit
+from scipy import sparse
 
 import canon
 from canon import io
-from canon.review.questions import WEIGHTS_FILE, Doubts
+from canon.review.pairs import Pairs
+from canon.review.regression import CASES, OWN_ROW, WEIGHTS_FILE, refit
 
-PENALTY = 1e-4
+SPREAD, CONSTANT_SPREAD = 0.1, 3.0
+"""The prior standard deviation of a weight, for one standard deviation of its feature, and that of the constant."""
+SAMPLED, CHANGES_PER_SET = 0.15, 200
 
 
 def run(folder: Path) -> tuple[canon.Result, pd.Series]:
@@ -30,48 +33,53 @@ def run(folder: Path) -> tuple[canon.Result, pd.Series]:
     return canon.infer(mentions.drop(columns="gold_entity"), seeds, documents=texts), mentions["gold_entity"]
 
 
-def examples(result: canon.Result, gold: pd.Series) -> pd.DataFrame:
-    """The features of each question whose sides have gold ids, with its `case` and `weight`.
+class Examples(NamedTuple):
+    features: pd.DataFrame
+    case: np.ndarray
+    same: np.ndarray
+    importance: np.ndarray
 
-    `same` is the chance that two mentions, one from each side, have one gold id. For a spelling and another row, it
-    counts only as far as the spelling does not belong where it is.
+
+def chance_of_same(pairs: Pairs, entity: np.ndarray) -> np.ndarray:
+    """For each pair, the chance that two mentions, one from each side, have one gold id; NaN if a side has none.
+
+    A part and another row count as the same only as far as the part does not belong where it is. A part and the rest of
+    its row count as the same if they are alike in their mixture of gold ids, since to part them would mend nothing.
     """
-    doubts, entity = Doubts(result), gold.replace("", None).factorize()[0]
-    asked, features = doubts.features()
+    tally, within = pairs.sides.tally(entity + 1, entity.max() + 2)[:, 1:], pairs.case == OWN_ROW
+    part = tally[pairs.part]
+    other, rest = tally[pairs.other] - part.multiply(within[:, None]), tally[pairs.sides.home[pairs.part]] - part
 
-    def shares(mentions: np.ndarray) -> np.ndarray:
-        known = entity[mentions][entity[mentions] >= 0]
-        return np.bincount(known, minlength=entity.max() + 1) / (len(known) or np.nan)
+    def agreement(one: sparse.csr_array, another: sparse.csr_array) -> np.ndarray:
+        mentions = one.sum(axis=1) * another.sum(axis=1)
+        return one.multiply(another).sum(axis=1) / np.where(mentions > 0, mentions, np.nan)
 
-    same = []
-    for question in asked.itertuples():
-        left = doubts.mentions(question.part, question.number)
-        same.append(shares(left) @ shares((doubts.row == question.other) & ~left))
-        if question.case == "other row":
-            same[-1] *= 1 - np.nan_to_num(shares(left) @ shares((doubts.row == question.row) & ~left))
-    # A question counts as much as its answer can change, and each set counts alike.
-    stake = np.minimum(asked["size"], result.table["mention_count"].to_numpy()[asked["other"]])
-    weight = stake / stake.groupby(asked["case"]).transform("sum")
-    return features.assign(case=asked["case"], same=same, weight=weight).dropna()
+    same, purity = agreement(part, other), np.maximum(agreement(part, part), agreement(other, other))
+    return np.where(within, np.minimum(same / purity, 1), same * (1 - np.nan_to_num(agreement(part, rest))))
 
 
-def logistic_regression(own: pd.DataFrame) -> dict[str, float]:
-    features = own.drop(columns=["case", "same", "weight"])
-    x, same, weight = features.to_numpy(), own["same"].to_numpy(), own["weight"].to_numpy() / own["weight"].sum()
+def examples(result: canon.Result, gold: pd.Series) -> Examples:
+    """The pairs whose sides have gold ids. One counts more if more is at stake, and all sets count about alike."""
+    pairs = Pairs(result)
+    features, same = pairs.features(), chance_of_same(pairs, gold.replace("", None).factorize()[0])
+    change = np.abs((pairs.case == OWN_ROW) - same)
+    # Most pairs are plainly right as they are, and a sample stands for those.
+    rate = np.where((change > 0.2) | ((features["pull"] > -3) & (pairs.case != OWN_ROW)), 1, SAMPLED)
+    kept = np.flatnonzero(~np.isnan(same) & (np.random.default_rng(0).random(len(same)) < rate))
+    importance = np.sqrt(pairs.stake[kept]) / rate[kept]
+    importance *= CHANGES_PER_SET / (importance @ change[kept] + CHANGES_PER_SET / 10)
+    return Examples(features.iloc[kept], pairs.case[kept], same[kept], importance)
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        log_odds = x @ weights
-        log_likelihood = weight @ (same * log_expit(log_odds) + (1 - same) * log_expit(-log_odds))
-        gradient = x.T @ (weight * (expit(log_odds) - same)) + PENALTY * weights
-        return PENALTY / 2 * weights @ weights - log_likelihood, gradient
 
-    found = minimize(loss, np.zeros(x.shape[1]), jac=True, method="BFGS").x
-    return dict(zip(features.columns, found.round(3).tolist(), strict=True))
-
-
-def fit(sets: list[pd.DataFrame], path: Path) -> None:
-    weights = {case: logistic_regression(own) for case, own in pd.concat(sets).groupby("case")}
-    path.write_text(json.dumps(weights, indent=1) + "\n")
+def fit(sets: list[Examples], path: Path) -> None:
+    frames, *arrays = zip(*sets, strict=True)
+    features = pd.concat(frames)
+    spread = SPREAD / np.maximum(features.std(), 0.3)
+    spread["constant"] = CONSTANT_SPREAD
+    zeros = dict.fromkeys(CASES, dict.fromkeys(features, 0.0))
+    weights = refit(zeros, features, *map(np.concatenate, arrays), spread.to_numpy())
+    rounded = {case: {name: round(weight, 3) for name, weight in own.items()} for case, own in weights.items()}
+    path.write_text(json.dumps(rounded, indent=1) + "\n")
 
 
 def main() -> None:

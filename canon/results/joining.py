@@ -53,5 +53,5 @@ def join_states(states: Sequence[TableState], mentions: Sequence[Ints], size: in
         kind=np.concatenate(kind, dtype=np.int32),
         evidence=np.concatenate(evidence),
         next_entity=next_entity,
-        **{name: appended(*parts) for name, parts in frames.items()},  # type: ignore[arg-type]
+        **{name: appended(*parts) for name, parts in frames.items()},
     )

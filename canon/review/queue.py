@@ -12,7 +12,8 @@ from canon.results.decisions import Decision, keep_apart, merge_rows, move_menti
 from canon.results.edits import Assignment
 from canon.results.result import Result
 from canon.results.rules import standing
-from canon.review.questions import REASONS, SUBJECT, Doubts
+from canon.review.answers import learned_weights
+from canon.review.questions import REASONS, UNRELATED, Doubts
 
 EXAMPLES = 3
 
@@ -71,7 +72,10 @@ def questions(
     result: Result, decisions: Sequence[Decision], skipped: Iterable[str], shuffle: np.random.Generator | None = None
 ) -> Iterator[Question]:
     """Every open question, the best first, or in random order."""
-    rows, rules = Assignment.of(result.state), list(standing(joined(result.decisions, decisions)))
+    if not (result.table_row >= 0).any():
+        return
+    decisions = joined(result.decisions, decisions)
+    rows, rules = Assignment.of(result.state), list(standing(decisions))
     rank = result.frames.rank
     apart = {(int(rank[one]), int(rank[other])) for one, other in rows_apart(rows, rules)}
     doubts = Doubts(result)
@@ -82,15 +86,15 @@ def questions(
     # The first mention of a side is of the spelling that the user had in mind.
     judged = [pair for rule in rules for pair in permutations((side[0] for side in rule.sides), 2)]
     ones, others = np.array(judged, np.int64).reshape(-1, 2).T
-    found, seen = doubts.candidates(), set(skipped)
+    found, seen = doubts.candidates(learned_weights(result, decisions)), set(skipped)
     for candidate in (found.sample(frac=1, random_state=shuffle) if shuffle else found).itertuples():
-        left = doubts.mentions(candidate.part, candidate.number)
-        right = (doubts.row == candidate.other) & ~left
+        left = doubts.mentions(candidate.side, candidate.reason)
+        right = (result.table_row == candidate.other) & ~left
         sides = np.flatnonzero(left), np.flatnonzero(right)
-        if len(sides[0]) == np.count_nonzero(doubts.row == candidate.row):
+        if len(sides[0]) == np.count_nonzero(result.table_row == candidate.row):
             settled = (candidate.row, candidate.other) in apart
         else:
-            settled = candidate.part != SUBJECT and rows.certain[sides[0]].mean() > 0.5
+            settled = candidate.reason != UNRELATED and rows.certain[sides[0]].mean() > 0.5
         key = "-".join(f"{side[0]}+{len(side)}" for side in sorted(sides, key=lambda side: side[0]))
         if not (settled or key in seen or (left[ones] & right[others]).any()):
             seen.add(key)

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+from rapidfuzz import fuzz, process
 
 from canon.arrays import Flags, Floats, Ints, Ragged, first_by, lookup
 from canon.corpus.frames import as_text
@@ -15,6 +16,7 @@ from canon.results.state import texts_at
 
 MOST_SPELLINGS = 4_000
 NEIGHBOURS = 12
+LETTERS_READ = 64
 
 
 class Spellings(NamedTuple):
@@ -23,7 +25,8 @@ class Spellings(NamedTuple):
     words: Ints  # (spellings,) how many words each has besides titles; 0 for one that is too rare to be read
     saluted: Flags  # (spellings,) whether it has a salutation such as Miss
     sex: Floats  # (spellings,) from -1 to 1, and 0 if not known
-    pairs: pd.DataFrame  # `spelling`, `other` and the `log_odds` that they name one entity, in both orders
+    lines: Ragged  # for each spelling, its lines of `pairs`
+    pairs: pd.DataFrame  # `other`, the `log_odds` that the two name one entity, and how alike their letters are
 
 
 _known: WeakKeyDictionary[Baseline, Spellings] = WeakKeyDictionary()
@@ -54,8 +57,19 @@ def _read(result: Result) -> Spellings:
             "log_odds": np.tile(found.terms[:, 0], 2),
         }
     ).drop_duplicates(["spelling", "other"])
+    pairs = pairs.assign(
+        **_shared_letters(texts[read].tolist(), pairs["spelling"].to_numpy(), pairs["other"].to_numpy())
+    )
+    lines = Ragged.from_pairs(pairs.pop("spelling").to_numpy(), np.arange(len(pairs)), len(texts))
     unread = 0, len(texts) - len(read)
     document = as_text(result.inputs.reindex(columns=["doc_id"])["doc_id"]).factorize()[0]
     words = Ragged(names.starts, names.word).keep(IS_KEYED[names.role]).lengths
     saluted, sex = np.pad(names.address > 0, unread), np.pad(names.sex, unread)
-    return Spellings(of_mention, document, np.pad(words, unread), saluted, sex, pairs)
+    return Spellings(of_mention, document, np.pad(words, unread), saluted, sex, lines, pairs)
+
+
+def _shared_letters(texts: list[str], one: Ints, other: Ints) -> dict[str, Floats]:
+    """From 0 to 1, how alike the letters of two texts are, and how nearly those of one lie within the other's."""
+    letters = np.array(["".join(filter(str.isalnum, text.casefold()))[:LETTERS_READ] for text in texts], object)
+    scorers = {"shared": fuzz.ratio, "within": fuzz.partial_ratio}
+    return {name: process.cpdist(letters[one], letters[other], scorer=own) / 100 for name, own in scorers.items()}

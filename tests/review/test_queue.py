@@ -91,3 +91,28 @@ def test_rows_with_no_cells_can_be_reviewed(result):
     assert result.variants.empty
     assert (queue := review_queue(result))
     assert all(0 <= question.probability <= 1 for question in queue)
+
+
+def test_answers_refit_the_chance_of_questions_like_them(result):
+    def chance_after(same):
+        (first,) = [q for q in review_queue(result) if (q.left.label, q.right.label) == ("Peggy", "Margaret Voss")]
+        decided = apply_decisions(result, [answer(result, first, same)])
+        return next(q.probability for q in review_queue(decided) if pairs([q]) == [{"Mr. Kell", "Aron Kell"}])
+
+    assert chance_after(True) > chance_after(False) + 0.01
+
+
+def test_records_with_unlike_names_are_asked_about_for_their_shared_values():
+    table = pd.DataFrame(
+        [
+            ("Odile Varenne", "1931-02-09", "ov@example.org"),
+            ("Odile Varenne", "1931-02-09", "ov@example.org"),
+            ("Tobias Wren", "1984-10-27", "tw@example.org"),
+            ("Ada Kell", "1962-07-14", "ak@example.org"),
+            ("Petra Halloran", "1931-02-09", "ph@example.org"),
+        ],
+        columns=["mention", "born", "e-mail"],
+    )
+    run = canon.infer(table, settings=canon.Settings(canon.DocumentSettings(evidence=("born", "e-mail"))))
+    assert run.mentions["entity"].nunique() == 4
+    assert pairs(review_queue(run, limit=1)) == [{"Odile Varenne", "Petra Halloran"}]
