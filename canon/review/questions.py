@@ -13,7 +13,8 @@ from canon.arrays import Flags, Floats, Ints
 from canon.results.result import Result
 from canon.review.company import two_subjects
 from canon.review.pairs import Pairs
-from canon.review.regression import OWN_ROW, Weights, log_odds
+from canon.review.regression import OTHER_ROW, OWN_ROW, Weights, log_odds
+from canon.review.sides import LEAST_DOUBT
 from canon.review.spellings import spellings_of
 
 REASONS = (
@@ -81,10 +82,13 @@ class Doubts:
         same, within = expit(log_odds(features, pairs.case, weights)), pairs.case == OWN_ROW
         are_halves = features["halves and overlap"].to_numpy() * (features["sexes"].to_numpy() > 0.5)
         same = np.maximum(same, HALVES_CHANCE * are_halves)
+        # Few labelled parts belong in another row, too few to overrule the posterior where it says that one may.
+        pull = expit(features["pull"].to_numpy())
+        same = np.maximum(same, pull * (pairs.case == OTHER_ROW) * (pull > LEAST_DOUBT))
         reasons = {
             ODD_GROUP: within & (features["group"] > 0),
             ODD_SPELLING: within,
-            SAMPLED: expit(features["pull"]) > 0.2,
+            SAMPLED: pull > 0.2,
             ALIKE: (features["best name"] > -4) | (features["letters within"] > 0.8),
             SHARING: features["shared values"] > 0,
         }

@@ -6,6 +6,7 @@ import pandas as pd
 from canon.arrays import first_by, lookup
 from canon.corpus.frames import as_text
 from canon.io.conversion import type_name
+from canon.io.headers import find_column
 from canon.models.fitted import kind_numbers
 from canon.models.fitted_sheet import FittedSheet, Matches
 from canon.names.parsing import Parser
@@ -22,8 +23,19 @@ def match_records(result: Result, records: pd.DataFrame) -> Matches | None:
     sheet, state = FittedSheet.from_arrays(result.model_arrays), result.state
     if sheet is None:
         return None
-    names, types = (own for _, own in records.reindex(columns=["mention", "type"]).apply(as_text).items())
+    # The groups that additions and decisions have made since the run are not among the fitted records.
+    first_mention, fitted = first_by(state.group + 1, len(state.kind) + 1)[1:], np.count_nonzero(sheet.copies)
+    later = first_mention[fitted:][first_mention[fitted:] >= 0]
+    columns = ["mention", "type", *sheet.headings]
+    records = pd.concat([_as_text(result.inputs.iloc[later], columns), _as_text(records, columns)], ignore_index=True)
+    names, types = records["mention"], records["type"]
     kinds = kind_numbers(types.map({name: type_name(name) for name in types.unique()}).tolist())
     parsed = Parser.from_arrays(result.model_arrays).parse(names.tolist(), kinds)
-    first_mention = first_by(state.group + 1, len(state.kind) + 1)[1 : np.count_nonzero(sheet.copies) + 1]
-    return sheet.match(parsed, records.rename(columns=str), lookup(state.row, first_mention))
+    return sheet.match(parsed, records, lookup(state.row, np.append(first_mention[:fitted], later)))
+
+
+def _as_text(table: pd.DataFrame, headings: list[str]) -> pd.DataFrame:
+    """The table's columns under these headings. One that it lacks is empty."""
+    table = table.rename(columns=str)
+    found = {heading: find_column(table.columns, heading) for heading in headings}
+    return pd.DataFrame({heading: as_text(table[own]) if own else "" for heading, own in found.items()}, dtype="str")

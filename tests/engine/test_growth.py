@@ -9,6 +9,7 @@ import canon
 from canon import io
 from canon.results import decisions
 from canon.review.growth import excerpt
+from canon.review.records import match_records
 
 EARLIER = (
     "Margaret Voss / Voss / Tobias Wren / Wren",
@@ -206,4 +207,19 @@ def test_a_listed_name_goes_where_its_spelling_went_before():
     earlier = canon.infer(names)
     result = canon.extend(earlier, names)
     assert_frame_equal(result.mentions[len(names) :].reset_index(drop=True), earlier.mentions)
+    check_whole(result)
+
+
+def test_a_record_is_found_by_its_columns_even_if_they_came_with_an_earlier_addition():
+    def sheet(*lines):
+        return pd.DataFrame([line.split(" / ") for line in lines], columns=["mention", "born", "e-mail"])
+
+    earlier = canon.infer(
+        sheet(*["Tobias Wren / 1984-10-27 / tw@example.org"] * 2, "Ada Kell / 1962-07-14 / ak@example.org")
+    )
+    grown = canon.extend(earlier, sheet("Odile Varenne / 1931-02-09 / odile.v@example.net"))
+    result = canon.extend(grown, sheet("Odile Brandt / 9 Feb 1931 / odile.v@example.net"))
+    assert entity_of(result, "Odile Brandt") == entity_of(result, "Odile Varenne")
+    record, row, _ = match_records(grown, result.inputs[-1:])
+    assert (0, grown.state.row[-1]) in zip(record, row, strict=True)
     check_whole(result)

@@ -13,12 +13,14 @@ from canon.models.constraints import Constraint, Different, Same
 from canon.results.result import Result
 from canon.results.state import places_in
 from canon.review.growth.rivals import find_rivals
+from canon.review.records import evidence_columns
 
 PASSAGE_MENTIONS = 400
 """A long document is taken in pieces of this many mentions."""
 LEAST_SAMPLED = 5_000
 """As many mentions as are added, or this many, are sampled by document, so that the famous stay famous."""
-DOCUMENTS_PER_ROW = 3
+DOCUMENTS_PER_ROW, RECORDS_PER_ROW = 3, 20
+"""Any of a row's distinct records may hold the value that a new one shares, so more of those are read."""
 SPELLINGS_PER_ROW = 8
 MENTIONS_PER_GROUP = 3
 SEEDS_KEPT = 100
@@ -93,7 +95,7 @@ def _firsts(left: Ints, right: Ints) -> Ints:
     return np.flatnonzero(~pd.Series(pair_keys(left, right)).duplicated().to_numpy())
 
 
-def _chosen(row: Ints, document: Ints, spelling: Ints, rate: float) -> Flags:
+def _chosen(row: Ints, document: Ints, spelling: Ints, rate: float, per_row: int) -> Flags:
     """Which of the rivals' mentions to take: those of a sample of documents, and enough to show each row in full.
 
     Documents that name many rivals are preferred. A long one is taken a passage at a time.
@@ -103,7 +105,7 @@ def _chosen(row: Ints, document: Ints, spelling: Ints, rate: float) -> Flags:
     company = np.bincount(document[_firsts(document, row)])
     order = np.argsort((np.where(luck < rate, -np.inf, -company) + luck)[document], kind="stable")
     visits, names = order[_firsts(row[order], document[order])], order[_firsts(row[order], spelling[order])]
-    visits = visits[_rank_within(row[visits]) < DOCUMENTS_PER_ROW]
+    visits = visits[_rank_within(row[visits]) < per_row]
     names = names[np.argsort(-np.bincount(spelling)[spelling[names]], kind="stable")]
     names = names[_rank_within(row[names]) < SPELLINGS_PER_ROW]
     return np.isin(document, document[np.append(visits, names)]) | (luck < rate)[document]
@@ -130,7 +132,8 @@ def take_excerpt(result: Result, new: pd.DataFrame) -> Excerpt:
     budget = max(LEAST_SAMPLED, len(new))
     if len(placed) > budget:
         own = placed[wanted[row[placed]]]
-        own = own[_chosen(row[own], document[own], spelling[own], budget / len(own))]
+        piece, per_row = (result.group, RECORDS_PER_ROW) if evidence_columns(result) else (document, DOCUMENTS_PER_ROW)
+        own = own[_chosen(row[own], piece[own], spelling[own], budget / len(own), per_row)]
         placed = np.union1d(
             own[_rank_within(result.group[own]) < MENTIONS_PER_GROUP], np.append(continued, twin[twin >= 0])
         )

@@ -87,6 +87,7 @@ class FittedSheet:
             names: The name of each new record, as the run's parser reads it.
             table: Their other columns, by heading. A column that it lacks counts as empty.
             row_of_group: The row that each of the model's groups is in now, or -1 for none. Seed `i` is in row `i`.
+                Any further rows are those of the first new records, which were placed earlier and count as known.
         """
         old, both = len(self.spelling), self.names.followed_by(names)
         spelling = np.append(self.spelling, self.names.size + np.arange(names.size))
@@ -94,8 +95,9 @@ class FittedSheet:
         fields += [_extended(column, table) for column in self.columns]
         records = Records.of(both, spelling, np.append(self.copies, np.ones(names.size, np.int32)), fields)
         seed_row = self.spelling[self.copies == 0].argsort().argsort()
-        row = np.concatenate([seed_row, row_of_group, np.full(names.size, -1)])
-        links = find_links(records, known=old)
+        known = len(seed_row) + len(row_of_group)
+        row = np.concatenate([seed_row, row_of_group, np.full(old + names.size - known, -1)])
+        links = find_links(records, known=known)
         links = links.keep(row[links.values] >= 0)
 
         pairs = records.compare(links.owners, links.values)
@@ -104,7 +106,7 @@ class FittedSheet:
         terms = with_calibration(records, pairs, link_terms(records, self.weights, pairs, by_chance), row).T
         graph = Graph(*pairs[:2], terms.sum(axis=1), np.arange(len(terms)), terms, LINK_TERMS.index("popularity"))
         record, rows, _ = sum_by_pair(pairs.left, row[pairs.right])
-        return Matches(record - old, rows, link_evidence(graph, np.maximum(row, 0), record, rows))
+        return Matches(record - known, rows, link_evidence(graph, np.maximum(row, 0), record, rows))
 
     def to_arrays(self) -> Arrays:
         names, weights, chance = self.names, self.weights, self.weights.chance
