@@ -36,6 +36,8 @@ set by hand, as the labelled sets have too few of them."""
 SUBJECT_WEIGHT, PARTING_WEIGHT, CAUTION = 0.3, 0.5, 1.5
 """How much a question counts that may part a row by subject or otherwise, and the power to which the chance of a change
 is raised, which favours likely changes over large and unlikely ones. Chosen on the sets that are fitted."""
+PULL_KEPT = 0.4
+"""A part's chance for another row is at least this share of the posterior's, as few labelled parts belong in one."""
 LEAST_WORTH = 1e-4
 
 
@@ -82,9 +84,8 @@ class Doubts:
         same, within = expit(log_odds(features, pairs.case, weights)), pairs.case == OWN_ROW
         are_halves = features["halves and overlap"].to_numpy() * (features["sexes"].to_numpy() > 0.5)
         same = np.maximum(same, HALVES_CHANCE * are_halves)
-        # Few labelled parts belong in another row, too few to overrule the posterior where it says that one may.
         pull = expit(features["pull"].to_numpy())
-        same = np.maximum(same, pull * (pairs.case == OTHER_ROW) * (pull > LEAST_DOUBT))
+        same = np.maximum(same, PULL_KEPT * pull * (pairs.case == OTHER_ROW) * (pull > LEAST_DOUBT))
         reasons = {
             ODD_GROUP: within & (features["group"] > 0),
             ODD_SPELLING: within,

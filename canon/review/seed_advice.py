@@ -27,6 +27,8 @@ MOST_WORDS_SOUGHT = 500
 NAMES_SEARCHED = 200
 LEAST_LOG_ODDS = -2.5
 """A spelling could name a seed if the model gives the two at least these odds without any context."""
+OTHER_SEX = -0.9
+"""Sexes run from -1 to 1. If their product is below this, the names are relatives' however alike they are."""
 CANDIDATES_PER_SUGGESTION = 5
 NEW_COLUMN_BONUS = 1.0
 """In log mentions: what it is worth that a suggestion fills a column that no seed fills yet."""
@@ -61,7 +63,8 @@ class _Names:
         if not seeds.size:
             return []
         found = model.candidates(profile(seeds).with_spread(model.names), NAMES_SEARCHED)
-        likely = found.terms[:, 0] >= LEAST_LOG_ODDS
+        of_other_sex = seeds.sex[found.query] * self.read.spellings.sex[found.row] < OTHER_SEX
+        likely = (found.terms[:, 0] >= LEAST_LOG_ODDS) & ~of_other_sex
         return np.split(found.row[likely], np.searchsorted(found.query[likely], np.arange(1, seeds.size)))
 
     def explained(self, fitting: Ints, seed_words: set[str]) -> int:

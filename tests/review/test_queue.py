@@ -97,7 +97,7 @@ def test_answers_refit_the_chance_of_questions_like_them(result):
     def chance_after(same):
         (first,) = [q for q in review_queue(result) if (q.left.label, q.right.label) == ("Peggy", "Margaret Voss")]
         decided = apply_decisions(result, [answer(result, first, same)])
-        return next(q.probability for q in review_queue(decided) if pairs([q]) == [{"Mr. Kell", "Aron Kell"}])
+        return next(q.probability for q in review_queue(decided) if q.left.label == "Mr. Kell" and q.together)
 
     assert chance_after(True) > chance_after(False) + 0.01
 
