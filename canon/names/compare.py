@@ -17,6 +17,7 @@ MOST_WORDS, MOST_LETTERS = 16, 32
 """Further words of a name, and further letters of a word, are not compared."""
 MOST_JOINED = 3
 LEAST_CLOSENESS, LEAST_JOINED_CLOSENESS = 0.5, 0.75
+LEAST_CLOSENESS_UNLIKE_START = 0.66
 CLOSENESS_STEPS = (0.6, 0.68, 0.76, 0.84)
 WIDEST_SPREAD = 4.0
 
@@ -185,6 +186,8 @@ def _relate(a: Ints, b: Ints, same_sound: bool, table: Floats) -> tuple[int, flo
     closeness = 1 - _edit_distance(a, b, table) / len(b) if same_sound or 2 * present > len(b) else 0.0
     if shared and closeness < 0.7 and len(a) <= 5 and len(b) > len(a) + 1 and _common_start(a, b) == len(a):
         return CONTRACTED, 0.52
+    if not shared and closeness < LEAST_CLOSENESS_UNLIKE_START:
+        closeness = 0.0  # long words often end alike by chance
     return RESPELT, max(closeness, 0.6 * (same_sound and len(a) > 3))
 
 

@@ -68,7 +68,7 @@ def _corpora(data: Path, name: str) -> Iterator[tuple[float, Labelled]]:
     if name == "invented":
         yield from ((1.0, corpus) for corpus in invented_corpora(INVENTED_CORPORA))
     elif name == "invented archive":
-        yield from ((1.0, (invented_archive(size, seed=size), None)) for size in (150, 600, 4000))
+        yield from ((1.0, (invented_archive(size, seed=size), None)) for size in (100, 150, 300, 600, 4000))
         yield from ((4.0, (invented_archive(2 + seed % 8, seed), None)) for seed in range(32))
         yield from ((6.0, (invented_institutions(size, seed=size), None)) for size in (60, 200, 600))
     elif name == "en-docred":

@@ -74,7 +74,7 @@ def test_an_unmarked_full_name_in_the_text_ties_two_lone_names():
 
 
 def test_namesakes_splits_one_name_across_documents():
-    mentions = in_documents(*[["Ivo Brandt", f"Ada {other}"] for other in ("Kell", "Voss", "Pell")])
+    mentions = in_documents(*[["Ivo Brandt", other] for other in ("Ada Kell", "Lena Voss", "Owen Farrow")])
     settings = canon.Settings(canon.DocumentSettings(namesakes=1e6))
     assert (len(canon.infer(mentions).table), len(canon.infer(mentions, settings=settings).table)) == (4, 6)
 
@@ -114,3 +114,8 @@ def test_one_odd_remark_does_not_join_two_much_used_names():
     texts = [text, *["Kell spoke, and after, Voss."] * 79]
     documents = pd.DataFrame({"doc_id": mentions["doc_id"].unique(), "text": texts})
     assert len(canon.infer(mentions, documents=documents).table) == 2
+
+
+def test_two_clubs_of_one_city_stay_apart_however_often_they_meet():
+    names = ["Port Ansel Rovers", "Port Ansel Clippers", "Rovers", "Clippers"]
+    assert len(canon.infer(in_documents(*[names] * 30, type="ORG")).table) == 2

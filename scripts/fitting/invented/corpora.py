@@ -103,6 +103,7 @@ def invented_archive(documents: int, seed: int) -> pd.DataFrame:
     inventor = Inventor(seed)
     surnames = [inventor.word() for _ in range(max(documents // 2, 60))]
     givens = [inventor.person()[::2] if inventor.random() < 0.5 else (inventor.word(), "male") for _ in range(300)]
+    givens = givens[: inventor.choice([15, 300])]
     people = [(*inventor.common(givens), inventor.common(surnames)) for _ in range(max(2 * documents, 30))]
     beats = [inventor.sample(people, 30) for _ in range(len(people) // 30)]
     famous = [inventor.person() for _ in range(3)]
