@@ -1,6 +1,6 @@
 """Fit the weights by which the review queue estimates that the two sides of a question are one entity.
 
-    python scripts/fit_review.py DATA/aida DATA/gum ... [--held-out FOLDER]
+    python scripts/fit_review.py DATA/aida DATA/gum DATA/chicago ... [--held-out FOLDER]
 
 Each set is a folder with mentions.csv (with gold_entity), and perhaps seeds.csv and documents.jsonl. The weights go to
 canon/review/weights.json. `--held-out` also writes, for each set, weights fitted without it, for benchmarks/review.py.

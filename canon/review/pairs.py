@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit, logit
 
-from canon.arrays import Floats, Ints, Ragged, best_by, first_by, lookup, pair_keys, sorted_distinct
+from canon.arrays import Flags, Floats, Ints, Ragged, best_by, first_by, lookup, pair_keys, sorted_distinct
 from canon.results.result import Result
 from canon.review.company import counts, row_vectors, unit_length
 from canon.review.records import evidence_columns
@@ -148,8 +148,8 @@ class Pairs:
         found[within] -= _at(tally, self.part[keys.owners[within]], keys.values[within])
         return found
 
-    def _sum(self, lists: Ragged, values: Floats) -> Floats:
-        return np.bincount(lists.owners, values, len(self.part))
+    def _sum(self, lists: Ragged, values: Floats | Flags) -> Floats:
+        return np.bincount(lists.owners, values, len(self.part)).astype(np.float64)
 
     def _by_posterior(self) -> dict[str, Floats]:
         state, part, other, home = self._result.state, self.part, self.other, self.sides.home

@@ -75,9 +75,9 @@ def choose_sides(result: Result, spelling: Ints) -> Sides:
 
     as_unit = lookup(len(rows) + np.arange(len(units)), first_by(units, len(keys))[unit])
     as_group = lookup(len(rows) + len(units) + np.arange(len(groups)), first_by(groups, len(state.kind))[group])
-    side, size = np.concatenate([home, as_unit, as_group]), len(rows) + len(units) + len(groups)
-    mentions = Ragged.from_pairs(side[side >= 0], np.tile(held, 3)[side >= 0], size)
-    is_group = np.arange(size) >= len(rows) + len(units)
+    side, total = np.concatenate([home, as_unit, as_group]), len(rows) + len(units) + len(groups)
+    mentions = Ragged.from_pairs(side[side >= 0], np.tile(held, 3)[side >= 0], total)
+    is_group = np.arange(total) >= len(rows) + len(units)
     return Sides(rows, side_of_row[mentions.values[mentions.starts[:-1]]], is_group, mentions)
 
 

@@ -218,7 +218,10 @@ def test_a_record_is_found_by_its_columns_even_if_they_came_with_an_earlier_addi
         sheet(*["Tobias Wren / 1984-10-27 / tw@example.org"] * 2, "Ada Kell / 1962-07-14 / ak@example.org")
     )
     grown = canon.extend(earlier, sheet("Odile Varenne / 1931-02-09 / odile.v@example.net"))
-    result = canon.extend(grown, sheet("Odile Brandt / 9 Feb 1931 / odile.v@example.net"))
+    result = canon.extend(
+        grown, sheet("Odile Brandt / 9 Feb 1931 / odile.v@example.net").rename(columns={"born": "Born"})
+    )
+    assert result.inputs.columns.tolist() == ["mention", "born", "e-mail"]
     assert entity_of(result, "Odile Brandt") == entity_of(result, "Odile Varenne")
     record, row, _ = match_records(grown, result.inputs[-1:])
     assert (0, grown.state.row[-1]) in zip(record, row, strict=True)

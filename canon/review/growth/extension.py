@@ -12,6 +12,7 @@ import pandas as pd
 
 from canon.corpus.frames import as_text, document_problems, mention_problems
 from canon.errors import InputError
+from canon.io.headers import find_column
 from canon.models.constraints import NotEntity
 from canon.models.document.settings import DocumentSettings
 from canon.results.corrections import bound_baseline, joined, with_decisions
@@ -42,6 +43,13 @@ def stacked(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
+def _with_known_headings(mentions: pd.DataFrame, result: Result) -> pd.DataFrame:
+    """The table, with a heading such as “E-mail” spelt as the run's evidence column “email” is."""
+    new = [heading for heading in mentions if isinstance(heading, str) and heading not in result.inputs]
+    missing = [heading for heading in evidence_columns(result) if heading not in mentions]
+    return mentions.rename(columns={own: heading for heading in missing if (own := find_column(new, heading))})
+
+
 class Extension:
     """New mentions for a result, to be run sweep by sweep. The arguments are those of `extend`."""
 
@@ -59,6 +67,7 @@ class Extension:
             problems = document_problems(documents, ids.to_frame("doc_id") if "doc_id" in mentions else mentions)
         if problems:
             raise InputError(problems)
+        mentions = _with_known_headings(mentions, result)
         self._decisions = joined(result.decisions, decisions)
         result = with_decisions(result, fitting(self._decisions, len(result.inputs)))
         self._earlier, self._new = result, as_inputs(mentions)
