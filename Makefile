@@ -9,9 +9,9 @@ INSTALLED := .venv/.installed
 run: install
 	$(BIN)/canon $(ARGS)
 
-# Each test process has a core to itself, so NumPy and PyTorch get one thread.
+# Each test process has a core to itself, so NumPy and PyTorch get one thread. The slow browser tests start first.
 test: kernels
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 install: $(INSTALLED)
 

@@ -86,6 +86,8 @@ def _restore(state: TableState, earlier: TableState, decisions: list[Decision], 
     # So does one that has strayed from such a row into a row that is new.
     strayed = np.append(~state.ids.isin(earlier.ids), False)[state.row]
     returns = (concerned | strayed) & earlier.mask([*np.unique(was[named]), *earlier.ids.get_indexer(entities)])[was]
+    # So does one that such a row drew from a row that is still there, as the decisions may be what drew it.
+    returns |= concerned & np.append(earlier.ids.isin(state.ids[state.row_size > 0]), False)[was]
     returns[named[named < len(earlier.row)]] = True
     returning, others = np.flatnonzero(returns), np.flatnonzero(concerned & ~returns)
 

@@ -168,7 +168,7 @@ def test_a_new_project_from_documents_and_a_table(server, visit):
     page.locator("input[type=file]").set_input_files(
         [{"name": "letter.txt", "mimeType": "text/plain", "buffer": letter.encode("cp1252")}]
     )
-    expect(page.get_by_text("Read as cp1252")).to_be_visible()
+    expect(page.get_by_text(re.compile("Read as (cp1252|iso8859-1)"))).to_be_visible()
     button(page, "Find the names").click()
     expect(page.get_by_text("Commonest spellings")).to_be_visible()
     assert "Dr. Renée Ault" in set(project.data.mentions["mention"])

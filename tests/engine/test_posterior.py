@@ -40,9 +40,11 @@ def test_each_cell_is_a_distribution_whose_best_value_fills_the_table(result):
 
 
 def test_each_mention_lists_its_rows_with_the_evidence_for_them(result):
+    terms = ["name", "document", "popularity", "context"]
+    terms += ["calibration"] * (result.info["settings"]["model"] == "document")
     for position, mention in result.mentions.iterrows():
         options = result.alternatives(position)
-        assert list(options.columns) == ["entity", "probability", "name", "document", "popularity", "context"]
+        assert list(options.columns) == ["entity", "probability", *terms]
         assert options.loc[0, ["entity", "probability"]].tolist() == [mention["entity"], mention["probability"]]
         assert options["probability"].sum() <= 1.001
         assert set(options["entity"]) <= {"", *result.table["entity"]}

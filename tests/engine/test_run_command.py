@@ -67,10 +67,10 @@ def test_the_files_and_their_columns(command, politics, model):
     assert mentions[0][-2:] == ["entity", "probability"]
     assert [row[:-2] for row in mentions] == rows(politics[0])
     assert all(0 < float(row[-1]) <= 1 for row in mentions[1:] + cells[1:])
-    assert [int(row[-1]) for row in table[1:]] == [sum(m[-2] == row[0] for m in mentions) for row in table[1:]]
-    assert sum(int(row[-1]) for row in table[1:]) == len(mentions) - 1
+    assert [int(row[-2]) for row in table[1:]] == [sum(m[-2] == row[0] for m in mentions) for row in table[1:]]
+    assert sum(int(row[-2]) for row in table[1:]) == len(mentions) - 1
     about = info("out")
-    assert (about["settings"]["model"], about["resumed_from_sweep"], about["format"]) == (model.name, 0, 1)
+    assert (about["settings"]["model"], about["resumed_from_sweep"], about["format"]) == (model.name, 0, 2)
     assert about["seconds_per_sweep"] > 0
     assert "canon-entities" in about["versions"]
     assert not Path("out/checkpoint.npz").exists()
@@ -216,7 +216,8 @@ def test_a_resumed_run_equals_an_unbroken_one(command, politics, model, stop, co
     assert command("run", *arguments, "--out", "broken", "--resume").returncode == 0
     assert tables("broken") == tables("unbroken")
     assert info("broken")["resumed_from_sweep"] == 25
-    assert {path.name for path in Path("broken").iterdir()} == {*TABLES, "run.json", "detail"}
+    files = {*TABLES, "descriptions.csv", "affiliations.csv", "run.json", "detail"}
+    assert {path.name for path in Path("broken").iterdir()} == files
 
 
 def test_a_damaged_checkpoint_is_refused(command, names):

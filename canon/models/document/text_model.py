@@ -46,7 +46,9 @@ class TextModel(LinkModel):
     def calibration_features(self, table: Sample, share: Floats) -> Floats:
         return self._features_of_all_groups(table, share)[self.shown]
 
-    def calibration(self, table: Sample, share: Floats) -> Floats:
+    def calibration(self, table: Sample, share: Floats) -> Floats | None:
+        if self.groups.size == 1:
+            return None  # there is nothing that it could have missed
         batches = np.array_split(self._features_of_all_groups(table, share), 1 + self.groups.size // BATCH_WORK)
         output = np.concatenate([self.weights.calibration(batch)[:, 0] for batch in batches])[self.shown]
         return log_odds(calibrated(share, output)) - log_odds(share)
