@@ -69,7 +69,8 @@ def measure(folder: Path, options: argparse.Namespace) -> list[dict[str, object]
         default_weights().update(json.loads((options.weights / f"{folder.name}.json").read_bytes()))
     run, records = infer(), []
     before = error(run, mentions)
-    for name, ask in [("queue", best), *[("random", partial(at_random, 0))] * options.random]:
+    askers: list[tuple[str, Ask]] = [("queue", best), ("random", partial(at_random, 0))]
+    for name, ask in askers[: 1 + options.random]:
         began = time.process_time()
         decisions = review(run, mentions["gold_entity"].replace("", None), ask, options.answers)
         seconds = (time.process_time() - began) / max(len(decisions), 1)

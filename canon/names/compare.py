@@ -192,7 +192,7 @@ def _relate(a: Ints, b: Ints, same_sound: bool, table: Floats) -> tuple[int, flo
 
 
 @step
-def _load(names: Profiles, name: int, tokens: Any, letters: Ints) -> np.int64:
+def _load(names: Profiles, name: int, tokens: Any, letters: Ints) -> int:
     """Copy a name's tokens and letters into scratch arrays, and count the tokens."""
     count, end = min(names.starts[name + 1] - names.starts[name], MOST_WORDS), 0
     for i in range(count):

@@ -1,7 +1,7 @@
 """Candidate search: the names that share rare keys with a name. Keys are words, sounds, initials and letter n-grams."""
 
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ class Keys(NamedTuple):
 
 
 @step
-def _mix(one: int, other: int) -> int:
+def _mix(one: int, other: int) -> Any:
     mixed = (np.int64(one) * 0x2545F4914F6CDD1D + np.int64(other)) * 0x369DEA0F31A53F85
     return mixed ^ mixed >> 29
 
@@ -48,7 +48,7 @@ def _add(keys: Ints, weights: Floats, count: int, key: int, weight: float) -> in
 
 
 @step
-def _name_keys(names: Profiles, name: int, grams: bool, keys: Ints, weights: Floats) -> int:
+def _name_keys(names: Profiles, name: int, grams: bool, keys: Ints, weights: Floats) -> Any:
     first, end = names.starts[name], min(names.starts[name + 1], names.starts[name] + 2 * MOST_WORDS)
     count, words, initials, whole, gram_count = np.int64(0), 0, np.int64(0), np.int64(0), 0
     for t in range(first, end):

@@ -54,7 +54,7 @@ class Graph:
         target[places], odds[places] = self.target[free], np.exp(np.minimum(self.log_odds[free], 60))
         odds /= np.repeat(np.add.reduceat(odds, starts[:-1]), lengths)
         barred = head[np.concatenate([bundles.apart, bundles.apart[:, ::-1]])]
-        return Links(starts, target, odds, groups.is_seed, *Ragged.from_pairs(*barred.T, groups.size))
+        return Links(starts, target, odds, groups.is_seed, *Ragged.from_pairs(barred[:, 0], barred[:, 1], groups.size))
 
 
 def _likely_options(

@@ -39,7 +39,7 @@ def fullness(names: Profiles) -> Floats:
     owner, word, role = Ragged(names.starts, names.word).owners, names.words[names.word], names.role
 
     def count(flags: Flags | Floats) -> Floats:
-        return np.bincount(owner, flags, names.size)
+        return np.bincount(owner, flags, names.size).astype(np.float64)
 
     length = word["end"] - word["first"]
     is_initial = (length == 1) & (names.letters[word["first"]] < 128) & (role <= Role.LONE)
@@ -58,7 +58,7 @@ def rank_names(spellings: Profiles, spelling: Ints, uses: Ints | None = None) ->
     `spelling` has an entry for each group. Returns the names, each spelling's name, and each name's uses.
     """
     name, distinct = pd.factorize(spellings.identity)
-    first, used = first_by(name, len(distinct)), np.bincount(name[spelling], uses, len(distinct))
+    first, used = first_by(name, len(distinct)), np.bincount(name[spelling], uses, len(distinct)).astype(np.float64)
     detail = fullness(spellings)[first]
     is_person = spellings.kind[first] == Kind.PER
     detail = np.where(is_person | (detail < FULL), detail, np.minimum(detail - FULL, 2) + detail / 100 + FULL_THING)
@@ -177,7 +177,7 @@ def find_pairs(
     lookup, short, full = pd.Index(pairs[allowed]), short[allowed], full[allowed]
 
     def total(wanted: Ints, amounts: Ints | None = None) -> Floats:
-        return np.bincount(lookup.get_indexer(wanted) + 1, amounts, len(short) + 1)[1:]
+        return np.bincount(lookup.get_indexer(wanted) + 1, amounts, len(short) + 1)[1:].astype(np.float64)
 
     differ = short != full
     together = total(beside, times) * differ
