@@ -8,8 +8,8 @@ from .evaluation.experiment import run_experiment as run_experiment
 from .evaluation.report import report_html as report_html
 from .evaluation.scoring import Evaluation as Evaluation
 from .evaluation.scoring import evaluate as evaluate
-from .io.spans import AnnotatedText as AnnotatedText
-from .io.spans import Span as Span
+from .io.annotations.spans import AnnotatedText as AnnotatedText
+from .io.annotations.spans import Span as Span
 from .models.constraints import Different as Different
 from .models.constraints import FixedCell as FixedCell
 from .models.constraints import NotEntity as NotEntity
@@ -59,7 +59,6 @@ from .tagging.nominal.store import load_tagger as load_tagger
 from .tagging.nominal.store import save_tagger as save_tagger
 from .tagging.nominal.tagger import Tagger as Tagger
 from .tagging.nominal.training import train_tagger as train_tagger
-from .workspace.annotations import Sentences as Sentences
 from .workspace.compare import compare as compare
 from .workspace.documents import Document as Document
 from .workspace.evaluation import Scoring as Scoring
@@ -67,5 +66,6 @@ from .workspace.explore import Explorer as Explorer
 from .workspace.intake import add_documents as add_documents
 from .workspace.linking import Endpoint as Endpoint
 from .workspace.project import Project as Project
-from .workspace.taggers import Taggers as Taggers
+from .workspace.tagging.annotations import Sentences as Sentences
+from .workspace.tagging.taggers import Taggers as Taggers
 from .workspace.workspace import Workspace as Workspace

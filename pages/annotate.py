@@ -2,7 +2,7 @@ import streamlit as st
 
 from canon.ui import shell
 from canon.ui.nominal import annotate, common
-from canon.workspace.annotations import Sentences
+from canon.workspace.tagging.annotations import Sentences
 
 actions = shell.header("Annotate", "Accept or correct the tagger's suggestions, starting where it is least sure.")
 project = shell.project()

@@ -2,8 +2,8 @@ import streamlit as st
 
 from canon.ui import shell
 from canon.ui.nominal import train
-from canon.workspace.annotations import Sentences
-from canon.workspace.taggers import Taggers
+from canon.workspace.tagging.annotations import Sentences
+from canon.workspace.tagging.taggers import Taggers
 
 shell.header("Train", "Teach the Chinese tagger your corrections, and see whether they helped.")
 project = shell.project()

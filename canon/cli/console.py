@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
-from canon import compiling
+from canon.jit import compiling
 
 STOPPED = 130
 

@@ -33,7 +33,7 @@ def export(
     import canon
     from canon import io
     from canon.errors import InputError
-    from canon.io.annotations import is_written_as_folder
+    from canon.io.annotations.formats import is_written_as_folder
     from canon.io.runs import run_files
 
     ending = out.suffix.lower().removeprefix(".")

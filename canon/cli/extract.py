@@ -75,7 +75,7 @@ def train_finder(
 ) -> None:
     """Retrain the name finder on corrected documents, or teach it a new language or type."""
     from canon import io
-    from canon.io.conversion import from_mentions
+    from canon.io.annotations.conversion import from_mentions
 
     check_output(out, [path for path in (labelled, documents) if path], overwrite=overwrite, folder=True)
     if documents:

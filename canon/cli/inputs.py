@@ -20,8 +20,8 @@ IF_A_LIST = "If it is a list of names, add --read-as names."
 def _read_source(sources: Sequence[Path], options: dict[str, Any]) -> "Input":
     """Read the input. A lone text file is taken for a list of names if its lines look like names."""
     from canon import io
-    from canon.io.containers import is_text_file
-    from canon.io.lists import is_a_list
+    from canon.io.documents.lists import is_a_list
+    from canon.io.files.containers import is_text_file
 
     source = sources[0] if len(sources) == 1 else sources
     given = io.read_input(source, **options)

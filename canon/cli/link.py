@@ -46,7 +46,7 @@ def link(
     from canon import io
     from canon.errors import InputError
     from canon.io.columns import other_columns
-    from canon.io.own_tables import as_given
+    from canon.io.exports.own_tables import as_given
     from canon.io.runs import run_files
 
     if bool(names) == (file is not None):

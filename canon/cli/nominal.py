@@ -16,7 +16,7 @@ from canon.errors import InputError
 from canon.workspace.wording import count
 
 if TYPE_CHECKING:
-    from canon.io.spans import Annotations
+    from canon.io.annotations.spans import Annotations
     from canon.tagging.nominal.scoring import Scores
 
 Corpus = Annotated[Path, typer.Argument(metavar="TRAIN", help="Labelled text: JSON Lines, CoNLL, brat or ACE.")]
@@ -58,7 +58,7 @@ def tag(
 ) -> None:
     """Tag nominal mentions in Chinese text."""
     from canon import io
-    from canon.io.annotations import is_written_as_folder, span_format_of
+    from canon.io.annotations.formats import is_written_as_folder, span_format_of
     from canon.tagging.nominal.corpus import checked_corpus
     from canon.tagging.nominal.files import read_texts
     from canon.tagging.nominal.scoring import score_spans

@@ -14,7 +14,7 @@ def check_output(out: Path, inputs: Iterable[Path | None], *, overwrite: bool, f
 
 
 def check_table_output(out: Path, inputs: Iterable[Path | None], *, overwrite: bool) -> None:
-    from canon.io.tables import format_of
+    from canon.io.tables.formats import format_of
 
     format_of(out)
     check_output(out, inputs, overwrite=overwrite)

@@ -113,8 +113,8 @@ def run(
 ) -> None:
     """Infer a table of entities from mentions."""
     from canon import io
-    from canon.io.partitions import needs_partitions
     from canon.io.runs import check_no_run, read_run_info, run_files
+    from canon.io.tables.partitions import needs_partitions
     from canon.sampling.problem import Problem
     from canon.sampling.settings import model_settings
 

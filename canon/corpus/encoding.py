@@ -14,11 +14,11 @@ from canon.arrays import Flags, Floats, Ints, first_by, pair_keys
 from canon.corpus.frames import as_arrow, document_problems, mention_problems
 from canon.corpus.seeds import Seeds, default_seeds, read_seed_table, seed_problems
 from canon.errors import InputError
-from canon.io.conversion import type_name
+from canon.io.annotations.conversion import type_name
 from canon.names.parsed import Names, Role, kind_of
 from canon.names.parsing import Parser
 from canon.names.words import flags, folded, number, split_running_text, strings
-from canon.threads import meanwhile
+from canon.parallel import meanwhile
 
 CONTEXT_WIDTH = 5
 USUAL_GAP = 150

@@ -4,8 +4,8 @@ import pandas as pd
 import pyarrow as pa
 
 from canon.errors import InputError
-from canon.io.frames import half_character
-from canon.io.limits import MOST_MENTION_CHARACTERS
+from canon.io.files.limits import MOST_MENTION_CHARACTERS
+from canon.io.tables.frames import half_character
 
 
 def as_text(column: pd.Series) -> pd.Series:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from canon.corpus.frames import as_text, place
 from canon.errors import InputError
-from canon.io.conversion import type_name
-from canon.io.kinds import USUAL_COLUMNS
+from canon.io.annotations.conversion import type_name
+from canon.io.exports.kinds import USUAL_COLUMNS
 from canon.io.runs import kind_columns
 from canon.names.parsed import Kind, kind_of
 from canon.names.parsing import Parser

@@ -14,7 +14,7 @@ from canon.evaluation.assignment import check_solver
 from canon.evaluation.clusters import Overlap, gold_ids, overlap
 from canon.evaluation.mistakes import KINDS, find_mistakes
 from canon.evaluation.tables import TableComparison, compare_tables
-from canon.io.conversion import type_name
+from canon.io.annotations.conversion import type_name
 
 
 class Plain(NamedTuple):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from canon.errors import InputError
 from canon.hanzi import HAN
-from canon.io.conversion import is_entity_type
+from canon.io.annotations.conversion import is_entity_type
 from canon.io.headers import MENTION_COLUMNS, NAME_HEADINGS, NAME_PARTS, find_column, header_key, names_a_role
 
 KNOWN_COLUMNS = (*MENTION_COLUMNS, "gold_entity")

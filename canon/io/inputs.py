@@ -7,11 +7,16 @@ from typing import Any, Literal, get_args
 import pandas as pd
 
 from canon.errors import InputError
-from canon.io.annotations import SPAN_SUFFIXES, annotations_of, paired_format, with_partner
-from canon.io.archives import Sources, label_of
+from canon.io.annotations.conll import looks_like_conll
+from canon.io.annotations.conversion import to_mentions
+from canon.io.annotations.formats import SPAN_SUFFIXES, annotations_of, paired_format, with_partner
+from canon.io.annotations.label_studio import is_task
+from canon.io.annotations.span_records import holds_spans
+from canon.io.annotations.spans import Annotations
 from canon.io.columns import SOURCE_COLUMN, listed, name_readings
-from canon.io.conll import looks_like_conll
-from canon.io.containers import (
+from canon.io.documents.reading import as_documents, read_documents
+from canon.io.files.archives import Sources, label_of
+from canon.io.files.containers import (
     JSON_SUFFIXES,
     TABLE_CONTAINERS,
     TABLE_SUFFIXES,
@@ -19,17 +24,12 @@ from canon.io.containers import (
     is_document_file,
     is_text_file,
 )
-from canon.io.conversion import to_mentions
-from canon.io.delimited import HEAD_BYTES, find_layout, utf8_head
-from canon.io.documents import as_documents, read_documents
+from canon.io.files.sources import Source, read_text, suffix_of
 from canon.io.headers import TEXT_COLUMNS, find_column, header_key
-from canon.io.jsonl import Records, read_records, records_frame
-from canon.io.label_studio import is_task
 from canon.io.mention_tables import Columns, as_mentions, checked_lengths, column_list
-from canon.io.sources import Source, read_text, suffix_of
-from canon.io.span_records import holds_spans
-from canon.io.spans import Annotations
-from canon.io.stacking import read_tables
+from canon.io.tables.delimited import HEAD_BYTES, find_layout, utf8_head
+from canon.io.tables.jsonl import Records, read_records, records_frame
+from canon.io.tables.stacking import read_tables
 
 LONGEST_LISTED_NAME = 200
 Holds = Literal["names", "documents"]

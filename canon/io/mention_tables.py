@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from canon.errors import InputError
-from canon.io import limits
-from canon.io.archives import Sources
 from canon.io.columns import (
     KNOWN_COLUMNS,
     check_usable,
@@ -17,10 +15,12 @@ from canon.io.columns import (
     rename_known,
     require_column,
 )
+from canon.io.files import limits
+from canon.io.files.archives import Sources
+from canon.io.files.sources import Source
 from canon.io.headers import find_column, header_key
-from canon.io.sources import Source
-from canon.io.stacking import read_tables
-from canon.io.tables import read_table
+from canon.io.tables.formats import read_table
+from canon.io.tables.stacking import read_tables
 
 RESULT_COLUMNS = ("entity", "display_name", "mention_count")
 PROBABILITY_SUFFIX = " probability"  # of the columns that an Excel export adds

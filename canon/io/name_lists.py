@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from canon.errors import InputError
-from canon.io.archives import Sources
+from canon.io.annotations.conversion import type_name
 from canon.io.columns import listed, name_readings, require_column
-from canon.io.conversion import type_name
+from canon.io.files.archives import Sources
 from canon.io.headers import find_column, header_key, unused_name
 from canon.io.mention_tables import Columns, as_mentions, column_list
-from canon.io.stacking import read_tables
+from canon.io.tables.stacking import read_tables
 
 OWN_COLUMNS = ("entity", "display_name", "type")
 """The columns that every list has once it is read."""

@@ -19,9 +19,9 @@ import pyarrow.parquet
 from numpy.typing import NDArray
 
 from canon.errors import CanonError
-from canon.io.atomic import atomic_folder, check_free
-from canon.io.delimited import write_delimited
-from canon.io.tables import arrow_table
+from canon.io.files.atomic import atomic_folder, check_free
+from canon.io.tables.delimited import write_delimited
+from canon.io.tables.formats import arrow_table
 
 FORMAT_VERSION = 2
 RESTORE = "Restore it from a copy, or run again."

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged
-from canon.io.kinds import KIND_TYPES
+from canon.io.exports.kinds import KIND_TYPES
 from canon.names.words import number
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from canon.arrays import Ints, Ragged, first_by, lookup, pair_keys
 from canon.corpus.frames import as_text
-from canon.io.conversion import type_name
+from canon.io.annotations.conversion import type_name
 from canon.io.mention_tables import RESULT_COLUMNS
 from canon.names.words import number
 from canon.results.cells import shares, shown_values, with_cells

@@ -5,7 +5,7 @@ import pandas as pd
 
 from canon.arrays import first_by, lookup
 from canon.corpus.frames import as_text
-from canon.io.conversion import type_name
+from canon.io.annotations.conversion import type_name
 from canon.io.headers import find_column
 from canon.models.fitted import kind_numbers
 from canon.models.fitted_sheet import FittedSheet, Matches

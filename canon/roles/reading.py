@@ -11,10 +11,10 @@ import numpy as np
 
 from canon.arrays import Flags, Ints
 from canon.names.words import ANY_HAN
+from canon.parallel import map_in_threads
 from canon.roles.lexicon import lexicon
 from canon.roles.symbols import PERSON, among
 from canon.roles.tokens import END_OF_TEXT, Tokens, chinese_tokens, english_tokens
-from canon.threads import map_in_threads
 
 BATCH_CHARACTERS = 500_000
 SAMPLED_CHARACTERS = 400

@@ -8,9 +8,9 @@ import numpy as np
 
 from canon.arrays import Flags, Floats, Ints, Ragged, first_by, lookup, sum_by_pair
 from canon.models.base import Sample, log_odds
+from canon.parallel import meanwhile
 from canon.sampling.problem import Problem
 from canon.sampling.tally import match_rows, tally
-from canon.threads import meanwhile
 
 MOST_VOTING_ROUNDS = 8
 SETTLED_SHARE = 0.003

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from canon.models.base import Sample
+from canon.parallel import meanwhile
 from canon.results.corrections import bound_baseline, with_decisions
 from canon.results.described import role_columns
 from canon.results.frames import DECIMALS, Frames
@@ -17,7 +18,6 @@ from canon.sampling.chains import Chain, Step
 from canon.sampling.posterior import Posterior
 from canon.sampling.problem import Problem
 from canon.sampling.summary import posterior_state, read_roles, sample_state
-from canon.threads import meanwhile
 
 
 @dataclass(frozen=True)

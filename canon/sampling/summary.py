@@ -10,6 +10,7 @@ from canon.arrays import Floats, Ints, first_by, sum_by_pair
 from canon.corpus.seeds import Seeds
 from canon.models.base import Sample
 from canon.names.words import number
+from canon.parallel import meanwhile
 from canon.results.corrections import decided_state
 from canon.results.edits import Assignment, reassign
 from canon.results.frames import DECIMALS, most_mentioned_first
@@ -22,7 +23,6 @@ from canon.results.state import TableState, count_by, new_rows, numbers
 from canon.roles.findings import Findings, no_findings
 from canon.sampling.posterior import Posterior, Shares
 from canon.sampling.problem import Problem
-from canon.threads import meanwhile
 
 
 def sample_state(problem: Problem, sample: Sample) -> TableState:

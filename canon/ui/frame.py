@@ -11,9 +11,9 @@ import streamlit as st
 from canon.errors import CanonError
 from canon.ui import charts, shell
 from canon.ui.text import paragraph, plain, shorten
-from canon.workspace.preload import preload
+from canon.workspace.background.preload import preload
 from canon.workspace.project import Project
-from canon.workspace.store import Step
+from canon.workspace.storage.store import Step
 from canon.workspace.wording import ago
 from canon.workspace.workspace import Listing
 

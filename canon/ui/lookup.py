@@ -9,8 +9,8 @@ import streamlit as st
 
 from canon import io
 from canon.io.columns import other_columns
+from canon.io.exports.own_tables import Layout, as_given
 from canon.io.mention_tables import as_mentions
-from canon.io.own_tables import Layout, as_given
 from canon.results.result import Result
 from canon.ui import shell, tables, uploads
 from canon.ui.text import plain, shorten

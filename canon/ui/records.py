@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from canon.workspace.records import Line, Value
+from canon.workspace.queries.records import Line, Value
 
 _VERDICTS = {"same": "Same", "partly": "Some shared", "different": "Different", "": ""}
 

@@ -10,7 +10,7 @@ from canon.ui.snippets import snippets
 from canon.ui.text import heading, paragraph
 from canon.workspace.explore import Explorer
 from canon.workspace.project import Project
-from canon.workspace.records import compare_records
+from canon.workspace.queries.records import compare_records
 from canon.workspace.wording import count
 
 DECISIONS_ON_A_PAGE = 8

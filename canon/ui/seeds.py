@@ -10,11 +10,11 @@ import streamlit as st
 
 from canon import io
 from canon.corpus.seeds import PRESETS
-from canon.io.kinds import OTHERS
+from canon.io.exports.kinds import OTHERS
 from canon.ui import shell, tables
 from canon.ui.text import paragraph, plain, without_options
-from canon.workspace import seed_advice
 from canon.workspace.project import Project
+from canon.workspace.queries import seed_advice
 from canon.workspace.seeds import SeedTable
 from canon.workspace.wording import count
 

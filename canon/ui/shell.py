@@ -10,7 +10,7 @@ import streamlit as st
 from canon.errors import UNFINISHED, CanonError
 from canon.results.result import Result
 from canon.ui.text import plain
-from canon.workspace.jobs import Job
+from canon.workspace.background.jobs import Job
 from canon.workspace.project import Project
 from canon.workspace.wording import duration
 from canon.workspace.workspace import Workspace

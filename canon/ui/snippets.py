@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from canon.workspace.passages import Passage
+from canon.workspace.queries.passages import Passage
 from canon.workspace.wording import percent
 
 # The markup that this mounts comes from `_line`, which escapes all of the users' text.

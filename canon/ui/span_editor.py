@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from canon.io.spans import PAGE_BREAK, Span
+from canon.io.annotations.spans import PAGE_BREAK, Span
 
 ASSETS = Path(__file__).with_name("assets")
 COLOURS = ("#2a9187", "#d9822b", "#6f7fd1", "#7da03c", "#c4577f", "#9a7b5a", "#4aa3d1", "#8b8f96")

@@ -20,9 +20,9 @@ from canon.arrays import Ints
 from canon.corpus.frames import as_arrow, as_text, document_problems, mention_problems
 from canon.errors import InputError
 from canon.io.columns import other_columns
-from canon.io.own_tables import Layout, joined_layouts
-from canon.workspace.search import TextSearch
-from canon.workspace.store import Edit, Store
+from canon.io.exports.own_tables import Layout, joined_layouts
+from canon.workspace.queries.search import TextSearch
+from canon.workspace.storage.store import Edit, Store
 from canon.workspace.wording import count
 
 KEY = "data"

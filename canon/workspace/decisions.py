@@ -11,7 +11,7 @@ from canon.arrays import Ints
 from canon.results.corrections import without_decision
 from canon.results.result import Result
 from canon.results.rules import Decision, standing
-from canon.workspace.store import Edit, Store
+from canon.workspace.storage.store import Edit, Store
 
 KEY = "decisions"
 SKIPPED = "skipped questions"

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from canon.arrays import Ints
 from canon.corpus.frames import as_arrow
 from canon.errors import CanonError
-from canon.io.conversion import mention_frame
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.conversion import mention_frame
+from canon.io.annotations.spans import AnnotatedText, Span
 from canon.results.decisions import Decision
 from canon.workspace import decisions
 from canon.workspace.data import Data, add_span_edits, offsets

@@ -17,13 +17,13 @@ from canon.evaluation.scoring import Evaluation, evaluate
 from canon.evaluation.tables import reference_problems
 from canon.paths import APP_FOLDER
 from canon.results.result import Result
-from canon.workspace import disk
+from canon.workspace.background.jobs import Job
+from canon.workspace.background.scheduler import cluster_of
 from canon.workspace.data import Data
-from canon.workspace.jobs import Job
 from canon.workspace.project import Project
 from canon.workspace.samples import SPREADSHEET
-from canon.workspace.scheduler import cluster_of
-from canon.workspace.store import Edit
+from canon.workspace.storage import disk
+from canon.workspace.storage.store import Edit
 from canon.workspace.wording import count
 
 REFERENCE, GOLD = "evaluation.reference", "evaluation.gold"

@@ -14,16 +14,16 @@ import pyarrow.compute as pc
 from canon.arrays import Flags, Ints
 from canon.corpus.frames import as_arrow, as_text
 from canon.errors import InputError
-from canon.io.kinds import KIND_TYPES, OTHERS, columns_by_kind, kind_rows
+from canon.io.exports.kinds import KIND_TYPES, OTHERS, columns_by_kind, kind_rows
 from canon.results.decisions import on_one_line
 from canon.results.result import Result
-from canon.workspace.appearances import Appearances
 from canon.workspace.data import Data
-from canon.workspace.network import Network, network_of
-from canon.workspace.passages import Passage, passages
-from canon.workspace.profiles import Profile, profile_of
-from canon.workspace.reader import marks_of, meanings_of
-from canon.workspace.search import TextSearch
+from canon.workspace.queries.appearances import Appearances
+from canon.workspace.queries.network import Network, network_of
+from canon.workspace.queries.passages import Passage, passages
+from canon.workspace.queries.profiles import Profile, profile_of
+from canon.workspace.queries.reader import marks_of, meanings_of
+from canon.workspace.queries.search import TextSearch
 
 SURE = " sure"
 """Sort by this for the mean probability of a row's mentions. No column's name begins with a space."""

@@ -8,19 +8,20 @@ import pandas as pd
 
 from canon import io
 from canon.errors import InputError
-from canon.io import lists
-from canon.io.archives import zip_bytes
 from canon.io.columns import name_readings, own_roles
-from canon.io.containers import TABLE_SUFFIXES
-from canon.io.documents import as_documents
+from canon.io.documents import lists
+from canon.io.documents.reading import as_documents
+from canon.io.files.archives import zip_bytes
+from canon.io.files.containers import TABLE_SUFFIXES
+from canon.io.files.sources import suffix_of
 from canon.io.headers import ID_COLUMNS, TEXT_COLUMNS, find_column
 from canon.io.inputs import Holds, holds_of, open_input
 from canon.io.mention_tables import as_mentions
-from canon.io.sources import suffix_of
-from canon.workspace import disk, retraining
-from canon.workspace.jobs import Job, StoppedError
+from canon.workspace.background.jobs import Job, StoppedError
+from canon.workspace.background.scheduler import cluster_of
 from canon.workspace.project import Project
-from canon.workspace.scheduler import cluster_of
+from canon.workspace.storage import disk
+from canon.workspace.tagging import retraining
 
 OPTIONAL_ROLES = ("doc_id", "type", "left", "right", "start", "end")
 FINDING = "finding"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from canon.corpus.seeds import RESERVED_COLUMNS
 from canon.errors import CanonError
-from canon.io.atomic import write_text
+from canon.io.files.atomic import write_text
 from canon.io.runs import kind_columns
 from canon.results.result import Result
 from canon.workspace.project import Project

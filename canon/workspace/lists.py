@@ -10,7 +10,7 @@ import pandas as pd
 from canon.errors import CanonError
 from canon.io.name_lists import as_list
 from canon.results.result import Result
-from canon.workspace.store import Store
+from canon.workspace.storage.store import Store
 
 if TYPE_CHECKING:
     from canon.review.link.linker import Linker

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from canon.io.kinds import kind_rows
-from canon.workspace.jobs import Job
+from canon.io.exports.kinds import kind_rows
+from canon.workspace.background.jobs import Job
 
 if TYPE_CHECKING:
     from canon.sampling.snapshot import Snapshot

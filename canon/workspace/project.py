@@ -7,21 +7,21 @@ import pandas as pd
 
 from canon import io
 from canon.errors import CanonError, InputError
-from canon.io.atomic import atomic_file
-from canon.io.kinds import kind_tables
+from canon.io.exports.kinds import kind_tables
+from canon.io.files.atomic import atomic_file
 from canon.results.corrections import check_decision
 from canon.results.decisions import Decision
 from canon.results.result import Result
 from canon.review.queue import Question
 from canon.workspace import data, decisions
-from canon.workspace.archive import write_archive
+from canon.workspace.background.jobs import Jobs
 from canon.workspace.explore import Explorer
-from canon.workspace.jobs import Jobs
 from canon.workspace.lists import OwnList
-from canon.workspace.questions import open_questions
+from canon.workspace.queries.questions import open_questions
 from canon.workspace.runs import Run, Runs
 from canon.workspace.seeds import SeedTable
-from canon.workspace.store import Store
+from canon.workspace.storage.archive import write_archive
+from canon.workspace.storage.store import Store
 
 MOST_NAME_CHARACTERS = 120
 _THRESHOLD = "threshold"

@@ -17,14 +17,14 @@ from canon.results.result import Result
 from canon.results.rules import Decision, constraints_of, fitting
 from canon.results.store import load_result, save_result
 from canon.sampling.settings import Settings, model_settings
+from canon.workspace.background.jobs import Job, Jobs, keep_ready
+from canon.workspace.background.scheduler import cluster_of, scheduler_of, set_scheduler
 from canon.workspace.compare import Comparison, compare
 from canon.workspace.data import Data
 from canon.workspace.decisions import Decisions
-from canon.workspace.jobs import Job, Jobs, keep_ready
 from canon.workspace.live_view import LiveView
-from canon.workspace.scheduler import cluster_of, scheduler_of, set_scheduler
 from canon.workspace.seeds import SeedTable
-from canon.workspace.store import Store
+from canon.workspace.storage.store import Store
 
 SETTINGS, PREFERRED = "run settings", "preferred run"
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from canon.corpus.seeds import RESERVED_COLUMNS, preset, seed_problems
 from canon.errors import CanonError, InputError
-from canon.io.kinds import KIND_TYPES
+from canon.io.exports.kinds import KIND_TYPES
 from canon.workspace.decisions import Decisions
-from canon.workspace.seed_storage import Row, Table, parse_seeds, rows_of
-from canon.workspace.store import Edit, Store
+from canon.workspace.storage.seed_storage import Row, Table, parse_seeds, rows_of
+from canon.workspace.storage.store import Edit, Store
 from canon.workspace.wording import count
 
 KEY = "seeds"

@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import IO
 
 from canon.errors import CanonError
-from canon.workspace.archive import unpack_archive
-from canon.workspace.disk import reporting_full_disk
-from canon.workspace.jobs import PROCESS, Job
+from canon.workspace.background.jobs import PROCESS, Job
 from canon.workspace.project import Project
 from canon.workspace.samples import SAMPLES, load_sample
-from canon.workspace.store import DATABASE, Store
+from canon.workspace.storage.archive import unpack_archive
+from canon.workspace.storage.disk import reporting_full_disk
+from canon.workspace.storage.store import DATABASE, Store
 
 PARTIAL = ".partial"
 SECONDS_UNTIL_ABANDONED = 86_400

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.spans import AnnotatedText, Span
 
 # A passage as its stretches of text, each with its label or with "".
 Parts = list[tuple[str, str]]

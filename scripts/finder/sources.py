@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.spans import AnnotatedText, Span
 
 CROSSNER_TYPES = {
     **dict.fromkeys(("person", "politician", "writer", "musicalartist", "scientist", "researcher"), "PER"),

@@ -14,7 +14,7 @@ import torch
 from sources import plain_chinese, read_labelled, write_labelled
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.spans import AnnotatedText, Span
 from canon.tagging.nominal.corpus import split_fold
 from canon.tagging.nominal.text import fold, sentence_bounds
 

@@ -12,7 +12,7 @@ import spacy
 import torch
 from sources import plain_english, write_labelled
 
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.spans import AnnotatedText, Span
 from canon.tagging.finders.layout import pieces
 
 PIECE_CHARACTERS = 700

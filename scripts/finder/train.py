@@ -17,7 +17,7 @@ import augment
 import numpy as np
 from sources import labelled_english, lines_of, read_labelled
 
-from canon.io.spans import AnnotatedText, Span, in_order
+from canon.io.annotations.spans import AnnotatedText, Span, in_order
 from canon.tagging.engine.network import Network
 from canon.tagging.finders import second_pass
 from canon.tagging.finders.boundaries import trimmed

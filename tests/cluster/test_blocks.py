@@ -8,7 +8,7 @@ import pytest
 
 import canon
 from canon import io
-from canon.io.partitions import needs_partitions, partitions
+from canon.io.tables.partitions import needs_partitions, partitions
 from canon.results.corrections import with_decisions
 from canon.sampling.blocks import block, plan
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import canon
-from canon import batches
+from canon import parallel
 
 
 def tasks_done(executor):
@@ -34,7 +34,7 @@ def test_a_sheet_gives_the_local_result(executor, sheet):
 
 
 def test_extraction_gives_the_local_result(executor, politics, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_CHARACTERS", 3_000)
+    monkeypatch.setattr(parallel, "BATCH_CHARACTERS", 3_000)
     found = canon.find_mentions(politics.documents, executor=executor)
     assert len(found) > 100
     pd.testing.assert_frame_equal(found, canon.find_mentions(politics.documents))
@@ -56,7 +56,7 @@ def test_experiments_give_the_local_scores(executor, politics):
 
 
 def test_each_command_takes_a_scheduler(command, cluster, executor, politics, tmp_path, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_CHARACTERS", 20)
+    monkeypatch.setattr(parallel, "BATCH_CHARACTERS", 20)
     texts = tmp_path / "texts.jsonl"
     lines = ["这位记者采访了两名医生。", "", "该公司的员工在这座城市工作。"]
     texts.write_text("".join(json.dumps({"text": text}) + "\n" for text in lines))

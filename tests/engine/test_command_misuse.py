@@ -18,7 +18,7 @@ TEXT = "Gov. Miriam Halloway met Dr. Renée Ault. Halloway left."
 INTERRUPTED_TRAINING = """
 import time, canon
 from canon.cli import main
-from canon.threads import meanwhile
+from canon.parallel import meanwhile
 
 def train(*arguments, **options):
     meanwhile(time.sleep, 600)
@@ -143,7 +143,7 @@ def test_mentions_whose_document_is_not_given_are_noted(run):
 
 
 def test_a_full_disk_names_the_run_folder_and_keeps_the_earlier_run(run, monkeypatch):
-    monkeypatch.setattr("canon.io.delimited._write_rows", Mock(side_effect=OSError(errno.ENOSPC, "No space")))
+    monkeypatch.setattr("canon.io.tables.delimited._write_rows", Mock(side_effect=OSError(errno.ENOSPC, "No space")))
     before = files()
     assert "canon: run was not written: the disk is full" in run("run mentions.csv --out run --overwrite").stderr
     assert files() == before

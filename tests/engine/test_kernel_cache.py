@@ -60,7 +60,7 @@ def test_no_module_declares_kernels_with_numba_itself():
     package = Path(canon.__file__).parent
     decorator = r"(n?jit|(gu)?vectorize|cfunc)\b"
     direct = re.compile(rf"^\s*from numba import .*\b{decorator}|\bnumba\.{decorator}", re.MULTILINE)
-    assert [path.name for path in package.rglob("*.py") if direct.search(path.read_text("utf-8"))] == ["jit.py"]
+    assert [path.name for path in package.rglob("*.py") if direct.search(path.read_text("utf-8"))] == ["cache.py"]
 
 
 TASK = """
@@ -79,7 +79,7 @@ def task():
 """
 BOTH = """
 import one, other
-from canon.precompiling import compile_side_by_side
+from canon.jit.precompiling import compile_side_by_side
 
 compile_side_by_side({one.task: [one], other.task: [other]})
 print(other.double(21), "loaded" if other.double.stats.cache_hits else "compiled")
@@ -108,7 +108,7 @@ def test_a_kernel_whose_task_fails_is_compiled_when_it_is_called(tmp_path, call)
 WARM_THEN_RUN = """
 import canon
 from canon import io
-from canon.jit import cached_kernels
+from canon.jit.cache import cached_kernels
 from canon.paths import APP_FOLDER
 from canon.models.document.warming import TASKS
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from canon import batches, find_mentions, load_finder
+from canon import find_mentions, load_finder, parallel
 from canon.errors import InputError
 
 FRENCH = "Le maire a rencontré les habitants du quartier mardi soir, et il leur a promis une nouvelle école."
@@ -134,7 +134,7 @@ def test_spans_are_sound_and_batches_change_nothing(corpus):
     finder, languages = load_finder(), ["en"] * len(corpus)
     whole = finder.find(corpus, languages)
     with pytest.MonkeyPatch.context() as patch, ThreadPoolExecutor(1) as executor:
-        patch.setattr(batches, "BATCH_CHARACTERS", 1)
+        patch.setattr(parallel, "BATCH_CHARACTERS", 1)
         assert finder.find(corpus, languages, executor) == whole
     for text, spans in zip(corpus, whole, strict=True):
         edges = [edge for span in spans for edge in (span.start, span.end)]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from canon import io
 from canon.errors import InputError
 from canon.io import AnnotatedText, Span
-from canon.io.archives import zip_bytes
+from canon.io.files.archives import zip_bytes
 
 quick = settings(derandomize=True, max_examples=50, deadline=None, database=None)
 EMOJI_TEXT = "😀😀 Ada Kell met Bo."

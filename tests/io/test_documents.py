@@ -4,8 +4,8 @@ import pytest
 
 from canon import io
 from canon.errors import InputError
-from canon.io import limits
-from canon.io.archives import zip_bytes
+from canon.io.files import limits
+from canon.io.files.archives import zip_bytes
 
 FILES = {
     "10.txt": "Peña spoke at the café.".encode("cp1252"),

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 import canon
 from canon import io
 from canon.errors import InputError
-from canon.io import delimited, limits
+from canon.io.files import limits
+from canon.io.tables import delimited
 
 CLEAN = "doc_id,mention,type\n007,Renée Ault,PER\nNA,Mr. Peña,PER\nNULL,Niamh O’Varra,\n"
 ROWS = [["007", "Renée Ault", "PER"], ["NA", "Mr. Peña", "PER"], ["NULL", "Niamh O’Varra", ""]]

@@ -9,9 +9,9 @@ from docx.oxml import parse_xml
 
 from canon import io
 from canon.errors import InputError
-from canon.io import limits
-from canon.io.archives import zip_bytes
-from canon.io.lists import looks_like_a_list
+from canon.io.documents.lists import looks_like_a_list
+from canon.io.files import limits
+from canon.io.files.archives import zip_bytes
 
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 

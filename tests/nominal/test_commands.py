@@ -7,7 +7,7 @@ import pytest
 import canon
 from canon import io
 from canon.cli import main
-from canon.io.archives import zip_bytes
+from canon.io.files.archives import zip_bytes
 
 TEXT = "這家醫院的記者說，許多居民已經離開了這個國家，他們在機場等了三天。"
 

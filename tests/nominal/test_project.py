@@ -6,8 +6,8 @@ import canon
 from canon import AnnotatedText, Span
 from canon.tagging.nominal.corpus import parse_inline, with_default_corpus
 from canon.tagging.nominal.text import pages_of, split_sentences
-from canon.workspace.jobs import Job
-from canon.workspace.tagger_jobs import train_job
+from canon.workspace.background.jobs import Job
+from canon.workspace.tagging.tagger_jobs import train_job
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import pytest
 
 import canon
 from canon import AnnotatedText, TaggerSettings, io
-from canon.io.archives import zip_bytes
+from canon.io.files.archives import zip_bytes
 from canon.tagging.nominal.corpus import default_corpus, parse_inline
-from canon.workspace.jobs import Job
+from canon.workspace.background.jobs import Job
 
 OLD_MODEL = Path(__file__).parent.parent / "fixtures" / "tagger-v1"
 PLAIN = "农民在田里干活。"

@@ -7,7 +7,7 @@ from canon.errors import InputError
 from canon.io import Span, Upload
 from canon.workspace import intake
 from canon.workspace.documents import Document, find_documents
-from canon.workspace.passages import passages
+from canon.workspace.queries.passages import passages
 
 TEXT = "😀 Dr. Ada Kell met Bo Voss. Kell left."
 

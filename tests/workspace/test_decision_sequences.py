@@ -6,7 +6,8 @@ import pytest
 
 import canon
 from canon.results.rules import NAME, standing
-from canon.workspace import jobs, runs
+from canon.workspace import runs
+from canon.workspace.background import jobs
 
 PEOPLE = ("Margaret Voss", "Tobias Wren", "Ada Kell", "Odile Varenne", "Ivo Brandt", "Petra Halloran")
 SETTINGS = canon.Settings(sweeps=8, chains=1)

@@ -6,8 +6,8 @@ import pytest
 
 import canon
 from canon.results.decisions import move_mentions
-from canon.workspace import evidence
-from canon.workspace.records import compare_records
+from canon.workspace.queries import evidence
+from canon.workspace.queries.records import compare_records
 
 
 def shown_probability(steps):

@@ -8,8 +8,9 @@ import pytest
 import canon
 from canon.errors import InputError
 from canon.results.decisions import Decision
-from canon.workspace import decisions, intake, retraining
+from canon.workspace import decisions, intake
 from canon.workspace.documents import Document
+from canon.workspace.tagging import retraining
 
 TEXTS = {
     "corrected": "Harriet Vane said that sales rose in Leeds. Dr. Owen Pike has left Harriet Vane.",

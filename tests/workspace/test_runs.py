@@ -10,14 +10,16 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from canon import compiling
 from canon.errors import CanonError, InputError
+from canon.jit import compiling
 from canon.results import decisions
 from canon.review.queue import answer
 from canon.sampling.settings import Settings
-from canon.workspace import jobs, questions, runs
+from canon.workspace import runs
+from canon.workspace.background import jobs
 from canon.workspace.compare import compare
 from canon.workspace.explore import Explorer
+from canon.workspace.queries import questions
 
 FILES = ("table.csv", "mentions.csv", "cells.csv")
 

@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 
 import canon
-from canon.io.kinds import kind_tables
+from canon.io.exports.kinds import kind_tables
 
 NAMES = pd.DataFrame(
     [("Dr. Ida Marsh", "PER"), ("Ida Marsh", "PER"), ("Tolliver Mills Ltd", "ORG"), ("Tarn Ridge, Maine", "LOC")],

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from canon.errors import CanonError, InputError
-from canon.workspace import seed_advice
+from canon.workspace.queries import seed_advice
 
 
 @pytest.fixture

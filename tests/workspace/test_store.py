@@ -81,7 +81,7 @@ def test_writers_never_lose_each_others_edits(project, workspace):
 
 SAVER = """
 import itertools, pathlib, sys
-from canon.workspace.store import Store
+from canon.workspace.storage.store import Store
 store = Store(pathlib.Path(sys.argv[1]))
 for number in itertools.count(store.get("a", 0) + 1):
     with store.edit("Save") as edit:

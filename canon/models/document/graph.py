@@ -14,7 +14,7 @@ from canon.models.document.network import FACTORS, IN_FACTOR, Network
 from canon.models.document.options import list_options, split_names
 from canon.models.document.sampler import Links
 from canon.models.document.study import Study
-from canon.threads import map_in_threads
+from canon.parallel import map_in_threads
 
 FULL_GRAPH = 50_000
 """Up to this many groups, the graph is as fine as the bounds below allow. Past it, it coarsens to save time."""

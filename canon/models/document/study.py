@@ -19,7 +19,7 @@ from canon.names.parsed import Kind, Names
 from canon.names.parsing import Parser
 from canon.names.profiles import Profiles, profile
 from canon.names.words import Tokens
-from canon.threads import meanwhile
+from canon.parallel import meanwhile
 
 TURNS = 8
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from canon.arrays import Floats, Ints, Ragged, sum_by_pair
 from canon.models.document.topic_kernels import join_blocks, nearest_documents
-from canon.threads import meanwhile
+from canon.parallel import meanwhile
 
 ABOVE_USUAL = (1.3, 4.5)
 """The mean similarity within a broad and a narrow topic, as a multiple of that of two random documents."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from canon.corpus.encoding import Corpus, encode
+from canon.jit.precompiling import compile_side_by_side
 from canon.models.constraints import Bundles, bundle_constraints
 from canon.models.document import cell_kernel, sampler, topic_kernels
 from canon.models.document.cells import Reading, read_corpus
@@ -18,7 +19,6 @@ from canon.models.document.grouping import make_groups
 from canon.models.document.study import study_corpus
 from canon.names import compare, index
 from canon.names.profiles import profile
-from canon.precompiling import compile_side_by_side
 
 
 def _tiny_corpus() -> tuple[Corpus, Bundles, Reading]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from canon.arrays import Floats, Ints, Ragged, first_by, pair_keys, sum_by_pair
 from canon.corpus.frames import as_text
-from canon.io.conversion import type_name
+from canon.io.annotations.conversion import type_name
 from canon.models.fitted import FittedModel
 from canon.results.result import Result
 from canon.results.state import texts_at

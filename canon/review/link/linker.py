@@ -10,8 +10,8 @@ import pandas as pd
 
 from canon.arrays import Ints, Ragged, best_by
 from canon.errors import InputError
+from canon.io.files.limits import MOST_MENTION_CHARACTERS
 from canon.io.headers import unused_name
-from canon.io.limits import MOST_MENTION_CHARACTERS
 from canon.io.name_lists import as_list, read_list
 from canon.results.result import Result
 from canon.results.state import texts_at

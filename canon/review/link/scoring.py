@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from canon.arrays import Flags, Floats, Ints, Ragged
-from canon.io.conversion import type_name
+from canon.io.annotations.conversion import type_name
 from canon.models.fitted_columns import FittedColumn, column_terms
 from canon.review.link.catalogue import Catalogue
 from canon.review.link.context import context_term

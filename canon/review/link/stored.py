@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from canon.errors import CanonError
-from canon.io.atomic import atomic_file
+from canon.io.files.atomic import atomic_file
 from canon.models.fitted import FittedModel
 
 FEWEST_NAMES = 50_000

@@ -12,7 +12,7 @@ import pandas as pd
 
 from canon.arrays import Ints, first_by
 from canon.corpus.encoding import encode
-from canon.io.atomic import write_text
+from canon.io.files.atomic import write_text
 from canon.io.headers import MENTION_COLUMNS
 from canon.models.constraints import Constraint, Different, FixedCell, NotEntity, named_mentions
 from canon.models.overview import Vocabulary

@@ -17,8 +17,8 @@ from canon.arrays import Flags, Ints, Ragged
 from canon.corpus.seeds import read_seed_table
 from canon.errors import CanonError
 from canon.io.mention_tables import as_mentions
-from canon.io.partitions import Partition, part_path
-from canon.io.tables import arrow_table
+from canon.io.tables.formats import arrow_table
+from canon.io.tables.partitions import Partition, part_path
 from canon.models.constraints import Constraint, NotEntity, named_mentions
 from canon.results.rules import Decision, decisions_behind
 from canon.sampling.settings import Settings

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from canon.arrays import Ints
-from canon.io.partitions import Partition
+from canon.io.tables.partitions import Partition
 from canon.results.frames import with_entities
 from canon.results.state import next_number, texts_at
 from canon.results.store import save_block_ids

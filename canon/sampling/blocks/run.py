@@ -18,11 +18,11 @@ import pandas as pd
 from canon.corpus.seeds import seed_problems
 from canon.errors import InputError
 from canon.io import atomic_folder, check_free, read_documents
-from canon.io.atomic import explained
 from canon.io.columns import name_readings, own_roles, require_column
+from canon.io.files.atomic import explained
 from canon.io.mention_tables import as_mentions
-from canon.io.partitions import Partition, join_parts, parquet_files, part_path, partitions
 from canon.io.runs import check_no_run, write_run_info
+from canon.io.tables.partitions import Partition, join_parts, parquet_files, part_path, partitions
 from canon.models.constraints import Constraint, range_problems
 from canon.results.joining import union
 from canon.results.rules import decisions_behind

@@ -9,7 +9,7 @@ from canon.arrays import Ints, first_by, sum_by_pair
 from canon.corpus.encoding import USUAL_GAP, encode
 from canon.errors import InputError
 from canon.io.columns import other_columns, rename_known, require_column
-from canon.io.partitions import Partition
+from canon.io.tables.partitions import Partition
 from canon.models.overview import Vocabulary, is_bare_list, word_bags
 from canon.names.profiles import hash_texts
 from canon.roles.descriptions.mentions import are_descriptions

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from canon.io.spans import Span
+from canon.io.annotations.spans import Span
 from canon.tagging.engine.explanation import NO_ENTITY
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from canon.errors import CanonError, InputError
-from canon.io.archives import open_zip
-from canon.io.atomic import atomic_folder
-from canon.io.sources import Source, Upload, name_of
+from canon.io.files.archives import open_zip
+from canon.io.files.atomic import atomic_folder
+from canon.io.files.sources import Source, Upload, name_of
 
 DESCRIPTION, ARRAYS = "model.json", "arrays.npz"
 Model = TypeVar("Model")

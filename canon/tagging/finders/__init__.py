@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from canon.batches import map_texts
 from canon.corpus.frames import as_text, document_problems
 from canon.errors import InputError
-from canon.io.conversion import mention_frame
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.conversion import mention_frame
+from canon.io.annotations.spans import AnnotatedText, Span
+from canon.parallel import map_texts
 
 if TYPE_CHECKING:
     from canon.tagging.finders.finder import Finder

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from canon.io.conversion import mention_type
-from canon.io.spans import Span, in_order
+from canon.io.annotations.conversion import mention_type
+from canon.io.annotations.spans import Span, in_order
 from canon.names import conventions
 from canon.names.words import ANY_HAN, key_of
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from canon.batches import map_texts
 from canon.errors import InputError
-from canon.io.spans import Span
+from canon.io.annotations.spans import Span
+from canon.parallel import map_texts
 from canon.tagging.engine.crf import best_spans, tag_marginals
 from canon.tagging.engine.explanation import NO_ENTITY, Evidence, Explanation
 from canon.tagging.engine.network import Network, convolutions

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from canon.errors import InputError
-from canon.io.conversion import mention_type
-from canon.io.spans import split_label
+from canon.io.annotations.conversion import mention_type
+from canon.io.annotations.spans import split_label
 
 # Labels in capitals and without separators, beside those that `mention_type` knows.
 _LABELS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from canon.errors import InputError, MissingExtraError
-from canon.io.spans import Span
+from canon.io.annotations.spans import Span
 from canon.tagging.finders.boundaries import tidy
 from canon.tagging.finders.labels import check_labels, type_of
 from canon.tagging.finders.layout import pieces

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from canon.hanzi import HAN
-from canon.io.spans import Span
+from canon.io.annotations.spans import Span
 
 OPENS, CLOSES = "BSU", "ELSU"
 _POSITION_FIRST, _POSITION_LAST = re.compile(r"([BIMELSU])[-_](.+)"), re.compile(r"(.+)[-_]([BIMELSU])")

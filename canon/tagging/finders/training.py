@@ -11,8 +11,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from canon.errors import InputError
-from canon.io.conversion import type_name
-from canon.io.spans import AnnotatedText, Span, in_order
+from canon.io.annotations.conversion import type_name
+from canon.io.annotations.spans import AnnotatedText, Span, in_order
 from canon.tagging.engine.crf import SequenceLoss, tag_count, write_tags
 from canon.tagging.engine.descent import Descent, Recipe
 from canon.tagging.engine.network import Network

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from canon.errors import InputError
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.spans import AnnotatedText, Span
 from canon.tagging.nominal.lexicon import DATA
 from canon.tagging.nominal.scoring import nominals
 from canon.tagging.nominal.settings import LABELS

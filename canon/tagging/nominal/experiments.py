@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from canon.errors import InputError
-from canon.io.spans import AnnotatedText
+from canon.io.annotations.spans import AnnotatedText
 from canon.tagging.nominal.corpus import checked_corpus, count_heads, split_fold
 from canon.tagging.nominal.lexicon import lexicon_with
 from canon.tagging.nominal.scoring import OVERALL, Scores, score_spans

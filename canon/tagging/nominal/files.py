@@ -2,13 +2,13 @@
 
 from canon import io
 from canon.errors import InputError
-from canon.io.annotations import SPAN_SUFFIXES, paired_format, with_partner
-from canon.io.archives import Sources
-from canon.io.conll import looks_like_conll
-from canon.io.containers import container_of
+from canon.io.annotations.conll import looks_like_conll
+from canon.io.annotations.formats import SPAN_SUFFIXES, paired_format, with_partner
+from canon.io.annotations.spans import AnnotatedText, Annotations
+from canon.io.files.archives import Sources
+from canon.io.files.containers import container_of
+from canon.io.files.sources import name_of, suffix_of
 from canon.io.headers import find_column
-from canon.io.sources import name_of, suffix_of
-from canon.io.spans import AnnotatedText, Annotations
 
 MOST_CATEGORIES = 10_000
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from canon.io.spans import AnnotatedText
+from canon.io.annotations.spans import AnnotatedText
 from canon.tagging.engine.hashing import KeyTable, SpanKeys, keys_of
 from canon.tagging.nominal.batch import LONGEST_WORD
 from canon.tagging.nominal.settings import LABELS

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.spans import AnnotatedText, Span
 from canon.tagging.engine.scoring import OVERALL, Pair, Scores, compare_spans
 from canon.tagging.nominal.settings import LABELS
 

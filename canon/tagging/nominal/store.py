@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from canon.io.sources import Source
+from canon.io.files.sources import Source
 from canon.tagging.engine.network import Network
 from canon.tagging.engine.store import ModelFormat, prefixed, with_prefix
 from canon.tagging.nominal.heads import HeadList

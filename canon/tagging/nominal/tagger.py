@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from canon.batches import map_texts
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.spans import AnnotatedText, Span
+from canon.parallel import map_texts
 from canon.tagging.engine.explanation import Evidence, Explanation
 from canon.tagging.engine.hashing import KeyTable
 from canon.tagging.engine.network import Network, softmax

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from canon.hanzi import HAN, simplified
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.spans import AnnotatedText, Span
 
 LONGEST_SENTENCE = 1000
 # A line break between two Chinese characters, after a line this long, is a wrapped line and ends nothing.

@@ -10,7 +10,8 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from canon.errors import InputError
-from canon.io.spans import AnnotatedText
+from canon.io.annotations.spans import AnnotatedText
+from canon.parallel import meanwhile
 from canon.tagging.engine.network import Network
 from canon.tagging.nominal import maxent
 from canon.tagging.nominal.corpus import checked_corpus, count_heads, fold_of, split_fold
@@ -21,7 +22,6 @@ from canon.tagging.nominal.reading import read_candidates
 from canon.tagging.nominal.scoring import OVERALL, Scores, score_spans
 from canon.tagging.nominal.settings import CLASSES, LABELS, TaggerSettings
 from canon.tagging.nominal.tagger import Scored, Tagger, choose_spans
-from canon.threads import meanwhile
 
 Progress = Callable[[str, float], None]
 

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from canon.corpus.seeds import are_organisations
 from canon.io import Upload
-from canon.io.containers import WORKBOOK_SUFFIXES, is_text_file
+from canon.io.files.containers import WORKBOOK_SUFFIXES, is_text_file
 from canon.io.inputs import Holds
 from canon.ui import shell, tables
 from canon.ui.data import columns, finding

@@ -13,7 +13,7 @@ from canon.ui import charts, shell, tables
 from canon.ui.run.status import staleness
 from canon.ui.text import plain
 from canon.workspace.project import Project
-from canon.workspace.records import column_report, learned_weights, used_columns
+from canon.workspace.queries.records import column_report, learned_weights, used_columns
 from canon.workspace.wording import percent
 
 _CHOICES = {False: "Let Canon choose", True: "Choose myself"}

@@ -9,9 +9,10 @@ import streamlit as st
 from canon.errors import MissingExtraError
 from canon.ui import shell
 from canon.ui.text import plain
-from canon.workspace import intake, retraining
-from canon.workspace.jobs import Job
+from canon.workspace import intake
+from canon.workspace.background.jobs import Job
 from canon.workspace.project import Project
+from canon.workspace.tagging import retraining
 from canon.workspace.wording import count
 
 _FINDERS = {

@@ -6,7 +6,7 @@ import streamlit as st
 from canon.ui import charts, tables
 from canon.ui.text import letter_widths, paragraph, shorten
 from canon.workspace.data import Data
-from canon.workspace.passages import words_before
+from canon.workspace.queries.passages import words_before
 from canon.workspace.wording import count
 
 CHARTED_SPELLINGS, MENTIONS_ON_A_PAGE = 12, 100

@@ -6,8 +6,8 @@ import streamlit as st
 
 from canon.evaluation.charts import SELECTION, Chart
 from canon.evaluation.scoring import Evaluation
+from canon.workspace.background.jobs import Job
 from canon.workspace.evaluation import Scoring
-from canon.workspace.jobs import Job
 
 SOLVER = "evaluation.solver"
 

@@ -12,8 +12,8 @@ from canon.models.paper.settings import PRESET_COLUMNS
 from canon.ui import shell, tables
 from canon.ui.evaluation import common
 from canon.ui.text import plain
+from canon.workspace.background.jobs import Job
 from canon.workspace.evaluation import Scoring
-from canon.workspace.jobs import Job
 from canon.workspace.project import Project
 from canon.workspace.wording import ago
 

@@ -10,8 +10,8 @@ from canon.ui.inspect.focus import Focus, look_at
 from canon.ui.snippets import passage
 from canon.ui.span_editor import COLOURS
 from canon.ui.text import heading, paragraph, shorten
-from canon.workspace.network import Network
-from canon.workspace.profiles import quotes
+from canon.workspace.queries.network import Network
+from canon.workspace.queries.profiles import quotes
 from canon.workspace.wording import count
 
 MOST_DRAWN = 60

@@ -11,7 +11,7 @@ from canon.ui import shell, tables
 from canon.ui.inspect.focus import Focus, look_at
 from canon.ui.snippets import passage
 from canon.ui.text import heading, paragraph, plain, shorten
-from canon.workspace.profiles import Profile, quotes
+from canon.workspace.queries.profiles import Profile, quotes
 from canon.workspace.wording import count, percent
 
 QUOTES_ON_A_PAGE = 4

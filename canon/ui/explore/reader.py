@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from canon.io.spans import Span
+from canon.io.annotations.spans import Span
 from canon.results import decisions
 from canon.ui import shell, tables
 from canon.ui.inspect import mention

@@ -14,8 +14,8 @@ from canon.ui.inspect.picker import pick_row
 from canon.ui.records import side_by_side
 from canon.ui.snippets import passage
 from canon.ui.text import paragraph, plain
-from canon.workspace import evidence
-from canon.workspace.records import compare_records, used_columns
+from canon.workspace.queries import evidence
+from canon.workspace.queries.records import compare_records, used_columns
 from canon.workspace.wording import count, percent
 
 MOST_ALTERNATIVES = 5

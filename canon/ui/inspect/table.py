@@ -12,7 +12,7 @@ from canon.ui.inspect.focus import Focus, look_at
 from canon.ui.text import letter_widths
 from canon.workspace.explore import SURE as BY_SURENESS
 from canon.workspace.explore import Page
-from canon.workspace.records import used_columns
+from canon.workspace.queries.records import used_columns
 from canon.workspace.wording import count, percent
 
 PAGE_ROWS, ROWS_IN_VIEW = 50, 18

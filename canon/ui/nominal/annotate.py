@@ -7,17 +7,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from canon.io.archives import label_of
-from canon.io.spans import AnnotatedText, Span
+from canon.io.annotations.spans import AnnotatedText, Span
+from canon.io.files.archives import label_of
 from canon.tagging.nominal.settings import LABEL_NAMES
 from canon.tagging.nominal.tagger import Tagger
 from canon.ui import shell
 from canon.ui.nominal import common
 from canon.ui.span_editor import span_editor
 from canon.ui.text import plain
-from canon.workspace.annotations import Sentence, SentenceChangedError, Sentences, too_long, too_long_message
-from canon.workspace.sentence_imports import Added
-from canon.workspace.text_files import read_files
+from canon.workspace.tagging.annotations import Sentence, SentenceChangedError, Sentences, too_long, too_long_message
+from canon.workspace.tagging.sentence_imports import Added
+from canon.workspace.tagging.text_files import read_files
 from canon.workspace.wording import percent
 
 LISTED = 500

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from canon import io
-from canon.io.spans import AnnotatedText
+from canon.io.annotations.spans import AnnotatedText
 from canon.ui import shell
 from canon.workspace.project import Project
-from canon.workspace.taggers import DEFAULT, Model, Taggers
+from canon.workspace.tagging.taggers import DEFAULT, Model, Taggers
 
 FILE_HELP = "Text files, a table with a text column, JSON Lines, CoNLL, brat or ACE, alone or in a zip."
 FORMATS = {"jsonl": "JSON Lines", "conll": "CoNLL, BIO", "bmes": "CoNLL, BMES", "brat": "brat"}

@@ -8,7 +8,7 @@ from canon import io
 from canon.ui import shell
 from canon.ui.nominal import common
 from canon.ui.text import plain
-from canon.workspace.taggers import DEFAULT, LONGEST_NAME, Model, Taggers
+from canon.workspace.tagging.taggers import DEFAULT, LONGEST_NAME, Model, Taggers
 
 _SHOWN = "train.shown"
 

@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from canon.io import Upload
-from canon.io.annotations import PAIRS
-from canon.io.documents import joined_encodings
-from canon.io.spans import AnnotatedText, Annotations, Span
+from canon.io.annotations.formats import PAIRS
+from canon.io.annotations.spans import AnnotatedText, Annotations, Span
+from canon.io.documents.reading import joined_encodings
 from canon.tagging.nominal.settings import LABEL_NAMES, NO_ENTITY
 from canon.tagging.nominal.tagger import Explanation, Tagger
 from canon.tagging.nominal.text import pages_of
@@ -17,10 +17,10 @@ from canon.ui import shell
 from canon.ui.nominal import annotate, charts, common
 from canon.ui.span_editor import span_view
 from canon.ui.text import heading, paragraph, plain
-from canon.workspace.annotations import Sentences
+from canon.workspace.background.scheduler import tag_documents
 from canon.workspace.project import Project
-from canon.workspace.scheduler import tag_documents
-from canon.workspace.text_files import read_files
+from canon.workspace.tagging.annotations import Sentences
+from canon.workspace.tagging.text_files import read_files
 from canon.workspace.wording import count
 
 EXAMPLE = (

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from canon.io.spans import AnnotatedText
+from canon.io.annotations.spans import AnnotatedText
 from canon.tagging.nominal.corpus import count_heads
 from canon.tagging.nominal.files import read_dictionary
 from canon.tagging.nominal.scoring import OVERALL, Pair, Scores
@@ -14,7 +14,7 @@ from canon.tagging.nominal.settings import GROUPS, LABELS, NO_ENTITY, PAPER_CUTO
 from canon.ui import shell
 from canon.ui.nominal import annotate, charts, common, model_bar
 from canon.ui.text import plain
-from canon.workspace.taggers import Model, Taggers
+from canon.workspace.tagging.taggers import Model, Taggers
 from canon.workspace.wording import ago
 
 FEW_TEST_HEADS = 100

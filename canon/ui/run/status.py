@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from canon.io.kinds import kind_tables
+from canon.io.exports.kinds import kind_tables
 from canon.io.runs import kind_columns
 from canon.ui import charts, downloads, shell, tables
 from canon.ui.text import plain
-from canon.workspace.jobs import Status
+from canon.workspace.background.jobs import Status
 from canon.workspace.live_view import top_rows
 from canon.workspace.project import Project
-from canon.workspace.records import used_columns
+from canon.workspace.queries.records import used_columns
 from canon.workspace.runs import Run
 from canon.workspace.wording import ago, count, duration
 

@@ -1,0 +1,1 @@
+"""Text with marked spans, with a module for each file format."""

@@ -1,0 +1,1 @@
+"""Raw documents and their text."""

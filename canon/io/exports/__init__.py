@@ -1,0 +1,1 @@
+"""A result in the forms that users take away."""

@@ -1,0 +1,1 @@
+"""Tables as DataFrames of text, with a module for each file format."""

@@ -1,0 +1,2 @@
+from .cache import njit as njit
+from .cache import step as step

@@ -1,0 +1,1 @@
+"""Work that goes on outside the page: jobs, their processes and their cluster."""

@@ -1,0 +1,1 @@
+"""A project's labelled sentences, and the taggers and name finders that it trains."""
