@@ -190,7 +190,9 @@ def _repeats(part: pd.Series, whole: pd.Series, share: float = 1.0) -> bool:
 
 def name_columns(mentions: pd.DataFrame) -> list[str]:
     """The user's columns that only repeat words of `mention`, as those do from which it was made."""
-    return [column for column in _users_columns(mentions.columns) if _repeats(mentions[column], mentions["mention"])]
+    has_name = (mentions["mention"].astype("str") != "").to_numpy()  # A row of totals has none.
+    named = mentions if has_name.all() else mentions[has_name]
+    return [column for column in _users_columns(named.columns) if _repeats(named[column], named["mention"])]
 
 
 def other_columns(mentions: pd.DataFrame) -> list[str]:

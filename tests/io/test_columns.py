@@ -5,6 +5,7 @@ import pytest
 
 from canon import io
 from canon.errors import InputError
+from canon.io.columns import other_columns
 from canon.io.columns import name_columns, other_columns
 
 
@@ -45,6 +46,11 @@ def test_every_name_is_read_and_nothing_else(text):
 def test_a_row_of_totals_is_no_name():
     assert names("Firm;Paid\nOxley;1.200,50\nTarn;3,00\nTotal;1.203,50\n") == ["Oxley", "Tarn", ""]
     assert names("Firm,Paid\nOxley,12\nTarn,3\nTotal,7\n") == ["Oxley", "Tarn", "Total"]
+
+
+def test_a_row_of_totals_leaves_the_column_of_names_out_of_the_evidence():
+    sheet = io.read_mentions(io.Upload.pasted("Firm,Paid\nOxley,12\nTarn,3\nTotal,15\n"))
+    assert other_columns(sheet) == ["Paid"]
 
 
 def test_parts_of_a_name_are_joined_as_they_are_written():
