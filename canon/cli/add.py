@@ -10,7 +10,7 @@ import canon
 from canon.cli.folders import taking_turns, warn_if_unfinished
 from canon.cli.inputs import read_inputs, with_unused_ids
 from canon.cli.lists import ties_of
-from canon.cli.options import Columns, Encoding, Header, Overwrite, ReadAs, RunFolder, Sheet
+from canon.cli.options import Columns, Encoding, Header, Overwrite, ReadAs, RunFolder, Sheet, TaggerModel
 from canon.cli.outputs import check_table_output
 from canon.cli.run import outcome
 from canon.errors import InputError
@@ -56,6 +56,7 @@ def add(
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="The new mentions, annotated text or documents.")],
     out: Annotated[Path, typer.Option(help="The folder for the result. With --overwrite, it may be RUN_DIR.")],
     documents: Annotated[Path | None, typer.Option(help="The texts of the new mentions and the earlier ones.")] = None,
+    tagger_model: TaggerModel = None,
     changes: Annotated[Path | None, typer.Option(help="A table to list every change in.")] = None,
     column: Columns = None,
     sheet: Sheet = None,
@@ -79,6 +80,7 @@ def add(
     with taking_turns(out):
         warn_if_unfinished(run_dir)
         earlier = canon.load_result(run_dir)
+        tagger = canon.load_tagger(tagger_model) if tagger_model else None
         mentions, _, texts = read_inputs(
             [source],
             None,
@@ -93,7 +95,7 @@ def add(
         if documents is None and texts is not None:
             mentions, texts = with_unused_ids(mentions, texts, earlier.mentions, source)
         _refuse_repeats(earlier.mentions, mentions, source)
-        result = canon.extend(earlier, mentions, documents=texts)
+        result = canon.extend(earlier, mentions, documents=texts, tagger=tagger)
         found = _changes(earlier, result)
         if changes:
             io.write_table(found, changes, overwrite=overwrite)

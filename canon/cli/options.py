@@ -33,6 +33,7 @@ Header = Annotated[
 ReadAs = Annotated[str | None, typer.Option(help="names or documents, if the input is taken for the other.")]
 Seeds = Annotated[Path | None, typer.Option(help="The table's columns, and a few known rows.")]
 Documents = Annotated[Path | None, typer.Option(help="The texts that the mentions come from.")]
+TaggerModel = Annotated[Path | None, typer.Option(help="A folder from train, to find Chinese descriptions with.")]
 Scheduler = Annotated[
     str | None,
     typer.Option(

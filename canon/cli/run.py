@@ -15,7 +15,19 @@ from canon.cli.evidence import Evidence, NoEvidence, evidence_lines, evidence_op
 from canon.cli.folders import is_finished, taking_turns
 from canon.cli.inputs import read_inputs
 from canon.cli.lists import ListColumns, ListFile, ListId, open_list, report_ties
-from canon.cli.options import Columns, Documents, Encoding, Header, Inputs, Overwrite, ReadAs, Scheduler, Seeds, Sheet
+from canon.cli.options import (
+    Columns,
+    Documents,
+    Encoding,
+    Header,
+    Inputs,
+    Overwrite,
+    ReadAs,
+    Scheduler,
+    Seeds,
+    Sheet,
+    TaggerModel,
+)
 from canon.cli.startup import start_quickly
 from canon.errors import InputError
 from canon.workspace.wording import count
@@ -94,6 +106,7 @@ def run(
     ] = None,
     documents: Documents = None,
     finder_model: Annotated[Path | None, typer.Option(help="A folder from train-finder, to find names with.")] = None,
+    tagger_model: TaggerModel = None,
     model: Annotated[str, typer.Option(help="document or paper.")] = "document",
     sweeps: Annotated[int | None, typer.Option(help="Run exactly this many sweeps.")] = None,
     chains: Annotated[int, typer.Option(help="Independent samplers, run in parallel.")] = 2,
@@ -132,6 +145,8 @@ def run(
             raise InputError(
                 "A run in blocks takes no --list. Afterwards, use: canon link LIST --file RUN_DIR/table.csv"
             )
+        if tagger_model:
+            raise InputError("A run in blocks finds no descriptions. Leave out --tagger-model.")
         if len(sources) > 1 or column:
             raise InputError(
                 "A run in blocks reads one Parquet file or folder, whose column of names is called mention."
@@ -148,6 +163,7 @@ def run(
             earlier = read_run_info(out).get("input")
         if not earlier:
             check_no_run(out)
+    tagger = canon.load_tagger(tagger_model) if tagger_model else None
     reading = {"encoding": encoding, "sheet": sheet, "column": column, "header": header, "read_as": read_as}
     mentions, seed_table, texts = read_inputs(sources, seeds, documents, scheduler, finder_model, **reading)
     start_quickly()
@@ -163,7 +179,13 @@ def run(
         checkpoint.unlink(missing_ok=True)
     with canon.connect(scheduler) as executor:
         snapshots = canon.stream(
-            mentions, seed_table, documents=texts, settings=settings, checkpoint=checkpoint, executor=executor
+            mentions,
+            seed_table,
+            documents=texts,
+            tagger=tagger,
+            settings=settings,
+            checkpoint=checkpoint,
+            executor=executor,
         )
         result = _watch(snapshots).result()
     ties = linker.tie(result) if linker else None

@@ -5,6 +5,7 @@ The frames name mentions by position and never name rows, so they stay true when
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,9 @@ from canon.roles.linear import load_weights
 from canon.roles.locating import locate
 from canon.roles.reading import Names, Reading, read_documents
 from canon.roles.symbols import ORGANISATION, OTHER, PERSON, among
+
+if TYPE_CHECKING:
+    from canon.tagging.nominal.tagger import Tagger
 
 LEAST_PROBABILITY = 0.03
 """A less likely candidate or affiliation is not kept."""
@@ -71,7 +75,12 @@ class ReadDocuments:
 
     @classmethod
     def read(
-        cls, mentions: pd.DataFrame, documents: pd.DataFrame, kind: Ints, sex: Floats | None = None
+        cls,
+        mentions: pd.DataFrame,
+        documents: pd.DataFrame,
+        kind: Ints,
+        sex: Floats | None = None,
+        tagger: "Tagger | None" = None,
     ) -> "ReadDocuments":
         """`kind` is each mention's PERSON, ORGANISATION or OTHER, or -1 if it is no name.
 
@@ -86,9 +95,8 @@ class ReadDocuments:
         start, end = locate(mentions, document, texts)
         named = np.flatnonzero((start >= 0) & (kind >= 0))
         sex = sex_of_names(as_text(mentions["mention"]).iloc[named]) if sex is None else sex[named]
-        return cls(
-            doc_ids, read_documents(texts, Names(document[named], start[named], end[named], kind[named])), named, sex
-        )
+        names = Names(document[named], start[named], end[named], kind[named])
+        return cls(doc_ids, read_documents(texts, names, tagger), named, sex)
 
     def find(self, row: Ints) -> Findings:
         """`row` is each mention's row."""

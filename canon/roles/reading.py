@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from canon.parallel import map_in_threads
 from canon.roles.lexicon import lexicon
 from canon.roles.symbols import PERSON, among
 from canon.roles.tokens import END_OF_TEXT, Tokens, chinese_tokens, english_tokens
+
+if TYPE_CHECKING:
+    from canon.tagging.nominal.tagger import Tagger
 
 BATCH_CHARACTERS = 500_000
 SAMPLED_CHARACTERS = 400
@@ -96,7 +99,9 @@ def is_chinese(text: str) -> bool:
     return not sample.isascii() and 4 * len(ANY_HAN.findall(sample)) > len(re.sub(r"\W", "", sample))
 
 
-def _tokenise(texts: Sequence[str], text: str, document_start: Ints, chinese: Flags, names: Names) -> Tokens:
+def _tokenise(
+    texts: Sequence[str], text: str, document_start: Ints, chinese: Flags, names: Names, tagger: "Tagger | None"
+) -> Tokens:
     """Runs of documents in one language are cut in batches, which bounds the memory that the work takes."""
     batch = document_start[:-1] // BATCH_CHARACTERS * 2 + chinese
     bounds = np.flatnonzero(np.diff(batch, prepend=-1, append=-1)).tolist()
@@ -107,7 +112,7 @@ def _tokenise(texts: Sequence[str], text: str, document_start: Ints, chinese: Fl
     def cut(documents: tuple[int, int]) -> Tokens:
         first, stop = documents
         if chinese[first]:
-            found = chinese_tokens(texts[first:stop], spans[first:stop])
+            found = chinese_tokens(texts[first:stop], spans[first:stop], tagger)
         else:
             found = [english_tokens(text[document_start[first] : document_start[stop]])]
         placed = zip(found, document_start[first:], strict=False)
@@ -141,11 +146,11 @@ def _past_titles(tokens: Tokens, first: Ints, last: Ints) -> Ints:
     return begin
 
 
-def read_documents(texts: Sequence[str], names: Names) -> Reading:
+def read_documents(texts: Sequence[str], names: Names, tagger: "Tagger | None" = None) -> Reading:
     text = END_OF_TEXT.join([*texts, ""])
     document_start = np.cumsum([0, *(len(own) + 1 for own in texts)])
     chinese = np.array([is_chinese(own) for own in texts], np.bool_)
-    tokens = _tokenise(texts, text, document_start, chinese, names)
+    tokens = _tokenise(texts, text, document_start, chinese, names, tagger)
 
     start, end = names.start + document_start[names.document], names.end + document_start[names.document]
     name = np.lexsort([-end, start])

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +16,9 @@ from canon.hanzi import simplified
 from canon.names.lexicon import CHINESE_FAMILIAR, CHINESE_TITLES
 from canon.roles.lexicon import lexicon
 from canon.roles.symbols import among
+
+if TYPE_CHECKING:
+    from canon.tagging.nominal.tagger import Tagger
 
 END_OF_TEXT = "\0"
 """Follows each document where several are joined."""
@@ -161,8 +164,10 @@ def _mark_capitals(symbol: Ints, word: Ints, capital: Flags, opens: Flags, acron
     symbol[place[in_name & (own == ord("r"))]] = ord("T")
 
 
-def chinese_tokens(texts: Sequence[str], names: Sequence[list[tuple[int, int]]]) -> list[Tokens]:
-    """Each text's words, then END_OF_TEXT. The nominal tagger finds the nouns for people and organisations.
+def chinese_tokens(
+    texts: Sequence[str], names: Sequence[list[tuple[int, int]]], tagger: "Tagger | None"
+) -> list[Tokens]:
+    """Each text's words, then END_OF_TEXT. The tagger, or the default one, finds nouns for people and organisations.
 
     `names` holds the spans of each text's names. No word crosses their edges, and only a title counts inside one.
     """
@@ -171,7 +176,7 @@ def chinese_tokens(texts: Sequence[str], names: Sequence[list[tuple[int, int]]])
     from canon.tagging.nominal.store import load_tagger
 
     found, titles = [], CHINESE_TITLES | CHINESE_FAMILIAR
-    for text, spans, heads in zip(texts, names, load_tagger().tag_texts(texts), strict=True):
+    for text, spans, heads in zip(texts, names, (tagger or load_tagger()).tag_texts(texts), strict=True):
         plain = simplified(text)
         plain = (plain if len(plain) == len(text) else text) + END_OF_TEXT
         in_name = {place for start, end in spans for place in range(start, end)}

@@ -4,7 +4,9 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -17,6 +19,9 @@ from canon.sampling.problem import Problem
 from canon.sampling.remote import Remote, share
 from canon.sampling.settings import Settings
 from canon.sampling.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from canon.tagging.nominal.tagger import Tagger
 
 CHECKPOINT_SECONDS = 2.0
 SECONDS_PER_MILLION_GROUPS = 30.0
@@ -31,6 +36,7 @@ def stream(
     seeds: pd.DataFrame | None = None,
     *,
     documents: pd.DataFrame | None = None,
+    tagger: "Tagger | None" = None,
     settings: Settings | None = None,
     constraints: Iterable[Constraint] = (),
     previous: Result | None = None,
@@ -44,6 +50,7 @@ def stream(
             documents, the document model uses its other columns as evidence. `gold_entity` never reaches a model.
         seeds: The table's columns, and a row for each entity that is known already. By default, people's names.
         documents: `doc_id` and `text`.
+        tagger: The nominal tagger that finds descriptions in Chinese documents, in place of the default one.
         settings: The model and how to run it.
         constraints: Decisions that hold in every sample.
         previous: An earlier result on these mentions, or on the first of them, whose entity ids are kept.
@@ -55,7 +62,7 @@ def stream(
         InputError: Listing everything that is wrong with the input.
     """
     began = time.perf_counter()
-    problem = Problem.pose(mentions, seeds, documents, settings or Settings(), constraints)
+    problem = replace(Problem.pose(mentions, seeds, documents, settings or Settings(), constraints), tagger=tagger)
     yield from solve(problem, executor, previous, Path(checkpoint) if checkpoint else None, began)
 
 
@@ -104,6 +111,7 @@ def infer(
     seeds: pd.DataFrame | None = None,
     *,
     documents: pd.DataFrame | None = None,
+    tagger: "Tagger | None" = None,
     settings: Settings | None = None,
     constraints: Iterable[Constraint] = (),
     previous: Result | None = None,
@@ -115,6 +123,7 @@ def infer(
         mentions,
         seeds,
         documents=documents,
+        tagger=tagger,
         settings=settings,
         constraints=constraints,
         previous=previous,

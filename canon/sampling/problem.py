@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,9 @@ from canon.roles.descriptions.mentions import are_descriptions
 from canon.roles.findings import ReadDocuments, kinds_of
 from canon.sampling.settings import Settings
 
+if TYPE_CHECKING:
+    from canon.tagging.nominal.tagger import Tagger
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -31,6 +35,7 @@ class Problem:
     model: Model
     decisions: tuple[Decision, ...] = ()  # those that the constraints were made from
     documents: pd.DataFrame | None = None
+    tagger: "Tagger | None" = None  # for Chinese documents, in place of the default one
 
     @classmethod
     def pose(
@@ -79,7 +84,8 @@ class Problem:
         if self.documents is None:
             return None
         sex = self.reading.names.sex[self.corpus.spelling] if self.reading else None
-        return ReadDocuments.read(self.mentions, self.documents, kinds_of(self.model.kind, self.model.group), sex)
+        kinds = kinds_of(self.model.kind, self.model.group)
+        return ReadDocuments.read(self.mentions, self.documents, kinds, sex, self.tagger)
 
     @cached_property
     def inputs(self) -> pd.DataFrame:

@@ -25,6 +25,7 @@ from canon.workspace.decisions import Decisions
 from canon.workspace.live_view import LiveView
 from canon.workspace.seeds import SeedTable
 from canon.workspace.storage.store import Store
+from canon.workspace.tagging.choice import chosen_tagger, own_tagger
 
 SETTINGS, PREFERRED = "run settings", "preferred run"
 
@@ -143,8 +144,9 @@ class Runs:
         return current is not None and states.get(current.number) != "finished" and "finished" in states.values()
 
     def changes_since(self, run: Run) -> list[str]:
-        """Which of "data", "seeds", "decisions" and "settings" are no longer as this run had them."""
-        then = run.arguments | {"decisions": [Decision.from_json(d).to_json() for d in run.arguments["decisions"]]}
+        """Which of "data", "seeds", "decisions", "tagger" and "settings" are no longer as this run had them."""
+        decisions = [Decision.from_json(decision).to_json() for decision in run.arguments["decisions"]]
+        then = {"tagger": 0, **run.arguments, "decisions": decisions}
         changes = [name for name, value in self._input().items() if name != "first_names" and value != then[name]]
         is_reconfigured = self._store.get(SETTINGS) is not None and self.settings != run.settings
         return changes + ["settings"] * is_reconfigured
@@ -198,9 +200,9 @@ class Runs:
         return Run(job.folder)
 
     def addable(self) -> int:
-        """How many new mentions `extend` would add. 0 if seeds, settings or earlier mentions have changed too."""
+        """How many new mentions `extend` would add. 0 if anything but the decisions has changed too."""
         data, current = Data.of(self._store), self.current()
-        if current is None or {"seeds", "settings"} & set(self.changes_since(current)):
+        if current is None or {"seeds", "tagger", "settings"} & set(self.changes_since(current)):
             return 0
         later = list(data.log.values())[len(current.arguments["data"]) :]
         return 0 if any(entry.get("changed") for entry in later) else sum(entry["size"] for entry in later)
@@ -249,6 +251,7 @@ class Runs:
             "data": Data.of(self._store).log,
             "seeds": SeedTable(self._store).frame().to_dict("list"),
             "decisions": [decision.to_json() for decision in Decisions(self._store).all().values()],
+            "tagger": chosen_tagger(self._store),
             "first_names": Decisions(self._store).first_names(),
         }
 
@@ -273,6 +276,7 @@ def perform_run(
     settings: Mapping[str, Any],
     previous: int | None,
     only_new: bool = False,
+    tagger: int = 0,
     first_names: Mapping[str, str] | None = None,  # only kept in the run's record
 ) -> None:
     """The worker's side of a run."""
@@ -281,7 +285,8 @@ def perform_run(
 
     chosen = Settings.from_json(settings)
     job.report("Reading the mentions")
-    corpus = Data.of(Store(job.project_folder), data)
+    store = Store(job.project_folder)
+    corpus, nominal_tagger = Data.of(store, data), own_tagger(store, tagger)
     decided = [Decision.from_json(decision) for decision in decisions]
     try:
         before = None if previous is None else Run(job.folder.with_name(str(int(previous)))).result(decided)
@@ -292,7 +297,7 @@ def perform_run(
     decided, checkpoint = fitting(decided, corpus.size), job.folder / "checkpoint.npz"
     if only_new and before:
         new = corpus.mentions.iloc[len(before.mentions) :]
-        extension = Extension(before, new, documents=corpus.documents, decisions=decided)
+        extension = Extension(before, new, documents=corpus.documents, tagger=nominal_tagger, decisions=decided)
         run, live = partial(extension.stream, checkpoint=checkpoint), LiveView(job, before.table)
     else:
         extension, live = None, LiveView(job)
@@ -301,6 +306,7 @@ def perform_run(
             corpus.mentions,
             pd.DataFrame(seeds, dtype="str"),
             documents=corpus.documents,
+            tagger=nominal_tagger,
             settings=chosen,
             constraints=constraints_of(decided),
             previous=before,

@@ -6,6 +6,7 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,9 @@ from canon.roles.findings import Findings, ReadDocuments, kinds_of, no_findings,
 from canon.sampling.driver import stream
 from canon.sampling.settings import Settings
 from canon.sampling.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from canon.tagging.nominal.tagger import Tagger
 
 KEPT_INFO = ("settings", "threshold", "layout", "columns")
 """What the earlier result says of these stays true of the whole."""
@@ -59,6 +63,7 @@ class Extension:
         mentions: pd.DataFrame,
         *,
         documents: pd.DataFrame | None = None,
+        tagger: "Tagger | None" = None,
         decisions: Sequence[Decision] = (),
     ) -> None:
         problems = mention_problems(mentions)
@@ -74,7 +79,7 @@ class Extension:
         self._excerpt = excerpt = take_excerpt(result, mentions)
         old = result.inputs.iloc[excerpt.positions]
         self._mentions = stacked(old, self._new)
-        self._documents = None
+        self._documents, self._tagger = None, tagger
         if documents is not None:
             wanted = text_of(self._mentions, "doc_id").drop_duplicates()
             texts = documents[places_in(wanted, as_text(documents["doc_id"])) >= 0]
@@ -107,6 +112,7 @@ class Extension:
             self._mentions,
             self._excerpt.seeds,
             documents=self._documents,
+            tagger=self._tagger,
             settings=replace(self._settings, min_count=1, threshold=self._earlier.info["threshold"]),
             constraints=[*replace(self._excerpt, twin=twin).constraints(), left_out],
             checkpoint=checkpoint,
@@ -142,7 +148,8 @@ class Extension:
             return earlier
         touched = text_of(self._new, "doc_id").drop_duplicates()
         texts = self._documents[places_in(touched, as_text(self._documents["doc_id"])) >= 0]
-        read = ReadDocuments.read(inputs, texts, kinds_of(np.array(state.kinds)[state.kind], state.group))
+        kinds = kinds_of(np.array(state.kinds)[state.kind], state.group)
+        read = ReadDocuments.read(inputs, texts, kinds, tagger=self._tagger)
         return updated(earlier or no_findings(), read.find(state.row), read.doc_ids)
 
 
@@ -151,6 +158,7 @@ def extend(
     mentions: pd.DataFrame,
     *,
     documents: pd.DataFrame | None = None,
+    tagger: "Tagger | None" = None,
     decisions: Sequence[Decision] = (),
 ) -> Result:
     """Add mentions to a result, with its seeds, settings and decisions. Each joins a row or starts one.
@@ -161,7 +169,8 @@ def extend(
         result: A run's result, corrected or not. It is not changed.
         mentions: The new mentions only. A `doc_id` that the result has already continues that document.
         documents: `doc_id` and `text`, for the new documents and as many of the earlier ones as are at hand.
+        tagger: The nominal tagger that finds descriptions in Chinese documents, in place of the default one.
         decisions: Decisions to apply as well as those that the result has.
     """
-    extension = Extension(result, mentions, documents=documents, decisions=decisions)
+    extension = Extension(result, mentions, documents=documents, tagger=tagger, decisions=decisions)
     return extension.result(deque(extension.stream(), maxlen=1)[0])
