@@ -5,7 +5,6 @@ import pytest
 
 from canon import io
 from canon.errors import InputError
-from canon.io.columns import other_columns
 from canon.io.columns import name_columns, other_columns
 
 

@@ -68,6 +68,25 @@ def test_a_mention_in_a_pdf_knows_its_page():
     assert io.mention_frame([io.AnnotatedText(text, spans, "a")])["page"].tolist() == ["1", "3"]
 
 
+def test_wrapped_lines_of_a_pdf_are_joined_but_paragraphs_and_lists_are_not():
+    prose = ["The vote on the new bridge was put off by Renée", "Holm, who was in the chair."]
+    roll = ["Bartholomew Featherstone Ashby", "Konstantina Papadimitriou Tarn", "Maximilian Alexander Oxleyson"]
+    text = text_of("a.pdf", pdf("\n".join([*prose, "Present were", "", *roll])))
+    assert text.splitlines()[:-1] == [" ".join(prose), "Present were", "", *roll]
+
+
+def test_an_email_keeps_the_text_and_the_files_of_nested_parts():
+    inner = EmailMessage()
+    inner.set_content("Before the file.")
+    inner.add_attachment(pdf("Ivo Brandt spoke."), "application", "pdf", filename="talk.pdf", disposition="inline")
+    inner.add_attachment("Ask Al Oxley.", disposition="inline")
+    outer = EmailMessage()
+    outer.make_mixed()
+    outer.attach(inner)
+    body, talk = io.read_documents(io.Upload("a.eml", bytes(outer)))["text"]
+    assert (body.split("\n\n\n"), talk.strip()) == (["Before the file.", "Ask Al Oxley.\n"], "Ivo Brandt spoke.")
+
+
 def test_word_gives_tables_and_insertions_but_no_deleted_text():
     pages = [page.strip() for page in text_of("a.docx", word()).split("\f")]
     assert pages == ["Ivo Brandt met Petra Holm.", "Zoë Tarn\n\nAl Oxley"]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from canon.errors import InputError
 from canon.io.annotations.spans import PAGE_BREAK
+from canon.io.documents.pdf_pages import page_paragraphs
 from canon.io.documents.web_pages import page_text
 from canon.io.files import limits
 from canon.io.files.archives import ZIP_ERRORS, check_expansion
@@ -64,7 +65,7 @@ def _read_pdf(source: Source) -> Texts:
             if len(pdf) > limits.MOST_PAGES:
                 raise InputError(f"{name} has {len(pdf):,} pages, and the limit is {limits.MOST_PAGES:,}. Split it.")
             for page in pdf:
-                pages.append(page.get_textpage().get_text_bounded())
+                pages.append(page_paragraphs(page))
                 page.close()
                 check_expansion(name, size := size + len(pages[-1]))
     except pypdfium2.PdfiumError as error:
@@ -75,10 +76,8 @@ def _read_pdf(source: Source) -> Texts:
     blank = [number for number, text in enumerate(pages, 1) if not text.strip()]
     if len(blank) == len(pages):
         raise UnreadableError(f"{name} holds no text. {remedy}")
-    # PDFium joins a word that is hyphenated at the end of a line, and marks the place with a control character.
-    shown = (re.sub("[\x02\ufffe]", "-\n", re.sub("\r\n?|\f", "\n", text)) for text in pages)
     notes = [f"{name}, {some_rows(blank, 'page')}: no text. {remedy}"] if blank else []
-    return Texts({"": "".join(f"{text}\n{PAGE_BREAK}" for text in shown)}, notes=notes)
+    return Texts({"": "".join(f"{text}\n{PAGE_BREAK}" for text in pages)}, notes=notes)
 
 
 def _read_word(source: Source) -> Texts:
@@ -100,7 +99,9 @@ def _read_word(source: Source) -> Texts:
         ]
         body, *notes = document.element, *(parse_xml(part.blob) for part in parts)
     except (*ZIP_ERRORS, KeyError, ValueError, SyntaxError, AttributeError, RuntimeError):
-        raise UnreadableError(f"{name} is damaged or not a Word file. Save it again as .docx.") from None
+        raise UnreadableError(
+            f"{name} is damaged, or not a Word file of the usual kind. Save it again as a Word Document (.docx)."
+        ) from None
     # Word records where it last broke the pages. Other programs record only the breaks that the author typed.
     rendered = body.find(f".//{_WORD}lastRenderedPageBreak") is not None
     text = "\n\n".join("".join(_word_pieces(part, rendered)).strip("\n") for part in (body, *notes)).rstrip()
@@ -147,17 +148,31 @@ def _read_mail(source: Source, encoding: str | None) -> Texts:
     return found
 
 
+def _parts(message: "EmailMessage") -> Iterator["EmailMessage"]:
+    """The parts at any depth. Signed mail nests its attachments, and Apple Mail cuts the body in two around each."""
+    if message.get_content_maintype() == "multipart":
+        for part in message.iter_parts():
+            yield from _parts(part)
+    else:
+        yield message
+
+
 def _add_message(found: Texts, message: "EmailMessage", name: str, key: str, encoding: str | None) -> None:
     """Add a message with its main headers, and then each attachment that is a document."""
     paragraphs = [f"{header}: {message[header]}" for header in MAIL_HEADERS if message[header]]
-    if body := message.get_body(("plain", "html")):
-        declared = body.get_content_charset()
-        decoded = decode(bytes(body.get_payload(decode=True)), encoding, name=name) if declared is None else None
-        text = decoded.text if decoded else body.get_content()
-        found.decoded = decoded or found.decoded
-        paragraphs.append(page_text(text) if body.get_content_subtype() == "html" else text)
+    body, attachments = message.get_body(("plain", "html")), []
+    for part in _parts(message):
+        is_text = part.get_content_maintype() == "text" and not (part.get_filename() or part.is_attachment())
+        if part is body or (is_text and body is not None and part.get_content_type() == body.get_content_type()):
+            declared = part.get_content_charset()
+            decoded = decode(bytes(part.get_payload(decode=True)), encoding, name=name) if declared is None else None
+            text = decoded.text if decoded else part.get_content()
+            found.decoded = decoded or found.decoded
+            paragraphs.append(page_text(text) if part.get_content_subtype() == "html" else text)
+        elif not is_text:  # Any other text is the body again, in another form.
+            attachments.append(part)
     found.texts[key] = "\n\n".join(paragraphs).encode("utf-8", "replace").decode()
-    for number, part in enumerate(message.iter_attachments(), 1):
+    for number, part in enumerate(attachments, 1):
         title = part.get_filename() or f"attachment {number}"
         inner = f"{key}/{title}" if f"{key}/{title}" not in found.texts else f"{key}/{number} {title}"
         if part.get_content_type() == "message/rfc822":

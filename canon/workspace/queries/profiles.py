@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from canon.io.annotations.spans import PAGE_BREAK
 from canon.results.state import LIKELY
 from canon.workspace.data import Data
 from canon.workspace.queries.passages import Passage, words_after, words_before
@@ -89,7 +90,7 @@ def quotes(spans: pd.DataFrame, data: Data) -> list[Passage]:
     """The words at each `doc_id`, `start` and `end`, with those around them. A passage's position is its line."""
     texts, found = data.texts(spans["doc_id"]), []
     for line, (doc_id, start, end) in enumerate(spans[["doc_id", "start", "end"]].to_numpy().tolist()):
-        text = texts.get(doc_id, "")
+        text = texts.get(doc_id, "").replace(PAGE_BREAK, "\n")
         left = words_before(text[max(start - QUOTE_WIDTH - 1, 0) : start], QUOTE_WIDTH)
         right = words_after(text[end : end + QUOTE_WIDTH + 1], QUOTE_WIDTH)
         found.append(Passage(line, doc_id, left, words_after(text[start:end], 6 * QUOTE_WIDTH), right))
