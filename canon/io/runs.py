@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +28,10 @@ FORMAT_VERSION = 2
 RESTORE = "Restore it from a copy, or run again."
 _CSV_NUMBERS = {"table": {"mention_count": "int64"}, "mentions": {"probability": "double"}}
 _CSV_NUMBERS["cells"] = _CSV_NUMBERS["mentions"]
+_ALWAYS_WRITTEN = ("run.json", *(f"{name}.csv" for name in _CSV_NUMBERS))
+_SOMETIMES_WRITTEN = ("descriptions.csv", "affiliations.csv", "ties.csv")
+_INNER_FILE = re.compile(r"(detail|parts/\w+)/[\w-]+\.(parquet|npz)")
+_FILE_LIST = "detail/files.txt"
 _NEEDED = {
     "table": ("entity", "display_name", "mention_count"),
     "mentions": ("mention", "entity", "probability"),
@@ -40,14 +45,42 @@ def kind_columns(columns: Iterable[str]) -> list[str]:
 
 
 def run_files(folder: str | Path) -> list[Path]:
-    """The files of a run folder that are meant for anyone to read."""
-    return [Path(folder, name) for name in ("run.json", *(f"{name}.csv" for name in _CSV_NUMBERS))]
+    """The files that a run may write for anyone to read."""
+    return [Path(folder, name) for name in (*_ALWAYS_WRITTEN, *_SOMETIMES_WRITTEN)]
 
 
 def check_no_run(folder: str | Path) -> None:
-    """Refuse a folder in which a run would replace a file."""
-    for path in run_files(check_free(folder, overwrite=True, folder=True)):
-        check_free(path)
+    """Refuse a folder in which any run would replace a file."""
+    folder = check_free(folder, overwrite=True, folder=True)
+    for name in _ALWAYS_WRITTEN:
+        check_free(folder / name)
+
+
+@contextmanager
+def replacing_run(folder: str | Path) -> Iterator[Path]:
+    """Yield an empty folder whose files then replace the run in `folder`. Files that no run wrote are kept.
+
+    An earlier run's file is deleted if the new run has none of its name, because it would name rows that are gone.
+    """
+    folder = Path(folder).expanduser()
+    earlier = _listed_files(folder)
+    with atomic_folder(folder, overwrite=True) as draft:
+        yield draft
+        written = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()}
+        (draft / _FILE_LIST).write_text("".join(f"{name}\n" for name in sorted(written)), "utf-8")
+    for name in earlier - written:
+        (folder / name).unlink(missing_ok=True)
+    lock_file(folder).touch()  # It is not in the draft, which would replace a lock that a command holds.
+
+
+def _listed_files(folder: Path) -> set[str]:
+    """The files that the folder's run wrote. The list may come from anyone, so only a run's own names are believed."""
+    try:
+        names = (folder / _FILE_LIST).read_text("utf-8", "replace").splitlines()
+    except OSError:
+        return set()
+    own = (name for name in names if name in _SOMETIMES_WRITTEN or _INNER_FILE.fullmatch(name))
+    return {name for name in own if (folder / name).parent.resolve().is_relative_to(folder.resolve())}
 
 
 def write_run(
@@ -65,7 +98,7 @@ def write_run(
         check_no_run(folder)
         for name in tables:
             check_free(Path(folder, f"{name}.csv"))
-    with atomic_folder(folder, overwrite=True) as draft, ThreadPoolExecutor() as pool:
+    with replacing_run(folder) as draft, ThreadPoolExecutor() as pool:
 
         def write_table(name: str) -> None:
             with (draft / f"{name}.csv").open("wb") as file:
@@ -75,7 +108,6 @@ def write_run(
         write_index(draft, index, model_arrays)
         list(chain(*writing))
         write_run_info(draft, info, {name: len(tables[name]) for name in _CSV_NUMBERS})
-    lock_file(folder).touch()  # It is not in the draft, which would replace a lock that a command holds.
 
 
 def lock_file(folder: str | Path) -> Path:

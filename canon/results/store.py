@@ -46,13 +46,7 @@ def save_result(
         "decisions": [decision.to_json() for decision in result.decisions],
         "bound": [decision.to_json() for decision in baseline.bound],
     }
-    earlier_list = Path(folder, "detail", "list.parquet").expanduser()
-    had_list = earlier_list.exists()
     write_run(folder, result.info, tables, details, index, result.model_arrays, overwrite=overwrite)
-    if had_list and ties is None:  # The replaced run's ties name rows that are gone.
-        earlier_list.parent.with_name("ties.csv").unlink(missing_ok=True)
-    if had_list and result.listed is None:
-        earlier_list.unlink()
 
 
 def save_block(folder: Path, block: int, state: TableState, mentions: Ints) -> dict[str, Any]:

@@ -24,7 +24,6 @@ import numpy as np
 
 from canon.arrays import Flags, Ints
 
-ALPHABET = 'POLrTugnj9yCJKveixbBatdqhmksHGIYNfozp&wc.,()"-:'
 PERSON, ORGANISATION, OTHER = range(3)
 """The kinds of names, in the order of their symbols."""
 

@@ -46,6 +46,28 @@ def test_a_stopped_run_leaves_a_finished_table_until_it_is_resumed(command):
     assert (info["sweeps"], info["resumed_from_sweep"]) == (30, 2)
 
 
+def files_in(folder):
+    return {path.relative_to(folder) for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("later", [["names.csv"], ["names.parquet", "--block-size", 1000]], ids=["whole", "blocks"])
+def test_a_run_that_is_replaced_leaves_none_of_its_files_and_all_of_the_users(command, later):
+    canon.io.write_table(canon.io.read_table("names.csv"), "names.parquet")
+    Path("news.txt").write_text("Sen. Ida Marsh spoke at Tolliver Mills Ltd on Monday. The senator then left.")
+    assert command("run", "news.txt", "--list", "second.csv", "--out", "run").returncode == 0
+    assert {Path("descriptions.csv"), Path("affiliations.csv"), Path("ties.csv")} <= files_in("run")
+    assert "would be lost" in command(*RUN, "--list", "run/ties.csv", "--overwrite").stderr
+    own = {Path("notes.csv"), Path("detail/mine.parquet")}
+    for name in own:
+        Path("run", name).touch()
+    with Path("run/detail/files.txt").open("a") as listed:
+        listed.write("notes.csv\n../third.csv\n")
+    for folder in "run", "fresh":
+        assert command("run", *later, "--out", folder, "--overwrite").returncode == 0
+    assert files_in("run") == files_in("fresh") | own
+    assert Path("third.csv").exists()
+
+
 def test_every_command_that_reads_an_unfinished_table_says_so(command):
     with stopping_at_once():
         assert command(*RUN, "--sweeps", 30).returncode == 130

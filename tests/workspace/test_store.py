@@ -53,10 +53,10 @@ def test_a_failed_edit_saves_nothing(project):
 def test_frames_keep_their_text(project):
     frame = pd.DataFrame({"cell": ["NULL", "NA", "nan", "None", "007", "", "陈"]}, dtype="str")
     with project.edit("Save") as edit:
-        edit.set_frame("table", frame)
-    copy = project.frame("table")
+        edit.set("table", project.write_frame(frame))
+    copy = project.read_frame(project.get("table"))
     copy.loc[0, "cell"] = "changed by a reader"
-    pd.testing.assert_frame_equal(project.frame("table"), frame)
+    pd.testing.assert_frame_equal(project.read_frame(project.get("table")), frame)
 
 
 def test_undo_refuses_to_take_back_another_tabs_edit(project, workspace):

@@ -17,11 +17,11 @@ import pandas as pd
 
 from canon.corpus.seeds import seed_problems
 from canon.errors import InputError
-from canon.io import atomic_folder, check_free, read_documents
+from canon.io import check_free, read_documents
 from canon.io.columns import name_readings, own_roles, require_column
 from canon.io.files.atomic import explained
 from canon.io.mention_tables import as_mentions
-from canon.io.runs import check_no_run, write_run_info
+from canon.io.runs import check_no_run, replacing_run, write_run_info
 from canon.io.tables.partitions import Partition, join_parts, parquet_files, part_path, partitions
 from canon.models.constraints import Constraint, range_problems
 from canon.results.joining import union
@@ -160,14 +160,14 @@ def _work_folder(out: Path, fingerprint: str) -> Iterator[Path]:
         except InputError:
             shutil.rmtree(out if is_new else work)
             raise
-        stale = {*out.glob("parts/*/part-[0-9]*.parquet"), *out.glob("detail/block-[0-9]*.parquet")}
+        stale = set(out.glob("parts/*/part-[0-9]*.parquet"))  # Format 1 has no list of the files that it wrote.
         stale -= {out / path.relative_to(work / "result") for path in work.glob("result/**/*")}
         shutil.rmtree(work / "finished")
-        with atomic_folder(out, overwrite=True) as draft:
+        with replacing_run(out) as draft:
             for path in work.glob("result/*"):
                 path.rename(draft / path.name)
         for path in stale:
-            path.unlink()
+            path.unlink(missing_ok=True)
         for folder in out.glob(f"{WORK}*"):
             shutil.rmtree(folder)
 

@@ -64,9 +64,6 @@ class Edit:
     def set(self, key: str, value: Any) -> None:
         self.changes.append((key, "", json.dumps(value)))
 
-    def set_frame(self, key: str, frame: "pd.DataFrame") -> None:
-        self.set(key, self._store.write_frame(frame))
-
     def add(self, key: str, value: Any, item: str | None = None) -> str:
         """Append an item to a list, or replace the item with this id. Returns the id."""
         item = item or uuid.uuid4().hex
@@ -149,11 +146,6 @@ class Store:
         with self._connect() as database:
             latest = dict(database.execute(f"SELECT item, value {_LIVE_CHANGES}", (key,)))
         return {item: value for item, value in latest.items() if value is not None}
-
-    def frame(self, key: str) -> "pd.DataFrame | None":
-        """The table that `Edit.set_frame` saved under this key."""
-        name = self.get(key)
-        return None if name is None else self.read_frame(name)
 
     def write_frame(self, frame: "pd.DataFrame") -> str:
         """Store a table, and return the name by which values, items and jobs can refer to it.
