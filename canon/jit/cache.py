@@ -48,6 +48,10 @@ step: Any = njit(nogil=True, error_model="numpy", _nrt=False, no_cpython_wrapper
 """Declares a function that only kernels call and that allocates nothing. It counts no references to its arrays, which
 would take most of its time, and has no entry point for Python, which would be slow to compile."""
 
+inlined_step: Any = partial(step, forceinline=True)
+"""Declares a `step` that is compiled into its callers. A call copies every tuple of arrays that it passes, which takes
+longer than a small function's own work. Inlining makes compiling slower, so keep it for the innermost loops."""
+
 
 def cached_kernels(module: ModuleType) -> list[Any]:
     """The module's kernels that have a place in the cache."""

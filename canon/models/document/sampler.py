@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from canon.arrays import Flags, Floats, Ints
-from canon.jit import njit, step
+from canon.jit import inlined_step, njit, step
 
 Records = NDArray[Any]
 
@@ -82,7 +82,7 @@ class Forest(NamedTuple):
         return cls(groups, np.zeros(len(cells.shown) + 1, NODE), np.array([(-1, 0, 0, random, 0)], TOTALS))
 
 
-@step
+@inlined_step
 def _uniform(forest: Forest) -> float:
     """SplitMix64, in (0, 1)."""
     z = forest.totals[0].random = forest.totals[0].random + np.uint64(0x9E3779B97F4A7C15)
@@ -142,7 +142,7 @@ def _merge_gain(cells: Cells, forest: Forest, one: int, other: int, counts: Ints
     return gain
 
 
-@step
+@inlined_step
 def _count(links: Links, cells: Cells, forest: Forest, g: int, change: int) -> None:
     """Add a group to its row's counts, or take it away."""
     nodes, totals, row = forest.nodes, forest.totals[0], forest.groups[forest.groups[g].row]
@@ -169,7 +169,7 @@ def _count(links: Links, cells: Cells, forest: Forest, g: int, change: int) -> N
             nodes[before].next = node
 
 
-@step
+@inlined_step
 def _next_descendant(forest: Forest, top: int, g: int) -> np.int64:
     """The group after `g` in a walk over `top` and its descendants, or -1."""
     if forest.groups[g].child >= 0:
@@ -179,7 +179,7 @@ def _next_descendant(forest: Forest, top: int, g: int) -> np.int64:
     return np.int64(-1 if g == top else forest.groups[g].next_sibling)
 
 
-@step
+@inlined_step
 def _link(links: Links, cells: Cells, forest: Forest, g: int, antecedent: int) -> None:
     """Change a group's antecedent, and move it and its descendants to the row that this puts them in."""
     groups, group = forest.groups, forest.groups[g]
@@ -204,7 +204,7 @@ def _link(links: Links, cells: Cells, forest: Forest, g: int, antecedent: int) -
         member = _next_descendant(forest, g, member)
 
 
-@step
+@inlined_step
 def _joining_gain(links: Links, cells: Cells, forest: Forest, g: int, antecedent: int, counts: Ints) -> float:
     """The change in the rows' log weight if the row that `g` starts were linked to `antecedent`."""
     if antecedent < 0:
@@ -221,7 +221,7 @@ def _joining_gain(links: Links, cells: Cells, forest: Forest, g: int, antecedent
     return _merge_gain(cells, forest, g, row, counts)
 
 
-@step
+@inlined_step
 def _choose(links: Links, forest: Forest, g: int, choice: int, gain: float) -> None:
     """Note in the log density that a group takes another of its links, by which the rows' log weight gains so much."""
     group = forest.groups[g]
@@ -229,7 +229,7 @@ def _choose(links: Links, forest: Forest, g: int, choice: int, gain: float) -> N
     group.link_probability = links.probability[choice]
 
 
-@step
+@inlined_step
 def _metropolis(links: Links, cells: Cells, forest: Forest, g: int, counts: Ints) -> None:
     """Propose a link by its own probability, and accept it by what it does to the rows."""
     choice, left = links.starts[g], _uniform(forest) - links.probability[links.starts[g]]
@@ -249,7 +249,7 @@ def _metropolis(links: Links, cells: Cells, forest: Forest, g: int, counts: Ints
         _link(links, cells, forest, g, new if accepted else old)
 
 
-@step
+@inlined_step
 def _gibbs(links: Links, cells: Cells, forest: Forest, g: int, counts: Ints) -> None:
     """Draw a link from its exact conditional distribution: the one with the largest weight over an exponential draw."""
     old = np.int64(forest.groups[g].antecedent)
