@@ -6,8 +6,10 @@ Threads help because NumPy, Arrow and the kernels release the GIL.
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain, pairwise
+from threading import Lock
 from typing import ParamSpec, TypeVar
 
 import numpy as np
@@ -22,6 +24,33 @@ MOST_THREADS = 4
 """Each step holds the interpreter for part of its time, so more threads would mostly wait."""
 
 
+class _OneMatrixThread:
+    """Keeps the matrix library from starting threads of its own, which would compete with ours for the cores.
+
+    The limit is the whole process's, so it is lifted only when the last thread that needs it leaves.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._limit = Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users and os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+                from threadpoolctl import threadpool_limits
+
+                self._limit.enter_context(threadpool_limits(1, "blas"))
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.close()
+
+
+one_matrix_thread = _OneMatrixThread()
+
+
 def meanwhile(step: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> Future[T]:
     """Start a step in a thread of its own."""
     thread = ThreadPoolExecutor(1)
@@ -32,7 +61,7 @@ def meanwhile(step: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> Fu
 
 def map_in_threads(step: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
     """The step's result for each item, in order."""
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+    with one_matrix_thread, ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
         return list(threads.map(step, items))
 
 

@@ -11,6 +11,7 @@ import typer
 
 from canon.cli import add, app, evaluate, export, extract, link, nominal, run
 from canon.cli.console import announce_compiling
+from canon.cli.startup import set_up_process
 from canon.errors import CanonError
 
 cli = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -31,7 +32,7 @@ cli.command()(nominal.rebuild_tagger)
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    set_up_process()
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     announce_compiling()
