@@ -47,16 +47,21 @@ class Ragged(NamedTuple):
         """The list that each value belongs to."""
         return np.repeat(np.arange(self.size, dtype=np.int32), self.lengths)
 
+    def lengths_of(self, lists: Ints) -> Ints:
+        return self.starts[1:][lists] - self.starts[:-1][lists]
+
     def at(self, i: int) -> Ints:
         return self.values[self.starts[i] : self.starts[i + 1]]
 
     def places(self, lists: Ints) -> Ints:
         """Where the values of the chosen lists stand in `values`."""
-        lengths = self.lengths[lists]
-        return np.repeat(self.starts[lists] - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+        lengths = self.lengths_of(lists)
+        places = np.repeat(self.starts[:-1][lists] - (np.cumsum(lengths) - lengths), lengths)
+        places += np.arange(len(places))
+        return places
 
     def take(self, lists: Ints) -> "Ragged":
-        return Ragged.from_lengths(self.lengths[lists], self.values[self.places(lists)])
+        return Ragged.from_lengths(self.lengths_of(lists), self.values[self.places(lists)])
 
     def part(self, first: int, end: int) -> "Ragged":
         """The lists from `first` up to `end`, without a copy of their values."""

@@ -125,30 +125,31 @@ class FittedModel:
     def candidates(self, queries: Profiles, limit: int = NAMES_SEARCHED) -> Matches:
         """The rows that hold the `limit` names most like each query, however unlikely they are, with their scores."""
         query, name, _ = self._nearest(queries, limit)
-        return self._by_row(queries, query, name, self._log_odds(queries, query, name))
+        return self._matches(queries, query, name)
 
     def match(self, texts: Sequence[str], types: Sequence[str]) -> Matches:
         """Read names and find their candidates. One with no type is also read as each candidate's kind."""
         queries = self.read(texts, types)
         query, name, overlap = self._nearest(queries, NAMES_MATCHED)
         differs = (kind_numbers(types) < 0)[query] & (queries.kind[query] != self.names.kind[name])
-        log_odds = np.empty(len(query), np.float32)
-        log_odds[~differs] = self._log_odds(queries, query[~differs], name[~differs])
+        log_odds, detail = np.empty(len(query), np.float32), fullness(queries)
+        log_odds[~differs] = self._log_odds(queries, detail, query[~differs], name[~differs])
         if differs.any():
             keys, reading = np.unique(pair_keys(query[differs], self.names.kind[name[differs]]), return_inverse=True)
             again = self.read([texts[i] for i in keys >> 32], [Kind(kind).name for kind in keys & 0xFF])
-            order, is_full = np.argsort(reading, kind="stable"), fullness(queries) > FULL
+            order = np.argsort(reading, kind="stable")
             places = np.flatnonzero(differs)[order]
-            log_odds[places] = self._log_odds(again, reading[order], name[places]) + OTHER_KIND * is_full[query[places]]
+            log_odds[places] = self._log_odds(again, fullness(again), reading[order], name[places])
+            log_odds[places] += OTHER_KIND * (detail > FULL)[query[places]]
         best = overlap[best_by(query, overlap, queries.size)[query]]
-        return self._by_row(queries, query, name, log_odds + RARE_WORDS * np.log((1 + overlap) / (1 + best)))
+        return self._by_row(queries, detail, query, name, log_odds + RARE_WORDS * np.log((1 + overlap) / (1 + best)))
 
     def score(self, queries: Profiles, query: Ints, row: Ints) -> Floats:
         """(pairs, 2) the terms of `Matches` for chosen pairs of a query and a row. A row with no name has -inf."""
         size = max(row.max(initial=0), self.rows.values.max(initial=0)) + 1
         held = Ragged.from_pairs(self.rows.values, self.rows.owners, size).take(row)
         asked, name, _ = sum_by_pair(query[held.owners], held.values)
-        found = self._by_row(queries, asked, name, self._log_odds(queries, asked, name))
+        found = self._matches(queries, asked, name)
         place = pd.Index(pair_keys(found.query, found.row)).get_indexer(pair_keys(query, row))
         return np.vstack([found.terms, [-np.inf, 0]])[place]
 
@@ -175,9 +176,7 @@ class FittedModel:
 
     def _holders(self, name: Ints) -> Ragged:
         """For each of these names, its places in `rows.values`."""
-        counts = self.rows.starts[name + 1] - self.rows.starts[name]
-        firsts = np.repeat(self.rows.starts[name] - (np.cumsum(counts) - counts), counts)
-        return Ragged.from_lengths(counts, firsts + np.arange(len(firsts)))
+        return Ragged.from_lengths(self.rows.lengths_of(name), self.rows.places(name))
 
     def _nearest(self, queries: Profiles, limit: int) -> tuple[Ints, Ints, Floats]:
         """Pairs of a query and a name, in order, with their overlap. A short form brings its long form."""
@@ -190,12 +189,19 @@ class FittedModel:
         first = np.unique(pair_keys(nearest.owners[source], name), return_index=True)[1]
         return nearest.owners[source[first]], name[first], overlap[source[first]]
 
-    def _by_row(self, queries: Profiles, query: Ints, name: Ints, log_odds: Floats) -> Matches:
-        """Add up the odds of each row's names. A row's short form says nothing for a query that says more."""
+    def _matches(self, queries: Profiles, query: Ints, name: Ints) -> Matches:
+        detail = fullness(queries)
+        return self._by_row(queries, detail, query, name, self._log_odds(queries, detail, query, name))
+
+    def _by_row(self, queries: Profiles, detail: Floats, query: Ints, name: Ints, log_odds: Floats) -> Matches:
+        """Add up the odds of each row's names. A row's short form says nothing for a query that says more.
+
+        `detail` is the `fullness` of the queries.
+        """
         holders = self._holders(name)
-        says_more = fullness(queries)[query] > self._fullness[name] + 0.05
+        says_more = detail[query] > self._fullness[name] + 0.05
         pair, place = holders.owners, holders.values
-        only_titles = (fullness(queries) < 0.5)[query] & (queries.identity[query] != self._identity[name])
+        only_titles = (detail < 0.5)[query] & (queries.identity[query] != self._identity[name])
         kept = ~only_titles[pair] & (~says_more[pair] | (self.long_form[place] < 0))
         pair, place = pair[kept], place[kept]
         row, log_odds = self.rows.values[place], log_odds[pair]
@@ -226,10 +232,10 @@ class FittedModel:
             differs[both] |= held.get_indexer(_with_row(key[query[both]], row[both])) < 0
         return differs
 
-    def _log_odds(self, queries: Profiles, query: Ints, name: Ints) -> Floats:
-        """The log odds of pairs that are in order of query."""
+    def _log_odds(self, queries: Profiles, detail: Floats, query: Ints, name: Ints) -> Floats:
+        """The log odds of pairs that are in order of query. `detail` is the `fullness` of the queries."""
         identical = queries.identity[query] == self._identity[name]
-        is_fuller = fullness(queries)[query] > self._fullness[name]
+        is_fuller = detail[query] > self._fullness[name]
         log_odds = np.empty(len(query), np.float32)
         cuts = np.unique([*np.searchsorted(query, query[::PAIRS_AT_ONCE]), len(query)])
         for first, end in pairwise(cuts):

@@ -107,8 +107,10 @@ class Tokens(NamedTuple):
     def replace(self, pieces: list[list[str]]) -> "Tokens":
         """Put a list of pieces in place of each form."""
         codes, forms = number([piece for parts in pieces for piece in parts])
-        expanded = Ragged.from_lengths([len(parts) for parts in pieces], codes).take(self.places.values)
-        return Tokens(Ragged(expanded.starts[self.places.starts], expanded.values), forms)
+        of_form = Ragged.from_lengths([len(parts) for parts in pieces], codes)
+        # Arrow's `take` makes none of the large temporary arrays that `Ragged.take` does.
+        expanded = pa.LargeListArray.from_arrays(*of_form).take(self.places.values)
+        return Tokens(Ragged(expanded.offsets.to_numpy()[self.places.starts], expanded.values.to_numpy().copy()), forms)
 
 
 def split_on_spaces(texts: pa.Array) -> Tokens:
