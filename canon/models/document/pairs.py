@@ -36,19 +36,17 @@ PASSAGE_FEATURES = (
 
 def fullness(names: Profiles) -> Floats:
     """How much each name says: its words, of which initials count half, and `FULL` more if two are spelt out."""
-    owner, word, role = Ragged(names.starts, names.word).owners, names.words[names.word], names.role
+    owner, words, role = Ragged(names.starts, names.word).owners, names.words, names.role
 
     def count(flags: Flags | Floats) -> Floats:
         return np.bincount(owner, flags, names.size).astype(np.float64)
 
-    length = word["end"] - word["first"]
-    is_initial = (length == 1) & (names.letters[word["first"]] < 128) & (role <= Role.LONE)
-    words = np.minimum(count(IS_KEYED[role] * np.where(is_initial, 0.5, 1)), 4)
+    length = (words["end"] - words["first"])[names.word]
+    is_initial = (length == 1) & (names.letters[words["first"][names.word]] < 128) & (role <= Role.LONE)
+    said = np.minimum(count(IS_KEYED[role] * np.where(is_initial, 0.5, 1)), 4)
     is_full = count(IS_KEYED[role] & ~is_initial & (role != Role.SUFFIX)) >= 2
     titled = count(np.isin(role, [Role.SALUTATION, Role.OFFICE, Role.LEGAL])) > 0
-    return (
-        words + np.where(is_full, FULL, 0.3 * titled + 0.1 * np.abs(names.sex)) + count(IS_KEYED[role] * length) / 1e4
-    )
+    return said + np.where(is_full, FULL, 0.3 * titled + 0.1 * np.abs(names.sex)) + count(IS_KEYED[role] * length) / 1e4
 
 
 def rank_names(spellings: Profiles, spelling: Ints, uses: Ints | None = None) -> tuple[Profiles, Ints, Floats]:
@@ -135,6 +133,11 @@ class Pairs:
     far: Ragged  # for each name, its pairs that are tried across passages, and not only within them
     known: Floats  # see `pair_features`
 
+    def emptied(self) -> "Pairs":
+        """The same names with no pairs, which take much memory and are of no use once they are weighed."""
+        none, starts = np.empty(0, np.int32), np.zeros_like(self.starts)
+        return Pairs(self.names, none, none, starts, Ragged(starts, none), self.known[none])
+
     def features(self, part: slice | Ints) -> Floats:
         """A much used word may come before its own long form. That pair is turned round for the comparison."""
         short, full, known = self.short[part], self.full[part], self.known[part]
@@ -174,23 +177,38 @@ def find_pairs(
     pairs = sorted_distinct(np.concatenate([far, beside]))
     short, full = (pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32)
     allowed = (names.kind[short] == names.kind[full]) | ~(typed[short] & typed[full])
-    lookup, short, full = pd.Index(pairs[allowed]), short[allowed], full[allowed]
+    pairs, short, full = pairs[allowed], short[allowed], full[allowed]
 
-    def total(wanted: Ints, amounts: Ints | None = None) -> Floats:
-        return np.bincount(lookup.get_indexer(wanted) + 1, amounts, len(short) + 1)[1:].astype(np.float64)
+    def total(wanted: Ints, amounts: Ints | int = 1) -> Floats:
+        place = np.searchsorted(pairs, wanted).clip(max=len(pairs) - 1)
+        return np.bincount(place, (pairs[place] == wanted) * amounts, len(pairs)).astype(np.float64, copy=False)
 
-    differ = short != full
-    together = total(beside, times) * differ
-    columns = [np.minimum(together / np.maximum(uses[side], 1), 1) for side in (short, full)]
-    columns.append(scaled_count(1 + together))
-    same_core = pd.factorize(pair_keys(short, core[full]))[0]
-    columns.append(np.minimum(np.bincount(same_core, together)[same_core] / np.maximum(uses[short], 1), 1))
-    alone = np.bincount(passages.values, introducer == 0, names.size)
-    columns += [(alone / (uses + 3))[short], is_full[short] & ~is_full[full]]
-    # One remark, which may be misread, cannot settle two names that are both used all the time.
-    weight = differ * USES_PER_STATEMENT / np.maximum(np.minimum(uses[short], uses[full]), 1)
-    columns += [np.minimum(total(said[stated.kind == kind]) * weight, 1) for kind in range(len(STATEMENTS))]
+    own = Ragged.from_lengths(np.bincount(short, minlength=names.size), np.arange(len(short), dtype=np.int32))
+    far_pairs, differ = own.keep(total(far) > 0), short != full
+    del far
     known = corpus_features(~differ, uses[short], uses[full], core_uses[full], noise)
-    known[:, len(CORPUS_FEATURES) :] = np.transpose(columns)
-    own = Ragged.from_lengths(np.bincount(short, minlength=names.size), np.arange(len(short)))
-    return Pairs(names, short, full, own.starts, own.keep(total(far) > 0), known), introducer
+
+    def put(feature: str, values: Floats | Flags, places: Ints | slice = slice(None)) -> None:
+        _column(known, feature)[places] = values
+
+    alone = np.bincount(passages.values, introducer == 0, names.size)
+    put("short alone", (alone / (uses + 3))[short])
+    put("turned", is_full[short] & ~is_full[full])
+
+    # These features are 0 unless the short name shares a passage with some name like it.
+    together = total(beside, times) * differ
+    met = np.flatnonzero((np.bincount(short, together) > 0)[short])
+    together, same_core = together[met], pd.factorize(pair_keys(short[met], core[full[met]]))[0]
+    short_uses, full_uses = np.maximum(uses[short[met]], 1), np.maximum(uses[full[met]], 1)
+    put("short beside full", np.minimum(together / short_uses, 1), met)
+    put("full beside short", np.minimum(together / full_uses, 1), met)
+    put("passages shared", scaled_count(1 + together), met)
+    put("short beside core", np.minimum(np.bincount(same_core, together)[same_core] / short_uses, 1), met)
+
+    for kind, statement in enumerate(STATEMENTS):
+        remarks = total(said[stated.kind == kind]) * differ
+        made = np.flatnonzero(remarks)
+        # One remark, which may be misread, cannot settle two names that are both used all the time.
+        weight = USES_PER_STATEMENT / np.maximum(np.minimum(uses[short[made]], uses[full[made]]), 1)
+        put(statement, np.minimum(remarks[made] * weight, 1), made)
+    return Pairs(names, short, full, own.starts, far_pairs, known), introducer

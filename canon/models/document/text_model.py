@@ -1,6 +1,7 @@
 """The document model, bound to mentions in text or to a bare list of names."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,7 @@ class TextModel(LinkModel):
         graph = build_graph(self.study, weights.links, namesakes)
         if (taught := taught_network(weights.links, self.study, graph, bundles)) is not None:
             self.weights, graph = weights._replace(links=taught), build_graph(self.study, taught, namesakes)
+        self.study = replace(self.study, pairs=self.study.pairs.emptied())
         cells = conflict_cells(self.study.pairs.names, self.study.scopes.name)
         super().__init__(reading, self.study.groups, graph, cells, bundles)
 
