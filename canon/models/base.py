@@ -79,7 +79,11 @@ class Model(Protocol):
     def sweep(self, state: State, rng: np.random.Generator, number: int, schedule: Schedule) -> tuple[float, int]:
         """Run sweep `number`, and any fitting due after it. Return the log joint density and the rows in use."""
 
-    def sample(self, state: State) -> Sample: ...
+    def sample(self, state: State) -> Sample:
+        """The state's table. A run keeps many, so it may leave out the first columns if they follow from the rows."""
+
+    def completed(self, sample: Sample) -> Sample:
+        """The sample with the columns that `sample` left out."""
 
     def evidence(self, table: Sample, groups: Ints, rows: Ints) -> Floats:
         """(pairs, len(terms)) natural-log weights for moving each group to its row, with all else as in `table`.

@@ -75,7 +75,7 @@ def extend(chains: list[Chain], stretches: list[Stretch], schedule: Schedule, we
 def disagreement(one: Sample, other: Sample, weight: Ints) -> float:
     """The share of the mentions that the two samples place differently."""
     members = Ragged.from_pairs(one.row, np.arange(len(one.row)), len(one.cells))
-    label, _ = match_rows(other.row, len(other.cells), *members, weight, 0)
+    label, _ = match_rows(other.row, len(other.cells), *members, weight[members.values], 0)
     return float(np.average(label[other.row] != one.row, weights=weight))
 
 

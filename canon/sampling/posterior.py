@@ -8,7 +8,7 @@ import numpy as np
 
 from canon.arrays import Flags, Floats, Ints, Ragged, first_by, lookup, sum_by_pair
 from canon.models.base import Sample, log_odds
-from canon.parallel import meanwhile
+from canon.parallel import map_in_threads
 from canon.sampling.problem import Problem
 from canon.sampling.tally import match_rows, tally
 
@@ -44,7 +44,7 @@ class Posterior:
     def __init__(self, problem: Problem, chains: Sequence[Sequence[Sample]]) -> None:
         self.problem = problem
         self.chains = len(chains)
-        self.samples = [problem.with_fixed_cells(sample) for chain in chains for sample in chain]
+        self.samples = [sample for chain in chains for sample in chain]
         self.seeds = len(problem.corpus.seeds.rows)
         self._align(chains[0][-1].row)
         for _ in range(MOST_VOTING_ROUNDS):
@@ -60,18 +60,17 @@ class Posterior:
         self.row = (np.cumsum(used) - 1).astype(np.int32)[row]
         members = Ragged.from_pairs(self.row, np.arange(len(row)), self.size)
         self.votes = np.empty((len(self.samples), len(row)), np.int32)
-        anchor, half = self.problem.model.anchor, len(self.samples) // 2
+        # By sample and consensus row: the sample's row that holds most of it, and the row that this is matched to.
+        self.holders, self.hosts = np.empty((2, len(self.samples), self.size), np.int32)
+        anchor = self.problem.model.anchor[members.values]
 
-        def match(part: slice) -> list[tuple[Ints, Ints]]:
-            matched = []
-            for sample, votes in zip(self.samples[part], self.votes[part], strict=True):
-                label, holder = match_rows(sample.row, len(sample.cells), *members, anchor, self.seeds)
-                np.take(label, sample.row, out=votes, mode="wrap")  # the default mode copies
-                matched.append((np.where(label < self.size, label, -1), holder))
-            return matched
+        def match(number: int) -> None:
+            sample = self.samples[number]
+            label, holder = match_rows(sample.row, len(sample.cells), *members, anchor, self.seeds)
+            np.take(label, sample.row, out=self.votes[number], mode="wrap")  # the default mode copies
+            self.holders[number], self.hosts[number] = holder, label[holder]
 
-        later = meanwhile(match, slice(half, None))
-        self.labels, self.holders = zip(*match(slice(half)), *later.result(), strict=True)
+        map_in_threads(match, range(len(self.samples)))
 
     def _kept_apart(self, row: Ints) -> Ints:
         """Votes are counted group by group, so two bundles that never meet can still choose one row."""
@@ -125,33 +124,62 @@ class Posterior:
         return 1 - np.ptp(self._at_home, axis=0)
 
     def options(self) -> Shares:
-        """Each group's own row, then the others that it may be in; -1 stands for all rows outside the consensus."""
+        """Each group's own row, then the others that it may be in, with their shares before any calibration.
+
+        The row -1 stands for all rows outside the consensus.
+        """
         votes = Shares.of(self.votes)
         group, row, share = votes.where(votes.value != self.row[votes.item])
         group, row, share = sum_by_pair(group, np.where(row < self.size, row + 1, 0), share)
         likeliest = np.argsort(-share, kind="stable")
         item = np.append(np.arange(len(self.row)), group[likeliest])
-        every = Shares(item, np.append(self.row, row[likeliest] - 1), np.append(self.probability, share[likeliest]))
+        every = Shares(item, np.append(self.row, row[likeliest] - 1), np.append(self.share, share[likeliest]))
         return every.where(np.argsort(item, kind="stable"))
 
-    @property
+    @cached_property
     def width(self) -> int:
-        return max(sample.cells.shape[1] for sample in self.samples)
+        widest = max(self.samples, key=lambda sample: sample.cells.shape[1])
+        return int(self.problem.completed(widest).cells.shape[1])
+
+    def _cells_in(self, number: int) -> Ints:
+        """(rows * width,) the values that one sample gives the cells of the consensus rows."""
+        own = self.problem.completed(self.samples[number]).cells
+        cells = np.full((self.size, self.width), -1, np.int32)
+        cells[:, : own.shape[1]] = own.take(self.holders[number], axis=0)
+        # A row's holder in a sample need not hold the mention that a fixed cell hangs on.
+        self.problem.fix_cells(self.row, cells)
+        return cells.ravel()
 
     @cached_property
     def cells(self) -> Shares:
-        """The values of cell `row * width + column`, with -1 for an empty cell."""
-        votes = np.full((len(self.samples), self.size, self.width), -1, np.int32)
-        for sample, holder, cells in zip(self.samples, self.holders, votes, strict=True):
-            cells[:, : sample.cells.shape[1]] = sample.cells[holder]
-        for cells in votes:  # a row's holder in a sample need not hold the mention that a fixed cell hangs on
-            self.problem.fix_cells(self.row, cells)
-        return Shares.of(votes.reshape(len(votes), -1))
+        """The values of cell `row * width + column`, with -1 for empty. A cell that is always empty is left out.
+
+        Most cells are the same in every sample, so only the departures from the first sample are held and counted.
+        """
+        first = self._cells_in(0)
+
+        def departures(number: int) -> tuple[Ints, Ints]:
+            cells = self._cells_in(number)
+            places = np.flatnonzero(cells != first)
+            return places, cells[places]
+
+        later = map_in_threads(departures, range(1, len(self.samples)))
+        is_disputed = np.zeros(len(first), np.bool_)
+        for places, _ in later:
+            is_disputed[places] = True
+        disputed, agreed = np.flatnonzero(is_disputed), np.flatnonzero(~is_disputed & (first >= 0))
+        votes = np.tile(first[disputed], (len(self.samples), 1))
+        for own, (places, values) in zip(votes[1:], later, strict=True):
+            own[np.searchsorted(disputed, places)] = values
+        voted = Shares.of(votes)
+        item = np.append(agreed, disputed[voted.item]).astype(np.int32)
+        every = Shares(item, np.append(first[agreed], voted.value), np.append(np.ones(len(agreed)), voted.share))
+        return every.where(np.argsort(item, kind="stable"))
 
     def near_duplicates(self) -> Shares:
         """How often most of one row's mentions sit in another row."""
-        hosts = Shares.of(np.array([label[holder] for label, holder in zip(self.labels, self.holders, strict=True)]))
-        row, host, share = hosts.where((hosts.value >= 0) & (hosts.value != hosts.item))
+        hosts = Shares.of(self.hosts)
+        row, host, share = hosts.where((hosts.value < self.size) & (hosts.value != hosts.item))
         row, host, share = sum_by_pair(np.minimum(row, host), np.maximum(row, host), share)
         pairs = Shares(row, host, np.minimum(share, 1))
         return pairs.where(np.argsort(-pairs.share, kind="stable"))

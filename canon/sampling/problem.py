@@ -128,7 +128,9 @@ class Problem:
         for place, (bundle, column, value) in enumerate(self.bundles.fixed, len(self.model.values)):
             cells[row[self.bundle_group[bundle]], column] = place if value else -1
 
-    def with_fixed_cells(self, sample: Sample) -> Sample:
+    def completed(self, sample: Sample) -> Sample:
+        """The sample with all its columns, and with the cells that decisions fix."""
+        sample = self.model.completed(sample)
         if not self.bundles.fixed:
             return sample
         cells = sample.cells.copy()

@@ -66,7 +66,7 @@ class Snapshot:
 
     def table(self) -> pd.DataFrame:
         """The latest sample's table. A row's provisional id lasts while it holds its first mention."""
-        sample = self._problem.with_fixed_cells(self._samples[0][-1])
+        sample = self._problem.completed(self._samples[0][-1])
         return Frames(sample_state(self._problem, sample)).table(threshold=0)
 
     def posterior(self) -> Posterior:

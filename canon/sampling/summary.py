@@ -128,15 +128,19 @@ def _with_ids(state: TableState, ids: list[str]) -> TableState:
 
 def _weighed_options(problem: Problem, posterior: Posterior, consensus: Sample) -> tuple[pd.DataFrame, Floats]:
     """Each group's options, and the evidence for each against a row of the group's own."""
+    own_probability = meanwhile(lambda: posterior.probability)
     group, row, share = posterior.options()
     groups = np.arange(len(consensus.row))
     asked = np.append(group, groups).astype(np.int32), np.append(row, np.full(len(groups), -1)).astype(np.int32)
     for_option, for_new_row = np.split(problem.model.evidence(consensus, *asked), [len(group)])
+    is_own = row == consensus.row[group]
+    share[is_own] = own_probability.result()
     options = numbers(group=group, row=row, probability=share.round(DECIMALS), evidence=np.arange(len(group)))
     evidence = for_option - for_new_row[group]
     if posterior.calibration is not None:
-        evidence = np.column_stack([evidence, posterior.calibration[group] * (row == consensus.row[group])])
-    return options, evidence.astype(np.float64).round(DECIMALS)
+        evidence = np.column_stack([evidence, posterior.calibration[group] * is_own])
+    evidence = evidence.astype(np.float64, copy=False)
+    return options, evidence.round(DECIMALS, out=evidence)
 
 
 def _pairs(shares: Shares) -> pd.DataFrame:

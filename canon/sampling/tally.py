@@ -10,6 +10,8 @@ from canon.jit import njit
 def match_rows(sample: Ints, rows: int, starts: Ints, members: Ints, weight: Ints, seeds: int) -> tuple[Ints, Ints]:
     """Match a sample's rows to a reference's, whose row `r` holds `members[starts[r]:starts[r + 1]]`.
 
+    `weight` stands beside `members`.
+
     Returns:
         label: For each row of the sample, a reference row that it holds most of, the largest first. A row with
             no such partner gets the number of reference rows plus its first group, which names it alike in
@@ -23,8 +25,8 @@ def match_rows(sample: Ints, rows: int, starts: Ints, members: Ints, weight: Int
     shared = np.zeros(rows, np.int64)
     for r in range(size):
         best = 0
-        for g in members[starts[r] : starts[r + 1]]:
-            shared[sample[g]] += weight[g]
+        for i in range(starts[r], starts[r + 1]):
+            shared[sample[members[i]]] += weight[i]
         for g in members[starts[r] : starts[r + 1]]:
             s = sample[g]
             if shared[s] > best:

@@ -92,7 +92,7 @@ def test_constraints_hold_in_every_sample(mentions_of, model):
     problem, samples = last._problem, [sample for chain in last._samples for sample in chain]
     assert len(samples) > 10
     assert problem.model.group[11] == -1
-    for sample in map(problem.with_fixed_cells, samples):
+    for sample in map(problem.completed, samples):
         row = sample.row[problem.model.group]
         assert row[2] == row[10]
         assert row[6] != row[9]

@@ -54,8 +54,11 @@ class LinkModel:
         number = np.cumsum(starts_row, dtype=np.int32) + (len(self.seeded) - 1)
         size = int(number[-1]) + 1
         number[first[self.seeded]] = np.arange(len(self.seeded))
-        row = number[first[self.shown]]
-        return Sample(row, self.reading.cells(row, self._spelling, self._mentions, size))
+        return Sample(number[first[self.shown]], np.empty((size, 0), np.int32))
+
+    def completed(self, sample: Sample) -> Sample:
+        of_names = self.reading.cells(sample.row, self._spelling, self._mentions, len(sample.cells))
+        return Sample(sample.row, np.hstack([of_names, sample.cells]))
 
     def rows_with_seeds(self, table: Sample) -> Ints:
         """The row of every group of the graph. A witness is where most of the weight of the links with it leads."""

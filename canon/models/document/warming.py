@@ -42,7 +42,7 @@ def draw_samples() -> None:
     groups, none = make_groups(corpus, bundles), np.empty(0, np.int32)
     unlinked = Graph(none, none, np.empty(0, np.float32), none, np.empty((0, 0), np.float32))
     model = LinkModel(reading, groups, unlinked, conflict_cells(profile(reading.names), groups.spelling), bundles)
-    model.sample(model.start(np.random.default_rng(0)))
+    model.completed(model.sample(model.start(np.random.default_rng(0))))
 
 
 TASKS = {

@@ -178,6 +178,9 @@ class PaperModel:
         parameters = {name: state[name].copy() for name in ("beta", "tau", "choice", "transition")}
         return Sample(state["row"][self.leader], state["cell"][: state["marks"][1], :columns].copy(), parameters)
 
+    def completed(self, sample: Sample) -> Sample:
+        return sample
+
     def evidence(self, table: Sample, groups: Ints, rows: Ints) -> Floats:
         return explain.evidence(self.names, self.contexts, self.mention_group, table, groups, rows)
 
