@@ -2,12 +2,16 @@ import streamlit as st
 
 from canon.ui import shell
 from canon.ui.data import add, documents, evidence, finding, overview
-from canon.ui.run.status import offer_to_add
+from canon.ui.run.status import build_button, offer_to_add
 
 actions = shell.header("Data", "The documents and the names that the table is built from.")
 project = shell.project()
 if project.data.size and actions.button("Next: seeds", icon=":material/arrow_forward:", icon_position="right"):
     shell.go_to("seeds")
+if project.data.other_columns and project.runs.latest() is None:  # A spreadsheet needs no seeds.
+    project.runs.get_ready()
+    with actions:
+        build_button(project)
 with st.container():
     is_finding = finding.watch(project)
     offer_to_add(project)

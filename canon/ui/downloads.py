@@ -4,7 +4,9 @@ import streamlit as st
 
 from canon import io
 from canon.errors import UNFINISHED
+from canon.io.files.containers import WORKBOOK_SUFFIXES
 from canon.ui import shell
+from canon.workspace.data import Data
 from canon.workspace.explore import Explorer
 from canon.workspace.project import Project
 
@@ -19,6 +21,11 @@ _CONTENTS = {
     "workbook": ("Everything, as one workbook", "The table, the mentions and the aliases."),
     "annotations": ("Annotated documents", "Each mention marked in its text, with its entity."),
 }
+_SHEET_CONTENTS = {
+    "mentions": ("Your sheet, with ids", "Every row as it came, with the id and the name of its entity."),
+    "merged": ("Your sheet, merged", "Your own columns, with one row for each entity."),
+}
+"""Whoever brought a spreadsheet wants it back, so these come first."""
 _FORMATS = {
     "xlsx": "Excel",
     "csv": "CSV",
@@ -36,20 +43,25 @@ def menu(project: Project) -> None:
         _dialog(project)
 
 
+def _offered(data: Data) -> dict[str, tuple[str, str]]:
+    first = _SHEET_CONTENTS if data.other_columns else {}
+    unfit = "annotations" if data.documents is None else "merged"
+    return first | {what: texts for what, texts in _CONTENTS.items() if what not in (*first, unfit)}
+
+
 @st.dialog("Download")
 def _dialog(project: Project) -> None:
-    unfit = "annotations" if project.data.documents is None else "merged"
-    offered = [what for what in _CONTENTS if what != unfit]
+    offered = _offered(project.data)
     what = st.radio(
-        "What", offered, format_func=lambda what: _CONTENTS[what][0], captions=[_CONTENTS[what][1] for what in offered]
+        "What", offered, format_func=lambda what: offered[what][0], captions=[about for _, about in offered.values()]
     )
     result, only = project.result(), "all"
     if result and len(kinds := Explorer.of(result).kinds) > 1:
         only = st.pills("Rows", ["all", *kinds], default="all", required=True, format_func=str.capitalize)
     formats = list(io.EXPORT_FORMATS[what])
-    chosen = st.pills(
-        "Format", formats, default=formats[0], required=True, format_func=lambda name: _FORMATS.get(name, name)
-    )
+    came_as_workbook = any(part.source.lower().endswith(WORKBOOK_SUFFIXES) for part in project.data.parts)
+    usual = "xlsx" if came_as_workbook and "xlsx" in formats else formats[0]
+    chosen = st.pills("Format", formats, default=usual, required=True, format_func=lambda key: _FORMATS.get(key, key))
     rows = 0 if result is None else len(result.table if what == "table" else result.mentions)
     is_quick = rows <= (QUICK_ROWS // 30 if chosen == "xlsx" or what == "annotations" else QUICK_ROWS)
     place, name = st.empty(), f"{only}-".removeprefix("all-") + io.export_name(what, chosen)

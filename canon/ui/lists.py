@@ -24,8 +24,11 @@ _ROUND = "list.round"
 
 def add(project: Project) -> None:
     round_ = st.session_state.get(_ROUND, 0)  # A new round empties the form.
-    help = "A table of names. It may have a column of ids, a column of aliases, and any others."
-    if (table := uploads.table("A roster, an authority file or a watch list", f"list {round_}", help)) is None:
+    if (table := uploads.table("A roster, an authority file or a watch list", f"list {round_}", None)) is None:
+        st.caption(
+            "Bring an Excel or CSV file with a name in each row. It may also have a column of ids, a column of "
+            "aliases, and others, such as a town or a birth date. Canon never merges or changes its entries."
+        )
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not (names := uploads.name_columns(table, guess_name_columns(table))):
@@ -35,7 +38,8 @@ def add(project: Project) -> None:
         place = others.index(guess) if guess else None
         id_column = st.selectbox("The id", others, place, placeholder="Number the entries", width=220)
     lines = io.as_list(table, names, id_column or "")
-    st.dataframe(lines.head(PREVIEW_ROWS), hide_index=True, column_config={"entity": "id", "display_name": "name"})
+    preview = lines.head(PREVIEW_ROWS).drop(columns=[] if (lines["type"] != "").any() else ["type"])
+    st.dataframe(preview, hide_index=True, column_config={"entity": "id", "display_name": "name"})
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"{count(lines['entity'].nunique(), 'entry', 'entries')} with {count(len(lines), 'name')}.")
         if st.button("Use this list", type="primary", icon=":material/check:"):
@@ -74,6 +78,8 @@ def tied_rows(project: Project, result: Result) -> None:
     only = st.pills("Rows", ["On the list", "Not on it"], default="On the list", required=True)
     shown = frame[is_tied] if only == "On the list" else frame.loc[~is_tied, ["entity", "display_name"]]
     shown = shown.head(MOST_SHOWN)
+    if "list_probability" in shown:
+        shown = shown.assign(list_probability=shown["list_probability"].map(percent))
     chosen = st.dataframe(
         shown,
         key=f"tied rows {only} {len(result.decisions)}",
@@ -85,12 +91,10 @@ def tied_rows(project: Project, result: Result) -> None:
         column_order=list(shown.columns[1:]),
         column_config={
             **{f"list_{column}": column for column in ties.entries.columns},
-            "display_name": "Row",
-            "list_id": "Id",
-            "list_name": "Entry",
-            "list_probability": st.column_config.ProgressColumn(
-                "Probability", format="percent", min_value=0, max_value=1
-            ),
+            "display_name": "Name in your data",
+            "list_id": "Id on the list",
+            "list_name": "Name on the list",
+            "list_probability": st.column_config.TextColumn("Sure", alignment="right"),
         },
     ).selection.rows
     more = f"The first {MOST_SHOWN:,} are shown. " * (len(shown) == MOST_SHOWN)

@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from canon.ui import shell
+from canon.ui.run.status import build_button
 from canon.ui.text import heading, paragraph, plain
 from canon.workspace.project import MOST_NAME_CHARACTERS, Project
 from canon.workspace.runs import Run
@@ -43,9 +44,7 @@ def overview(project: Project) -> None:
                 _step_button("Open the table", "inspect")
             else:
                 project.runs.get_ready()
-                if st.button("Build the table", type="primary", icon=":material/play_arrow:"):
-                    project.runs.start()
-                    shell.go_to("run")
+                build_button(project)
         seeds, decisions = len(project.seeds.frame()), len(project.decisions.all())
         steps = [
             ("data", "1. Add data", count(data.size, "mention") if data.size else "Documents, or a table of names"),

@@ -122,6 +122,14 @@ def _explained(project: Project, shown: pd.DataFrame, beside: st.delta_generator
         st.warning(plain(f"No mention fits {named}. Check the spelling."), icon=":material/spellcheck:")
 
 
+def offer_roles(project: Project, seeds: SeedTable) -> None:
+    if project.data.documents is not None and (missing := seeds.missing_role_columns):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            paragraph("Canon can also read from the documents what each person does, and for which organisation.")
+            label = f"Add {' and '.join(f'“{column}”' for column in missing)}"
+            st.button(label, icon=":material/work:", on_click=shell.attempt, args=(seeds.add_role_columns,))
+
+
 def toolbar(project: Project, seeds: SeedTable) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         with st.popover("Columns", icon=":material/view_column:", size="medium"):
@@ -210,7 +218,7 @@ def suggestions(project: Project, seeds: SeedTable) -> None:
         return
     if not seeds.is_main and "type" not in project.data.mentions:  # Every name would be read as one of this kind.
         return
-    st.subheader("Suggested from your text", anchor=False)
+    st.subheader("Suggested from your names", anchor=False)
     with st.spinner("Looking for common full names…"):
         found = seed_advice.suggested(project.data, seeds.grid()).head(MOST_SUGGESTIONS)
     if found.empty:

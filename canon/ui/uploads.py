@@ -10,7 +10,7 @@ from canon.ui.text import plain, without_options
 from canon.workspace import intake
 
 
-def table(label: str, key: str, help: str) -> pd.DataFrame | None:
+def table(label: str, key: str, help: str | None) -> pd.DataFrame | None:
     """An uploader and the table in it, with a switch for a header that is misjudged."""
     if (file := st.file_uploader(label, key=key, help=help)) is None:
         return None

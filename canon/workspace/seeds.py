@@ -10,12 +10,16 @@ import pandas as pd
 from canon.corpus.seeds import RESERVED_COLUMNS, preset, seed_problems
 from canon.errors import CanonError, InputError
 from canon.io.exports.kinds import KIND_TYPES
+from canon.names.lexicon import column_hint
+from canon.roles.affiliations.sorts import holds_organisations
 from canon.workspace.decisions import Decisions
 from canon.workspace.storage.seed_storage import Row, Table, parse_seeds, rows_of
 from canon.workspace.storage.store import Edit, Store
 from canon.workspace.wording import count
 
 KEY = "seeds"
+ROLE_COLUMNS = ("role", "organisation")
+"""A run fills these from what documents say about each person, without seeds."""
 
 
 class SeedTable:
@@ -81,13 +85,13 @@ class SeedTable:
                     main.stated_kind = kind
 
     def use_preset(self, name: str) -> None:
-        """Take a preset's columns. Columns that hold something stay."""
+        """Take a preset's columns. Columns that hold something stay, and so do the `ROLE_COLUMNS`."""
         wanted = list(preset(name).columns)
         with self._editing(f"Chose the columns for {name}") as (table, _):
-            filled = {column for row in table.rows.values() for column in row}
+            kept = {column for row in table.rows.values() for column in row} | set(ROLE_COLUMNS)
             known = {column.casefold(): column for column in table.columns}
             wanted = [known.get(column, column) for column in wanted]
-            table.columns = wanted + [c for c in table.columns if c in filled and c not in wanted]
+            table.columns = wanted + [c for c in table.columns if c in kept and c not in wanted]
             table.stated_kind = table.stated_kind if table.rows else ""
 
     def add_rows(self, seeds: pd.DataFrame) -> None:
@@ -147,6 +151,19 @@ class SeedTable:
     def add_column(self, name: str) -> None:
         with self._editing(f"Added the column “{name.strip()}”") as (table, _):
             table.columns = _checked([*table.columns, name.strip()])
+
+    @property
+    def missing_role_columns(self) -> list[str]:
+        """Those of the `ROLE_COLUMNS` that a main table of people has no column for, under any heading."""
+        table = self._table()
+        if not self.is_main or table.kind != "people":
+            return []
+        present = "office" in map(column_hint, table.columns), any(map(holds_organisations, table.columns))
+        return [column for column, is_present in zip(ROLE_COLUMNS, present, strict=True) if not is_present]
+
+    def add_role_columns(self) -> None:
+        with self._editing("Added columns for roles and organisations") as (table, _):
+            table.columns += self.missing_role_columns
 
     def rename_column(self, old: str, new: str) -> None:
         new = new.strip()

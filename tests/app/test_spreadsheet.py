@@ -21,11 +21,11 @@ def test_a_sheet_comes_back_with_its_entities(server, visit):
     expect(page.get_by_text("3 mentions")).to_be_visible()
     page.get_by_role("button", name="Add to the project").click()
     expect(page.get_by_role("tab", name="Overview")).to_be_visible()
-    assert project.runs.start(Settings(sweeps=10)).wait().state == "finished"
+    page.get_by_role("button", name="Build the table").click()
+    expect(page.get_by_text("Run 1 finished")).to_be_visible()
 
     page = visit("inspect", project)
     page.get_by_role("button", name="Download").click()
-    page.get_by_text("Linked mentions").click()
     expect(page.get_by_role("button", name="Save mentions.csv")).to_be_visible()
     page.get_by_role("radio", name="Excel").click()
     with page.expect_download() as download:

@@ -73,3 +73,12 @@ def test_taking_a_suggestion_leaves_the_others_in_place(workspace):
     assert seed_advice.suggested(project.data, project.seeds.frame()).equals(offered.drop(1))
     project.undo()
     assert seed_advice.suggested(project.data, project.seeds.frame()).equals(offered)
+
+
+def test_role_columns_are_added_once_and_outlast_a_preset(project):
+    project.seeds.add_column("Employer")
+    project.seeds.add_role_columns()
+    assert project.seeds.columns[-2:] == ["Employer", "role"]
+    project.seeds.use_preset("chinese")
+    assert project.seeds.columns == ["surname", "given name", "title", "role"]
+    assert project.seeds.missing_role_columns == ["organisation"]

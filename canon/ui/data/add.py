@@ -21,6 +21,7 @@ from canon.workspace.wording import count
 
 PREVIEW_ROWS = 5
 _ROUND, _READING, _HEADER = "data.round", "data.reading", "data.header"
+_WITHOUT_ENCODING = (*WORKBOOK_SUFFIXES, ".pdf", ".docx", ".parquet")
 _ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1254 gb18030 big5 shift_jis euc_kr mac_roman"
 
 
@@ -80,7 +81,8 @@ def _uploaded(round_: int, *, folder: bool) -> Reading | None:
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         workbooks = [file.name.lower().endswith(WORKBOOK_SUFFIXES) for file in files]
-        encoding = None if all(workbooks) else _choose_encoding(round_)
+        need_none = all(file.name.lower().endswith(_WITHOUT_ENCODING) for file in files)
+        encoding = None if need_none else _choose_encoding(round_)
         sheet = st.text_input("Sheet", placeholder="Automatic", width=200).strip() if any(workbooks) else ""
 
         def read(header: bool | None, as_table: bool = False) -> Reading:

@@ -23,7 +23,8 @@ _FIGURES = {
 def show(data: Data) -> None:
     grid = st.grid(5, min_column_width=130)
     for name, number in data.figures.items():
-        grid.metric(_FIGURES[name][0], f"{number:,}", help=_FIGURES[name][1], border=True)
+        if number or name == "mentions":  # A spreadsheet has no documents, and no words around its names.
+            grid.metric(_FIGURES[name][0], f"{number:,}", help=_FIGURES[name][1], border=True)
     if not data.size:
         st.info("No names were found. Mark some under Documents, or press Undo and add the text with another finder.")
         return

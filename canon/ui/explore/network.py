@@ -21,6 +21,13 @@ _SCRIPT = (Path(__file__).parent.parent / "assets" / "network.js").read_text("ut
 
 
 def show(focus: Focus, actions: Any) -> None:
+    if not focus.project.data.figures["documents"]:
+        shell.empty_state(
+            "This project has no documents",
+            "A network links the rows that a text names together.",
+            "data",
+            "Add data",
+        )
     explorer = focus.explorer
     around = focus.entity if focus.entity and explorer.row(focus.entity) is not None else None
     present = explorer.result.row_kinds.unique().tolist()

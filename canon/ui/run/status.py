@@ -40,6 +40,14 @@ def start_button(project: Project, run: Run | None) -> None:
     st.button(label, type=kind, icon=":material/play_arrow:", on_click=shell.attempt, args=(project.runs.start,))
 
 
+def build_button(project: Project) -> None:
+    """The button on other pages that starts a run and goes to watch it."""
+    if st.button("Build the table", type="primary", icon=":material/play_arrow:"):
+        if shell.attempt(project.runs.start):
+            shell.go_to("run")
+        st.rerun()
+
+
 def _can_resume(project: Project, run: Run) -> bool:
     latest = project.runs.latest()
     return latest is not None and latest.number == run.number and run.status.state != "finished"
