@@ -68,7 +68,8 @@ def build() -> pd.Series:
         numbers[region.code] = by_name.setdefault(region.name, FIRST_SUBDIVISION + i)
     places: dict[str, int] = {}
     for name, code in place_names():
-        key = "".join(map(key_of, name.replace("&", "and").removeprefix("the ").split()))
+        plain = re.sub(r"['’]s\b", "", name.replace("&", "and").removeprefix("the "))  # as the parser reads it
+        key = "".join(map(key_of, plain.split()))
         if len(key) > 1:
             places.setdefault(key, numbers[code])
     return pd.Series(places, name="place").sort_index()

@@ -31,7 +31,7 @@ _SHARED_KEYS = {
     Role.LEGAL: ("organisation.legal_forms",),
     **dict.fromkeys((Role.WORD, Role.GENERIC, Role.QUALIFIER), ("words.abbreviations",)),
 }
-_SEX_BY_ENDING = 0.9
+_SEX_BY_ENDING, _SEX_BY_RANK = 0.9, -0.8
 
 
 def _relevant(tokens: Ragged, traits: Ints, kind: Ints) -> Ints:
@@ -105,7 +105,7 @@ def _needs_keying(split: Split, traits: Ints) -> Flags:
 
 
 def _sexes(parts: Ragged, role: Ints, keys: pa.Array, traits: Ints, as_given: Floats) -> Floats:
-    """A title says most, then a patronymic or the ending of a surname, then the first given name."""
+    """A title says most, then a patronymic or the ending of a surname, then the first given name, then a rank."""
     owner, form = parts.owners, parts.values
 
     def mean(chosen: Flags, by_form: Floats) -> tuple[Floats, Flags]:
@@ -125,6 +125,8 @@ def _sexes(parts: Ragged, role: Ints, keys: pa.Array, traits: Ints, as_given: Fl
     by_surname, _ = mean(role == Role.FAMILY, _SEX_BY_ENDING / 2 * female)
     sex = np.where(by_ending != 0, by_ending, np.where(sex != 0, sex, by_surname))
     titles = (role == Role.SALUTATION) | (role == Role.OFFICE)
+    ranks = flags(pc.is_in(keys, strings(conventions.mostly_male_offices())))
+    sex = np.where(sex != 0, sex, mean(role == Role.OFFICE, _SEX_BY_RANK * ranks)[0])
     by_title, titled = mean(titles, mapped(keys, conventions.title_sexes(), np.float32))
     return np.where(titled, by_title, sex).astype(np.float32)
 

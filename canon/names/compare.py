@@ -20,6 +20,8 @@ LEAST_CLOSENESS, LEAST_JOINED_CLOSENESS = 0.5, 0.75
 LEAST_CLOSENESS_UNLIKE_START = 0.66
 CLOSENESS_STEPS = (0.6, 0.68, 0.76, 0.84)
 WIDEST_SPREAD = 4.0
+COMMON_FULL_NAME = 2.0
+"""The sum of a `given` and a `surname` frequency for which about one person in ten million has both names."""
 
 ROLES = len(Role)
 EXACT, INITIAL, NICKNAME, CLIPPED, CONTRACTED, RESPELT, JOINED = range(RELATIONS := 7)
@@ -38,9 +40,10 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "length": (2, 4),  # each side: 0, 1, 2, or more core words
     "has_role": (2, ROLES),
     "left_over": (2, ROLES),  # each side's words with no partner, by role
-    "left_over_spread": (2,),  # of the side's commonest such word, as are the next three
+    "left_over_spread": (2,),  # of the side's commonest such word, as are the next four
     "left_over_ordinary": (2,),
     "left_over_known": (2,),
+    "left_over_frequency": (2,),
     "left_over_place": (2,),
     "conflict": (ROLES,),  # both sides have a word of this role left over
     "shared": (ROLES,),  # aligned words, by their role on the full side
@@ -53,16 +56,21 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "initial_differs": (2,),  # both sides have a given name, or a middle name, left over, with other first letters
     "plural": (),  # the short side's word is the other with an s added
     "reordered": (),
+    "surnames_reordered": (),  # as in García Lorca and Lorca García, who are two people
     "edge_shared": (2,),  # the full side's first and last core words are aligned
     "shared_letters": (),
-    "shared_facts": (4,),  # of the rarest aligned word: spread, given, surname, ordinary
+    "shared_facts": (5,),  # of the rarest aligned word: spread, given, surname, ordinary, frequency
+    "shared_full_name": (2,),  # a given name and a surname are both aligned; how very common the two are together
+    "unrelated": (),  # no core word is aligned, and neither is the short side a short form or the same place
     "edits": (EDITS,),
     "edit_at": (2,),  # the first letter; the last
     "least_closeness": (),  # this and the `loose` features below describe the least close pair of words
     "closeness_below": (len(CLOSENESS_STEPS),),
     "loose_letters": (),
     "loose_same_sound": (),
-    "loose_known": (2,),  # the lesser and the greater of the two words' frequencies
+    "loose_known": (2,),  # the lesser and the greater of the two words' frequencies as names
+    "loose_frequency": (2,),
+    "loose_established": (2,),  # both words are listed as written; and they sound different
     "loose_spread": (2,),
     "loose_accents": (),
     "loose_chinese": (),
@@ -70,6 +78,8 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "loose_syllabic": (2,),  # both words are; and they are given names of one length
     "loose_short_names": (),  # both are common given names, of up to four letters
     "loose_two_surnames": (),
+    "loose_short_surnames": (),  # both are common surnames, of one length and up to five letters
+    "loose_other_consonant": (),  # a given name has a letter that neither sounds nor looks like the other's
     "acronym": (3,),  # it is one; the words that it skips; its length
     "subsequence": (4,),  # it is one; in Chinese; the share of words that it draws on; it keeps a generic word whole
     "place": (3,),  # the same entry; different entries; only one side has an entry
@@ -280,6 +290,8 @@ def _pair_closest(short: Profiles, a: Any, full: Profiles, b: Any, letters: Ints
     out.loose_syllabic[0] = u.is_syllabic and v.is_syllabic and relation == RESPELT
     out.loose_syllabic[1] = out.loose_syllabic[0] * alike_given
     out.loose_short_names = min(u.given, v.given) * (alike_given and len(x) <= 4)
+    out.loose_short_surnames = min(u.surname, v.surname) * (b[j].role > MIDDLE and len(x) == len(y) <= 5)
+    out.loose_other_consonant = b[j].role <= MIDDLE and out.edits[REPLACEMENT] > 0
     out.loose_two_names = (
         relation == RESPELT and min(u.given, v.given) > 0 and u.sound != v.sound and b[j].role <= MIDDLE
     )
@@ -290,6 +302,9 @@ def _pair_closest(short: Profiles, a: Any, full: Profiles, b: Any, letters: Ints
         out.closeness_below[k] = relation in (RESPELT, JOINED) and top < CLOSENESS_STEPS[k]
     out.loose_same_sound, out.loose_accents = u.sound == v.sound, u.accented and v.accented
     out.loose_known[0], out.loose_known[1] = min(known), max(known)
+    out.loose_frequency[0], out.loose_frequency[1] = min(u.frequency, v.frequency), max(u.frequency, v.frequency)
+    out.loose_established[0] = relation in (RESPELT, CLIPPED) and out.loose_frequency[0] > 0
+    out.loose_established[1] = out.loose_established[0] * (u.sound != v.sound)
     out.loose_spread[0] = min(u.spread, v.spread, WIDEST_SPREAD) / 2
     out.loose_spread[1] = min(max(u.spread, v.spread), WIDEST_SPREAD) / 2
     return True
@@ -310,6 +325,7 @@ def _describe_side(names: Profiles, tokens: Any, side: int, out: Any) -> None:
                 out.left_over_spread[side] = max(out.left_over_spread[side], min(word.spread, WIDEST_SPREAD) / 2)
                 out.left_over_ordinary[side] = max(out.left_over_ordinary[side], word.ordinary)
                 out.left_over_known[side] = max(out.left_over_known[side], word.given, word.surname)
+                out.left_over_frequency[side] = max(out.left_over_frequency[side], word.frequency)
     out.length[side, min(core, 3)], out.contained[side] = 1, left == 0 and core > 0
 
 
@@ -334,6 +350,7 @@ def _describe_alignment(a: Any, full: Profiles, b: Any, out: Any) -> None:
             if commonness < rarest and a[partner].end - a[partner].first > 1:
                 rarest, out.shared_facts[0] = commonness, min(word.spread, WIDEST_SPREAD) / 2
                 out.shared_facts[1], out.shared_facts[2], out.shared_facts[3] = word.given, word.surname, word.ordinary
+                out.shared_facts[4] = word.frequency
     out.shared_letters = min(letters, 24) / 12
     out.only_loose = out.relation[EXACT] == 0
     exactly = out.loose_in_given + out.loose_in_rest + out.reordered == 0
@@ -343,8 +360,14 @@ def _describe_alignment(a: Any, full: Profiles, b: Any, out: Any) -> None:
 
 
 @step
-def _describe_person(a: Any, b: Any, letters: Ints, out: Any) -> None:
+def _describe_person(short: Profiles, a: Any, b: Any, letters: Ints, out: Any) -> None:
+    given, surname, latest = -1.0, -1.0, -1
     for i in range(len(a)):
+        if a[i].partner >= 0 and MIDDLE <= a[i].role <= FAMILY and MIDDLE <= b[a[i].partner].role <= FAMILY:
+            out.surnames_reordered, latest = max(out.surnames_reordered, a[i].partner < latest), a[i].partner
+        if a[i].partner >= 0 and b[a[i].partner].role == a[i].role and a[i].end - a[i].first > 1:
+            given = short.words[a[i].word].given if a[i].role == GIVEN else given
+            surname = short.words[a[i].word].surname if a[i].role == FAMILY else surname
         if a[i].role == FAMILY:
             role = b[a[i].partner].role if a[i].partner >= 0 else -1
             if role <= MIDDLE:
@@ -352,6 +375,8 @@ def _describe_person(a: Any, b: Any, letters: Ints, out: Any) -> None:
         for j in range(len(b) if a[i].partner < 0 and a[i].role <= MIDDLE else 0):
             if b[j].partner < 0 and b[j].role == a[i].role and letters[0, a[i].first] != letters[1, b[j].first]:
                 out.initial_differs[a[i].role] = 1
+    if min(given, surname) >= 0:
+        out.shared_full_name[0], out.shared_full_name[1] = 1, 3 * max(given + surname - COMMON_FULL_NAME, 0)
 
 
 @step
@@ -362,9 +387,9 @@ def _describe_short_form(a: Any, b: Any, letters: Ints, out: Any) -> None:
         if IS_KEYED[a[i].role]:
             first, end, words = a[i].first if first < 0 else first, a[i].end, words + 1
     short = letters[0, max(first, 0) : end]
-    if not 2 <= len(short) <= 8 or out.contained[0] or len(b) == 0:
+    if not 2 <= len(short) <= 8 or (out.contained[0] and not out.only_loose) or len(b) == 0:
         return
-    spelt, skipped, used, drawn_on, content = 0, 0, 0, 0, 0
+    spelt, skipped, used, drawn_on, content, opens_a_word = 0, 0, 0, 0, 0, False
     for j in range(len(b)):
         word, minor = letters[1, b[j].first : b[j].end], not IS_KEYED[b[j].role]
         if spelt < len(short) and len(word) and short[spelt] == word[0]:
@@ -373,11 +398,12 @@ def _describe_short_form(a: Any, b: Any, letters: Ints, out: Any) -> None:
         else:
             skipped += not minor
         taken = _common_start(short[used:], word)
+        opens_a_word |= used == 0 and taken > 0 and short[0] == word[0]
         used, drawn_on, content = used + taken, drawn_on + (taken > 0 and not minor), content + (not minor)
     chinese = short[0] > 127
     if spelt == len(short) and not chinese and (words == 1 or words == len(short)):
         out.acronym[0], out.acronym[1], out.acronym[2] = 1, min(skipped, 2), min(len(short), 4) - 2
-    if used == len(short) and content:
+    if used == len(short) and content and (chinese or opens_a_word):
         out.subsequence[0], out.subsequence[1], out.subsequence[2] = 1, chinese, drawn_on / content
         out.subsequence[3] = out.shared[GENERIC]
 
@@ -396,12 +422,13 @@ def _compare(short: Profiles, ones: Ints, full: Profiles, others: Ints, features
         _describe_side(short, a, np.int64(0), out)
         _describe_side(full, b, np.int64(1), out)
         _describe_alignment(a, full, b, out)
-        _describe_person(a, b, letters, out)
+        _describe_person(short, a, b, letters, out)
         _describe_short_form(a, b, letters, out)
         out.kind[full.kind[other]], out.kinds_differ = 1, short.kind[one] != full.kind[other]
         if max(short.place[one], full.place[other]) >= 0:
             one_only = min(short.place[one], full.place[other]) < 0
             out.place[2 if one_only else int(short.place[one] != full.place[other])] = 1
+        out.unrelated = out.shared_letters + out.acronym[0] + out.subsequence[0] + out.place[0] == 0
         out.place_asides_differ = min(out.conflict[ASIDE], 1) * (full.kind[other] == Kind.LOC)
         out.address[0, short.address[one]], out.address[1, full.address[other]] = 1, 1
         agreement = short.sex[one] * full.sex[other]

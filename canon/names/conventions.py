@@ -123,3 +123,10 @@ def title_sexes() -> dict[str, float]:
     )
     either = words("salutation.any", "office.any")
     return dict.fromkeys(male - either, -1.0) | dict.fromkeys(female - either, 1.0)
+
+
+@cache
+def mostly_male_offices() -> frozenset[str]:
+    """Offices such as Colonel, in all their spellings. A woman may hold them, but most texts mean a man."""
+    listed = words("office.mostly_male")
+    return listed | {short for short, full in shared_keys(*OFFICES).items() if full in listed}

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from canon.arrays import Floats, Ints, Ragged
 from canon.names import conventions, lexicon
+from canon.names.frequencies import zipf_frequencies
 from canon.names.parsed import Names, Role
 from canon.names.places import find_places
 from canon.names.words import ANY_HAN, strings
@@ -28,6 +29,7 @@ WORD = np.dtype(
         ("given", "f4"),  # how common it is as a given name, from 0 (unknown) to about 1
         ("surname", "f4"),
         ("ordinary", "f4"),  # 1 for a word of the common vocabulary
+        ("frequency", "f4"),  # how often it is written at all, from 0 (too seldom to be listed) to about 1.5
         ("spread", "f4"),  # the log of the number of names in the corpus that hold it
         ("accented", "?"),
         ("is_syllabic", "?"),  # one or two syllables of Chinese, Korean or Vietnamese, where every letter counts
@@ -142,6 +144,7 @@ def profile(names: Names) -> Profiles:
     words["hash"], words["sound"] = hash_texts(names.words), hash_texts(phonetic_keys(plain))
     words["first"], words["end"] = letters.starts[:-1], letters.starts[1:]
     words["formal_first"], words["formal_end"] = formal_starts[:-1], formal_starts[1:]
+    words["frequency"] = np.maximum(zipf_frequencies(words["hash"]) - 1, 0) / 3
     facts = lexicon.word_facts(names.words)
     words["given"], words["surname"] = ((own - np.log(lexicon.RAREST)) / 8 for own in (facts.given, facts.family))
     words["ordinary"], words["place"] = facts.ordinary, find_places(strings(names.words))

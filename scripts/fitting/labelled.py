@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from fitting.examples import Examples, make_examples
 from fitting.invented.corpora import invented_archive, invented_corpora, invented_institutions
+from fitting.invented.novels import invented_novels
+from fitting.namesakes import articles_by_person, conflated_corpora
 
 Labelled = tuple[pd.DataFrame, pd.DataFrame | None]
 
@@ -22,6 +24,8 @@ WEIGHTS = dict.fromkeys(HUMAN_TEXT, 1.0) | {
     "sanctions": 0.5,
     "invented": 4.0,
     "invented archive": 2.0,
+    "invented novels": 0.8,
+    "namesakes": 0.5,
 }
 """Each set's share of the loss. Labels made by rules, and errors made by programs, count for less."""
 FOLDS = (
@@ -32,7 +36,8 @@ FOLDS = (
 """The text sets, in parts that are held out in turn."""
 MOST_GROUPS = 6_000
 SINGLE_DOCUMENTS = 16
-INVENTED_CORPORA = 350
+INVENTED_CORPORA = 420
+CONFLATED_CORPORA = 60
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -71,6 +76,14 @@ def _corpora(data: Path, name: str) -> Iterator[tuple[float, Labelled]]:
         yield from ((1.0, (invented_archive(size, seed=size), None)) for size in (100, 150, 300, 600, 4000))
         yield from ((4.0, (invented_archive(2 + seed % 8, seed), None)) for seed in range(32))
         yield from ((6.0, (invented_institutions(size, seed=size), None)) for size in (60, 200, 600))
+    elif name == "invented novels":
+        shelves = [(6, 60), (3, 40), (5, 12), (12, 4), *[(1, 30), (1, 3), (1, 1), (1, 1)] * 3]
+        yield from ((1.0, (invented_novels(*shelf, seed), None)) for seed, shelf in enumerate(shelves))
+    elif name == "namesakes":
+        sources = [articles_by_person(*read_text_set(data / own)) for own in ("politics-2012", "nba-2017")]
+        introductions = _introductions(data / "spans" / "en-docred.jsonl")
+        sources.append([people[0] for own in introductions if (people := articles_by_person(*own))])
+        yield from ((1.0, corpus) for corpus in conflated_corpora(sources, CONFLATED_CORPORA))
     elif name == "en-docred":
         yield from ((1.0, corpus) for corpus in _introductions(data / "spans" / "en-docred.jsonl"))
     elif name == "sanctions":

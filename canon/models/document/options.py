@@ -5,7 +5,7 @@ the broad topic or the whole corpus.
 """
 
 from itertools import pairwise
-from math import log, log1p
+from math import exp, log, log1p
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,10 +29,14 @@ SITUATION = {
     "corpus_uses": "popularity",
     "corpus_recurrence": "popularity",
     "scope_size": "popularity",
+    "ubiquity": "popularity",  # the share of all passages that have the name
+    "ubiquity_recurrence": "popularity",
     "same_broad_topic": "context",
     "same_narrow_topic": "context",
     "topic_uses": "context",
     "topic_recurrence": "context",
+    "topic_deficit": "context",  # the name is used in this broad topic less than chance would have it
+    "topic_excess": "context",
 }
 """The features of an option, each with the factor that it is shown under."""
 _SITUATION_RECORD = np.dtype([(name, np.float32) for name in SITUATION])
@@ -40,6 +44,8 @@ BATCH_WORK = 20_000
 LONE_NAME_WEIGHT = 0.2
 """A lone personal name often recurs by chance, so it counts for less in `_recurrence`."""
 PSEUDO_COUNT = 3
+FEW_PASSAGES = 30
+"""In a corpus of about this size or less, a name may be in every passage without that being remarkable."""
 SCOPES = 3
 """The corpus, the broad topic and the narrow topic, in that order."""
 OPTION = np.dtype([("group", "i4"), ("pair", "i4"), ("first", "i4"), ("count", "i4")])
@@ -93,7 +99,7 @@ class Scopes(NamedTuple):
             _recurrence(pair_keys(name, own + 1), order, part, telling, groups.passage, topic[1] + 1)
             for own, order, part in zip(topic, members, inner, strict=True)
         ]
-        breadth = [np.log(np.clip(np.bincount(own[opener] + 1)[own + 1], 1, MOST_USES)) for own in topic]
+        breadth = [np.log(np.maximum(np.bincount(own[opener] + 1)[own + 1], 1)) for own in topic]
         return cls(
             name=name,
             name_starts=np.searchsorted(name, np.arange(names.size + 1)),
@@ -116,7 +122,7 @@ class Scopes(NamedTuple):
             np.where(counts, np.bincount(document, own, size) / np.maximum(counts, 1), own.mean())
             for own in self.recurrence
         ]
-        breadth = [np.log(np.minimum(np.bincount(own)[own], MOST_USES)) for own in (np.zeros(size, int), *topics.T)]
+        breadth = [np.log(np.bincount(own)[own]) for own in (np.zeros(size, int), *topics.T)]
         return np.column_stack([topics, *recurrence, *breadth])
 
     @classmethod
@@ -136,12 +142,24 @@ def _bisect(values: Ints, low: int, high: int, wanted: int) -> int:
     return low
 
 
+@step
+def _earlier(s: Scopes, g: int, name: int, scope: int) -> tuple[int, int]:
+    """The run of `members` that holds the groups of a name which come before `g` and lie in its scope."""
+    low, high = scope * len(s.name) + s.name_starts[name], scope * len(s.name) + s.name_starts[name + 1]
+    if scope:
+        low = _bisect(s.member_topic, low, high, s.topic[scope, g])
+        high = _bisect(s.member_topic, low, high, s.topic[scope, g] + 1)
+    if name == s.name[g]:
+        high = _bisect(s.members, low, high, g)
+    return low, high if s.topic[scope, g] >= 0 else low
+
+
 @njit(cache=True, nogil=True)
 def _list_options(
     s: Scopes, names: tuple[int, int], starts: Ints, full: Ints, far: Ragged, bears: Flags, options: Any, situation: Any
 ) -> int:
     """Fill `options` and `situation` for the groups of a run of names. Returns the room that they need."""
-    size, used, first_pair = len(s.name), 0, starts[names[0]]
+    used, first_pair = 0, starts[names[0]]
     for g in range(s.name_starts[names[0]], s.name_starts[names[1]]):
         name, place, bearer, bearers = s.name[g], s.passage_first[g], -1, 0
         while s.members[place] != g:
@@ -158,15 +176,15 @@ def _list_options(
                     out.target_mentions, out.own_mentions = log(s.mentions[h]), log(s.mentions[g])
                 used += 1
             place += 1
+        passages, in_topic = exp(s.breadth[0, g]), exp(s.breadth[1, g])
         for pair in far.values[far.starts[name] : far.starts[name + 1]]:
+            other = np.int64(full[pair])
+            anywhere, nearby = _earlier(s, g, other, np.int64(0)), _earlier(s, g, other, np.int64(1))
+            expected = (anywhere[1] - anywhere[0]) * (in_topic - 1) / max(passages - 1, 1)
+            lift = log((nearby[1] - nearby[0] + 0.5) / (expected + 0.5))
             for scope in range(SCOPES):
-                low, high = scope * size + s.name_starts[full[pair]], scope * size + s.name_starts[full[pair] + 1]
-                if scope:
-                    low = _bisect(s.member_topic, low, high, s.topic[scope, g])
-                    high = _bisect(s.member_topic, low, high, s.topic[scope, g] + 1)
-                if full[pair] == name:
-                    high = _bisect(s.members, low, high, g)
-                if high == low or s.topic[scope, g] < 0:
+                low, high = anywhere if scope == 0 else nearby if scope == 1 else _earlier(s, g, other, scope)
+                if high == low:
                     break
                 if used < len(options):
                     option, out = options[used], situation[used]
@@ -178,8 +196,13 @@ def _list_options(
                             out.topic_uses, out.topic_recurrence = uses, recurrence
                         else:
                             out.corpus_uses, out.corpus_recurrence = uses, recurrence
+                            share = (s.name_starts[other + 1] - s.name_starts[other]) / (passages + FEW_PASSAGES)
+                            out.ubiquity = 2 * min(share, 1)
+                            out.ubiquity_recurrence = out.ubiquity * recurrence
+                        out.topic_deficit, out.topic_excess = min(max(-lift, 0), 4) / 2, min(max(lift, 0), 4) / 2
                         out.same_broad_topic, out.same_narrow_topic = scope > 0, scope > 1
-                        out.scope_size, out.rival_in_passage = s.breadth[scope, g] / 3 - 1, bearers > (pair == bearer)
+                        out.scope_size = min(s.breadth[scope, g], log(MOST_USES)) / 3 - 1
+                        out.rival_in_passage = bearers > (pair == bearer)
                 used += 1
     return used
 

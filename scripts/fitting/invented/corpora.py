@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import pandas as pd
+from fitting.invented.known import Known
 from fitting.invented.people import People
 from fitting.invented.stock import (
     ALIAS_WORDS,
@@ -18,7 +19,7 @@ from fitting.invented.stock import (
 from fitting.invented.things import Things
 
 
-class Inventor(People, Things):
+class Inventor(People, Things, Known):
     """Makes families of every kind from one random sequence."""
 
 
@@ -26,8 +27,10 @@ KINDS: dict[str, list[Callable[[Inventor], Family]]] = {
     "PER": [
         *[Inventor.relatives] * 7,
         *[Inventor.household] * 4,
-        *[Inventor.initials] * 2,
+        *[Inventor.initials, Inventor.two_short_surnames, Inventor.siblings] * 2,
+        *[Inventor.known_people, Inventor.public_figure] * 4,
         *[Inventor.two_real_names, Inventor.transliterated, Inventor.generations, Inventor.two_surnames] * 2,
+        *[Inventor.two_surnames, Inventor.syllabic, Inventor.household],
         *[Inventor.two_real_surnames, Inventor.two_real_names] * 2,
         *[Inventor.syllabic, Inventor.syllabic, Inventor.chinese_people, Inventor.misread] * 2,
         *[Inventor.feminine_surname, Inventor.numbered_people, Inventor.toned],
@@ -37,6 +40,7 @@ KINDS: dict[str, list[Callable[[Inventor], Family]]] = {
         *[Inventor.chinese_bodies, Inventor.neighbours] * 3,
         Inventor.numbered_bodies,
         Inventor.acronyms,
+        *[Inventor.known_bodies] * 7,
     ],
     "LOC": [
         Inventor.places,
@@ -45,6 +49,7 @@ KINDS: dict[str, list[Callable[[Inventor], Family]]] = {
         Inventor.countries,
         Inventor.towns,
         Inventor.neighbours,
+        *[Inventor.known_places] * 6,
     ],
 }
 
@@ -70,7 +75,7 @@ def invented_corpora(count: int, seed: int = 0) -> Iterator[tuple[pd.DataFrame, 
     inventor = Inventor(seed)
     for number in range(count):
         layout = ("list", "document", "text", "list", "document", "apart", "mixed")[number % 7]
-        kinds = inventor.choice([["PER"], ["PER"], ["ORG"], ["PER", "PER", "ORG", "LOC"]])
+        kinds = inventor.choice([["PER"], ["PER"], ["ORG"], ["PER", "PER", "ORG", "LOC"], ["PER", "ORG", "LOC"]])
         lines, stated = [], []
         for _ in range(inventor.choice([2, 8, 30, 70])):
             kind = inventor.choice(kinds)
@@ -79,7 +84,8 @@ def invented_corpora(count: int, seed: int = 0) -> Iterator[tuple[pd.DataFrame, 
             stated += family[0][1:] * has_pen_name
             for names in family:
                 entity = f"e{len(lines)}"
-                lines += [(name, kind, entity) for name in names + names[:1] * (inventor.random() < 0.2)]
+                again = inventor.choice([1, 1, 2, 5, 15] if layout == "document" else [1]) * (inventor.random() < 0.2)
+                lines += [(name, kind, entity) for name in names + [inventor.choice(names)] * again]
         mentions = pd.DataFrame(lines, columns=["mention", "type", "gold_entity"])
         mentions = mentions[mentions.groupby("mention")["gold_entity"].transform("first") == mentions["gold_entity"]]
         mentions = mentions.drop(columns=["type"] * ("LOC" not in kinds and inventor.random() < 0.5))
@@ -98,7 +104,7 @@ def invented_archive(documents: int, seed: int) -> pd.DataFrame:
     """Years of news, in which many people share a surname or a given name.
 
     A document names a person in full, and then briefly. A few are so famous that they need no introduction, and
-    their surname means them even beside a relative's full name.
+    their surname means them even beside a relative's full name. Public figures are named in each paper's style.
     """
     inventor = Inventor(seed)
     surnames = [inventor.word() for _ in range(max(documents // 2, 60))]
@@ -108,6 +114,7 @@ def invented_archive(documents: int, seed: int) -> pd.DataFrame:
     beats = [inventor.sample(people, 30) for _ in range(len(people) // 30)]
     famous = [inventor.person() for _ in range(3)]
     relatives = [[f"{inventor.person()[0]} {family}" for _ in range(2)] for _, family, _ in famous]
+    figures = [inventor.public_figure()[0] for _ in range(12)]
     lines = []
     for document in range(documents):
         beat = inventor.common(beats)
@@ -123,6 +130,8 @@ def invented_archive(documents: int, seed: int) -> pd.DataFrame:
                     family
                 ] * inventor.randrange(1, 6)
                 named += [(name, full) for name in names] + [(name, name) for name in inventor.some(own, 0.12)]
+        for forms in inventor.some(figures, min(0.15, 15 / documents)):
+            named.append((inventor.choice(forms), forms[0]))
         lines += [(str(document), name, "PER", entity) for name, entity in named]
     return pd.DataFrame(lines, columns=["doc_id", "mention", "type", "gold_entity"])
 

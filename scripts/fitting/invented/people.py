@@ -2,6 +2,7 @@
 
 from fitting.invented.stock import (
     BODIES,
+    CAREERS,
     COUNTED,
     EPITHETS,
     HAN_GIVEN,
@@ -29,7 +30,7 @@ from fitting.invented.stock import (
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from canon.names import lexicon
+from canon.names import conventions, lexicon
 from canon.names.profiles import phonetic_keys
 
 
@@ -60,6 +61,18 @@ class People(Chooser):
             second = [self.choice([f"{family} {other[0]}", f"{other[0]}. {family}", f"{family} {other[0]}R"])]
         return [self._forms(given, family, sex), *[second] * (other != given and self.random() < 0.5)]
 
+    def public_figure(self) -> Family:
+        """One full name as papers write it: with or without an office, a middle initial, a suffix or a nickname."""
+        given, family, _ = self.person()
+        given = self.choice([given, self.common(stock().male[:60])])
+        short = [own[1].title() for own in conventions.groups("person.nicknames") if own[0] == given.lower()]
+        short += [nick.title() for formal, nick in lexicon.nickname_pairs() if given.lower() == formal][:3]
+        middle, suffix = self.choice(["", *[f" {self.choice('ADEFHJLRW')}."] * 2]), self.choice(["", "", "", " Jr."])
+        formal, usual = f"{given}{middle} {family}", f"{self.choice([given, *short])} {family}"
+        names, offices = [formal + suffix, formal, f"{given} {family}", usual, usual], self.choice(CAREERS)
+        forms = [f"{self.choice(['', *offices])} {self.choice(names)}".strip() for _ in range(self.randrange(2, 6))]
+        return [list(dict.fromkeys(forms))]
+
     def initials(self) -> Family:
         """An index of authors, where an initial tells bearers of one surname apart."""
         given, family, _ = self.person()
@@ -89,7 +102,7 @@ class People(Chooser):
                 [f"Mr. {self.common(stock().male)} {family}", f"Mr. {family}"],
                 [f"Mrs. {daughter} {family}", f"Mrs. {family}"],
             ],
-            [[f"{given} {family}"], [f"the {family}s", *self.some([f"{family}s"], 0.3)]],
+            [[f"{given} {family}"], [f"the {family}s"]],
             *[[[f"{given} {middle} {family}"], [f"{self.choice(['Mr.', 'Mr.', 'Mrs.', 'Dr.'])} {middle}"]]] * 2,
         ]
         return self.choice(families)
@@ -121,6 +134,21 @@ class People(Chooser):
         other = self.choice([own for own in near if OSA.distance(own, family) > 1 or own[0] != family[0]] or near)
         start = self.choice(["", "Mr. ", "Mrs. ", f"{self.person()[0]} "])
         return [[start + own] * self.choice([1, 1, 2, 4]) for own in (family, other)]
+
+    def two_short_surnames(self) -> Family:
+        """Common surnames that differ in one letter."""
+        family = self.common(short := stock().short_family)
+        near = [own for own in short if len(own) == len(family) and OSA.distance(own, family) == 1]
+        given = self.person()[0]
+        return [[f"{given} {own}"] for own in [family, *self.sample(near, min(len(near), 1))]]
+
+    def siblings(self) -> Family:
+        """Rhyming given names, which no list need have."""
+        start, end = self.choice(PINYIN + SYLLABLES)[:2].title(), self.choice(listed("esh, an, ita, il, een, ar, ina"))
+        family, title = self.word(), self.choice(["", "Mr. ", "Dr. "])
+        return [
+            [f"{title}{start}{letter}{end} {family}"] for letter in self.choice(["jm", "rd", "nk", "lb", "sv", "hk"])
+        ]
 
     def neighbours(self) -> Family:
         """Two things whose names differ in one word, which may look like the other."""
@@ -163,10 +191,11 @@ class People(Chooser):
         surnames, syllables = self.choice([(KOREAN_SURNAMES, SYLLABLES), (PINYIN_SURNAMES, PINYIN)])
         family, (a, b) = self.choice(surnames), self.sample(syllables, 2)
         nearest = [own for own, *_ in process.extract(b, syllables, scorer=OSA.distance, limit=3) if own != b]
+        nearest += [own for own in syllables if own[0] == b[0] and own != b]
         styles = ["{0} {1}-{2}", "{1}-{2} {0}", "{0}, {1} {3}", "{0} {1} {3}", "{0} {1}{2}", "{1}{2} {0}"]
         chosen = self.sample(styles + styles[4:5] * 4 * (syllables is PINYIN), self.choice([1, 2]))
         both = [[s.format(family, a.title(), own, own.title()) for s in chosen] for own in (b, self.choice(nearest))]
-        return both if self.random() < 0.7 else [[*both[0], f"{self.choice(['Mr.', 'Ms.', 'President'])} {family}"]]
+        return both if self.random() < 0.8 else [[*both[0], f"{self.choice(['Mr.', 'Ms.', 'President'])} {family}"]]
 
     def toned(self) -> Family:
         start = self.choice(listed("Trần Văn, Lê Thị, Phạm Minh, Hoàng Văn"))

@@ -19,6 +19,13 @@ def listed(text: str) -> list[str]:
 
 SALUTATIONS = {"male": listed("Mr., Mr, Herr, Monsieur, Sir"), "female": listed("Mrs., Ms., Miss, Frau, Madame")}
 OFFICES = listed("Dr., Senator, President, Gov., Judge, Professor, Captain, General, Mayor, Rev., Prime Minister")
+CAREERS = [
+    own.split("/")
+    for own in listed(
+        "Rep./Representative/Speaker, Sen./Senator/Majority Leader, Gov./Governor/Mayor, Judge/Justice/Chief Justice, "
+        "Dr./Professor/Dean, Secretary/Ambassador/Gen., Chairman/Chief Executive/President, Prime Minister/Premier"
+    )
+]
 RANKS = listed("General, Colonel, Captain, Major, Admiral, Dr., Rev., Professor, Judge")
 EPITHETS = listed("Veteran, Billionaire, Rookie, Two-Time Champion, Republican, Ohio Native, Nobel Laureate")
 SUFFIXES = [listed(own) for own in ("Jr., Junior", "II, 2nd", "III, 3rd", "IV, 4th", "Sr., Senior")]
@@ -70,6 +77,7 @@ class Stock(NamedTuple):
     male: list[str]
     female: list[str]
     family: list[str]
+    short_family: list[str]  # of up to five letters, dictionary words among them
     iberian: list[str]
     countries: list[list[str]]
     usual_countries: list[list[str]]
@@ -79,6 +87,7 @@ class Stock(NamedTuple):
 @cache
 def stock() -> Stock:
     table = pd.read_csv(str(files("canon.names") / "data" / "words.csv.gz"), keep_default_na=False)
+    short = table[table["word"].str.fullmatch("[a-z]{3,5}")].nlargest(700, "family")["word"].str.title().tolist()
     table = table[table["word"].str.fullmatch("[a-z]{3,}") & (table["ordinary"] == 0)]
 
     def commonest(part: str, count: int, rivals: list[str]) -> list[str]:
@@ -92,6 +101,7 @@ def stock() -> Stock:
         commonest("male", 3000, ["female", "family"]),
         commonest("female", 3000, ["male", "family"]),
         commonest("family", 20000, ["male", "female"]),
+        short,
         commonest("iberian", 500, ["male", "female"]),
         [own for own in countries if "," not in own[0]],
         [
