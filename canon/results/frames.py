@@ -140,7 +140,9 @@ class Frames:
 
 def likeliest_values(cells: pd.DataFrame, rows: int, columns: int, threshold: float) -> Ints:
     """(rows, columns) The likeliest value of each cell if it has at least this probability, or else -1."""
-    cells = cells[cells["probability"].to_numpy() >= threshold]
-    cell = cells["row"].to_numpy() * columns + cells["column"].to_numpy()
-    best = best_by(cell, cells["probability"].to_numpy(), rows * columns)
-    return lookup(cells["value"].to_numpy(), best).reshape(rows, columns)
+    row, column, value, probability = (cells[name].to_numpy() for name in ("row", "column", "value", "probability"))
+    likeliest, is_likely = np.empty((rows, columns), np.int32), probability >= threshold
+    for place in range(columns):
+        lines = np.flatnonzero(is_likely & (column == place))
+        likeliest[:, place] = lookup(value[lines], best_by(row[lines], probability[lines], rows))
+    return likeliest

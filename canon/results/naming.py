@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import compress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -43,7 +43,7 @@ def name_rows(state: TableState, inputs: pd.DataFrame, rows: Ints | Sequence[int
     wanted, names = state.mask(rows), state.rows["name"].array.copy()
     if len(held := np.flatnonzero(wanted[state.row])):
         named, texts = _best_spellings(state, held, as_arrow(inputs["mention"].iloc[held]))
-        names[named] = pd.array(texts, dtype="str")
+        names[named] = texts
     seeds = state.seed_cells[wanted[state.seed_cells.index]]
     for row, name, seed_name in zip(seeds.index, names[seeds.index].tolist(), _seed_names(seeds), strict=True):
         if not state.row_size[row] or len(words_of(name).split()) < 2 <= len(words_of(seed_name).split()):
@@ -85,8 +85,8 @@ def _fitness(spellings: pa.Array, kinds: Ints) -> tuple[Floats, Flags, Flags]:
     return fitness, is_full, is_person
 
 
-def _best_spellings(state: TableState, held: Ints, mentions: pa.Array) -> tuple[Ints, list[str]]:
-    """The rows of the `held` mentions, and a name for each. `mentions` has their text."""
+def _best_spellings(state: TableState, held: Ints, mentions: pa.Array) -> tuple[Ints, Any]:
+    """The rows of the `held` mentions, and a pandas array with a name for each. `mentions` has their text."""
     # A candidate is one spelling in one row.
     encoded = mentions.dictionary_encode()
     candidate, keys = pd.factorize(pair_keys(state.row[held], encoded.indices.to_numpy()))
@@ -106,10 +106,13 @@ def _best_spellings(state: TableState, held: Ints, mentions: pa.Array) -> tuple[
     named = np.flatnonzero(best >= 0)
 
     chosen = pc.replace_substring_regex(texts.take(best[named]), _POSSESSIVE, "")
-    names = pc.replace_substring_regex(pc.utf8_trim_whitespace(chosen), r"\s+", " ").to_pylist()
-    place = lookup(first_by(best[named], len(keys)), clashing)
-    for at in np.flatnonzero(place >= 0).tolist():
-        names[place[at]] = _replaced(names[place[at]], shown[at], meant[at])
+    names = pd.array(pc.replace_substring_regex(pc.utf8_trim_whitespace(chosen), r"\s+", " "), dtype="str")
+    place, mended = lookup(first_by(best[named], len(keys)), clashing).tolist(), dict[int, str]()
+    for at, wrong, right in zip(place, shown, meant, strict=True):
+        if at >= 0:
+            mended[at] = _replaced(mended.get(at, names[at]), wrong, right)
+    if mended:
+        names[list(mended)] = list(mended.values())
     return named, names
 
 

@@ -103,16 +103,22 @@ class TableState:
         row, kind, mentions = sum_by_pair(self.group_row[known], self.kind[known], self.group_size[known])
         row_kind = lookup(kind, best_by(row, mentions, len(self.rows)))
         if "type" in self.seeds and "type" not in self.columns:
-            seeded = self.ids.get_indexer(self.seeds["entity"])
+            seeded = self.seed_rows
             given = pd.Index(self.kinds).get_indexer(self.seeds["type"])
             row_kind[seeded] = np.where(row_kind[seeded] >= 0, row_kind[seeded], given)
         return row_kind
 
     @cached_property
+    def seed_rows(self) -> Ints:
+        """The row of each seed. They are picked out first, as a look-up in `ids` would index every row."""
+        seeded = np.flatnonzero(self.ids.isin(self.seeds["entity"]))
+        return lookup(seeded, self.ids[seeded].get_indexer(self.seeds["entity"]))
+
+    @cached_property
     def seed_cells(self) -> pd.DataFrame:
         """The seeds' cells, indexed by their rows."""
         cells = self.seeds[[column for column in self.seeds if column in self.columns]]
-        return cells.set_axis(self.ids.get_indexer(self.seeds["entity"]))
+        return cells.set_axis(self.seed_rows)
 
     def mask(self, rows: Ints | Sequence[int]) -> Flags:
         """(rows + 1,) True at these rows. The last place is false, so that row -1 can be looked up."""

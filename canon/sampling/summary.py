@@ -21,7 +21,8 @@ from canon.results.result import Result
 from canon.results.rules import fitting, standing
 from canon.results.state import TableState, count_by, new_rows, numbers
 from canon.roles.findings import Findings, no_findings
-from canon.sampling.posterior import Posterior, Shares
+from canon.sampling.alignment import Shares
+from canon.sampling.posterior import Posterior
 from canon.sampling.problem import Problem
 
 
@@ -56,7 +57,7 @@ def posterior_state(problem: Problem, posterior: Posterior, previous: Result | N
         same = decisions == previous.decisions
         earlier = previous.state if same else decided_state(previous.baseline, decisions, previous.inputs)
         earlier = replace(earlier, next_entity=max(earlier.next_entity, previous.state.next_entity))
-    near_duplicates = _pairs(posterior.near_duplicates())
+    near_duplicates = _pairs(posterior.near_duplicates)
     options, evidence = weighed.result()
 
     state = _unnamed_state(problem, consensus, posterior.cells, options, parts)
@@ -69,7 +70,8 @@ def posterior_state(problem: Problem, posterior: Posterior, previous: Result | N
     order = most_mentioned_first(state.row, state.row_size)
     ids, next_entity = entity_ids(state.row, order, problem.corpus.seeds, earlier)
     state = replace(_with_ids(state, ids), next_entity=next_entity)
-    return name_rows(state, problem.inputs, np.arange(len(ids)))
+    del ids  # a million of them take 60 MB as Python's strings
+    return name_rows(state, problem.inputs, np.arange(len(state.rows)))
 
 
 def read_roles(problem: Problem, state: TableState) -> tuple[TableState, Findings]:
@@ -84,7 +86,7 @@ def read_roles(problem: Problem, state: TableState) -> tuple[TableState, Finding
 def _unnamed_state(
     problem: Problem, table: Sample, cells: Shares, options: pd.DataFrame, parts: pd.DataFrame
 ) -> TableState:
-    """A state whose rows have no ids or names yet. `cells` are numbered as in `Posterior.cells`."""
+    """A state whose rows have no ids or names yet. `cells` are numbered as in `Alignment.cells`."""
     model, seeds, (size, width) = problem.model, problem.corpus.seeds, table.cells.shape
     text_of, texts = number(problem.values)
     filled = cells.where(cells.value >= 0)
