@@ -70,7 +70,8 @@ class Ragged(NamedTuple):
 
     def keep(self, wanted: Flags) -> "Ragged":
         """The same lists, with only the wanted values."""
-        kept_before = np.concatenate([[0], np.cumsum(wanted)]).astype(np.int64)
+        kept_before = np.zeros(len(wanted) + 1, np.int64)
+        np.cumsum(wanted, out=kept_before[1:])
         return Ragged(kept_before[self.starts], self.values[wanted])
 
 

@@ -61,6 +61,9 @@ def meanwhile(step: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> Fu
 
 def map_in_threads(step: Callable[[Item], T], items: Iterable[Item]) -> list[T]:
     """The step's result for each item, in order."""
+    items = list(items)
+    if len(items) == 1:
+        return [step(items[0])]
     with one_matrix_thread, ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
         return list(threads.map(step, items))
 

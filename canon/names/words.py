@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,9 @@ from numpy.typing import NDArray
 
 from canon.arrays import Flags, Ints, Ragged
 from canon.hanzi import HAN, simplified
+from canon.parallel import map_in_threads
 
+BATCH_BYTES = 1_000_000
 ANY_HAN = re.compile(f"[{HAN}]")
 _ALL_HAN = re.compile(f"[{HAN}]+")
 ACCENTED = r"[\x{c0}-\x{24f}\x{300}-\x{36f}\x{1e00}-\x{1eff}]"  # in Arrow's syntax
@@ -114,9 +117,17 @@ class Tokens(NamedTuple):
 
 
 def split_on_spaces(texts: pa.Array) -> Tokens:
-    lists = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts))
-    encoded = lists.flatten().dictionary_encode()
-    places = Ragged.from_lengths(pc.list_value_length(lists).to_numpy(), encoded.indices.to_numpy())
+    """Long input is split in batches, side by side, so that no copy of all its words is ever held."""
+
+    def split(bounds: tuple[int, int]) -> tuple[Ints, pa.Array]:
+        lists = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts[slice(*bounds)]))
+        return pc.list_value_length(lists).to_numpy(), lists.flatten().dictionary_encode()
+
+    batch = np.cumsum(pc.binary_length(texts).to_numpy()) // BATCH_BYTES
+    cuts = [0, *(np.flatnonzero(np.diff(batch)) + 1).tolist(), len(texts)]
+    lengths, words = zip(*map_in_threads(split, pairwise(cuts)), strict=True)
+    encoded = pa.chunked_array(words).combine_chunks()
+    places = Ragged.from_lengths(np.concatenate(lengths), encoded.indices.to_numpy())
     return Tokens(places, encoded.dictionary.to_pylist())
 
 

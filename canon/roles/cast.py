@@ -119,7 +119,9 @@ class Cast:
     @cached_property
     def is_subject(self) -> Flags:
         """(tokens,)"""
-        return np.bincount(self.subjects, minlength=len(self.reading.symbol)) > 0
+        is_subject = np.zeros(len(self.reading.symbol), np.bool_)
+        is_subject[self.subjects] = True
+        return is_subject
 
     def subject_before(self, token: Ints) -> Ints:
         """The last subject before each token in its sentence, or -1."""

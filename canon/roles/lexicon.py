@@ -2,7 +2,8 @@
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -35,9 +36,14 @@ class Lexicon:
     bodies: tuple[str, ...]  # likewise
 
     def find(self, words: pa.Array | list[str]) -> Ints:
-        """Each word's place, or -1."""
-        words = pa.array(words, pa.string()) if isinstance(words, list) else words
+        """Each word's place, or -1. Arrow indexes the whole lexicon at each call, which pays only for many words."""
+        if isinstance(words, list):
+            return np.fromiter(map(self._places.get, words, repeat(-1)), np.int32, len(words))
         return pc.index_in(words, self.words).fill_null(-1).to_numpy()
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {word: place for place, word in enumerate(self.words.to_pylist())}
 
     def has_sense(self, word: Ints, *senses: str) -> Flags:
         return np.isin(self.senses, senses)[self.sense[word]]

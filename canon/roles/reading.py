@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from canon.roles.tokens import END_OF_TEXT, Tokens, chinese_tokens, english_toke
 if TYPE_CHECKING:
     from canon.tagging.nominal.tagger import Tagger
 
-BATCH_CHARACTERS = 500_000
+BATCH_CHARACTERS = 1_000_000
 SAMPLED_CHARACTERS = 400
 """A document's language is judged by this much of its beginning."""
 LONGEST_TITLE = 6
@@ -96,7 +96,7 @@ class Reading:
 
 def is_chinese(text: str) -> bool:
     sample = text[:SAMPLED_CHARACTERS]
-    return not sample.isascii() and 4 * len(ANY_HAN.findall(sample)) > len(re.sub(r"\W", "", sample))
+    return bool(ANY_HAN.search(sample)) and 4 * len(ANY_HAN.findall(sample)) > len(re.sub(r"\W", "", sample))
 
 
 def _tokenise(
@@ -116,13 +116,14 @@ def _tokenise(
         else:
             found = [english_tokens(text[document_start[first] : document_start[stop]])]
         placed = zip(found, document_start[first:], strict=False)
-        return Tokens.join([own._replace(start=own.start + base, end=own.end + base) for own, base in placed])
+        return Tokens.join([own.moved(base) for own, base in placed])
 
     lexicon()  # loaded once, before the threads need it
-    return Tokens.join([_padding(-1), *map_in_threads(cut, pairwise(bounds)), _padding(len(text))])
+    before, after = _padding(document_start[0] - 1), _padding(document_start[-1])
+    return Tokens.join([before, *map_in_threads(cut, pairwise(bounds)), after])
 
 
-def _padding(offset: int) -> Tokens:
+def _padding(offset: np.integer[Any]) -> Tokens:
     offsets = np.full(PADDING, offset)
     return Tokens(offsets, offsets, np.full(PADDING, ord("."), np.uint8), np.full(PADDING, -1, np.int32))
 
@@ -148,11 +149,12 @@ def _past_titles(tokens: Tokens, first: Ints, last: Ints) -> Ints:
 
 def read_documents(texts: Sequence[str], names: Names, tagger: "Tagger | None" = None) -> Reading:
     text = END_OF_TEXT.join([*texts, ""])
-    document_start = np.cumsum([0, *(len(own) + 1 for own in texts)])
+    offset_type = np.int32 if len(text) < 2**31 else np.int64  # the tokens' offsets are most of a reading's memory
+    document_start = np.cumsum([0, *(len(own) + 1 for own in texts)], dtype=offset_type)
     chinese = np.array([is_chinese(own) for own in texts], np.bool_)
     tokens = _tokenise(texts, text, document_start, chinese, names, tagger)
 
-    start, end = names.start + document_start[names.document], names.end + document_start[names.document]
+    start, end = (offset.astype(offset_type) + document_start[names.document] for offset in (names.start, names.end))
     name = np.lexsort([-end, start])
     first = np.searchsorted(tokens.end, start[name], "right")
     last = np.searchsorted(tokens.start, end[name]) - 1

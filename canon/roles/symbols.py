@@ -42,4 +42,8 @@ def classify(symbols: Ints, *groups: str) -> Ints:
 
 
 def among(symbols: Ints, wanted: str) -> Flags:
-    return classify(symbols, wanted) == 0
+    """Comparing bytes is many times quicker than the table of `classify`, even once for each wanted symbol."""
+    found = np.zeros(np.shape(symbols), np.bool_)
+    for symbol in wanted.encode():
+        found |= symbols == symbol
+    return found

@@ -60,6 +60,11 @@ class Tokens(NamedTuple):
     def take(self, chosen: Ints | Flags) -> "Tokens":
         return Tokens(*(column[chosen] for column in self))
 
+    def moved(self, offset: np.integer[Any]) -> "Tokens":
+        """The same tokens so much further on in the text. Their offsets take the type of `offset`."""
+        start, end = (own.astype(offset.dtype) + offset for own in (self.start, self.end))
+        return self._replace(start=start, end=end)
+
     @classmethod
     def join(cls, parts: Sequence["Tokens"]) -> "Tokens":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
