@@ -30,7 +30,7 @@ PAGES = {
         ("evaluate", "Evaluate", "speed"),
         ("errors", "Error analysis", "troubleshoot"),
     ],
-    "Chinese descriptions": [
+    "Tag and teach": [
         ("tag", "Tag", "sell"),
         ("annotate", "Annotate", "ink_highlighter"),
         ("train", "Train", "model_training"),

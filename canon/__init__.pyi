@@ -67,5 +67,6 @@ from .workspace.intake import add_documents as add_documents
 from .workspace.linking import Endpoint as Endpoint
 from .workspace.project import Project as Project
 from .workspace.tagging.annotations import Sentences as Sentences
+from .workspace.tagging.finders import Finders as Finders
 from .workspace.tagging.taggers import Taggers as Taggers
 from .workspace.workspace import Workspace as Workspace

@@ -10,7 +10,7 @@ import canon
 from canon.cli.folders import taking_turns, warn_if_unfinished
 from canon.cli.inputs import read_inputs, with_unused_ids
 from canon.cli.lists import ties_of
-from canon.cli.options import Columns, Encoding, Header, Overwrite, ReadAs, RunFolder, Sheet, TaggerModel
+from canon.cli.options import Columns, Encoding, FinderModel, Header, Overwrite, ReadAs, RunFolder, Sheet, TaggerModel
 from canon.cli.outputs import check_table_output
 from canon.cli.run import outcome
 from canon.errors import InputError
@@ -58,6 +58,7 @@ def add(
     documents: Annotated[Path | None, typer.Option(help="The texts of the new mentions and the earlier ones.")] = None,
     tagger_model: TaggerModel = None,
     changes: Annotated[Path | None, typer.Option(help="A table to list every change in.")] = None,
+    finder_model: FinderModel = None,
     column: Columns = None,
     sheet: Sheet = None,
     header: Header = None,
@@ -86,6 +87,7 @@ def add(
             None,
             documents,
             None,
+            finder_model,
             encoding=encoding,
             sheet=sheet,
             column=column,

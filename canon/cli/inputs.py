@@ -66,6 +66,8 @@ def read_inputs(
     if problems:
         raise InputError(dict.fromkeys(problems + (seed_problems(seed_table) if seed_table is not None else [])))
     tell(*given.notes, *(note for frame in (seed_table, texts) if frame is not None for note in frame.attrs["notes"]))
+    if finder and given.mentions is not None:
+        raise InputError(f"--finder-model is for raw documents, but {given.source} was read as names. Leave it out.")
     mentions = _find_names(given, scheduler, finder) if given.mentions is None else given.mentions
     if texts is not None and "doc_id" in mentions:
         ids = mentions["doc_id"].drop_duplicates().str.strip()

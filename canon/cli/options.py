@@ -16,6 +16,7 @@ def _checked(address: str | None) -> str | None:
 Encoding = Annotated[str | None, typer.Option(help="The encoding of the text files, if it is misread.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier output.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook to read.")]
+FinderModel = Annotated[Path | None, typer.Option(help="A finder of your own, to find the names in documents.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="The folder that `canon run` wrote.")]
 Input = Annotated[Path, typer.Argument(metavar="INPUT", help="A table of names, annotated text or documents.")]

@@ -19,6 +19,7 @@ from canon.cli.options import (
     Columns,
     Documents,
     Encoding,
+    FinderModel,
     Header,
     Inputs,
     Overwrite,
@@ -105,8 +106,8 @@ def run(
         str | None, typer.Option(help="Columns in place of seeds: people, organisations, places, players or chinese.")
     ] = None,
     documents: Documents = None,
-    finder_model: Annotated[Path | None, typer.Option(help="A folder from train-finder, to find names with.")] = None,
     tagger_model: TaggerModel = None,
+    finder_model: FinderModel = None,
     model: Annotated[str, typer.Option(help="document or paper.")] = "document",
     sweeps: Annotated[int | None, typer.Option(help="Run exactly this many sweeps.")] = None,
     chains: Annotated[int, typer.Option(help="Independent samplers, run in parallel.")] = 2,

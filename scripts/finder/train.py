@@ -15,15 +15,16 @@ from pathlib import Path
 
 import augment
 import numpy as np
-from sources import labelled_english, lines_of, read_labelled
+from sources import INNER_CAPITALISED, chinese_firms, labelled_english, lines_of, read_labelled
 
 from canon.io.annotations.spans import AnnotatedText, Span, in_order
 from canon.tagging.engine.network import Network
 from canon.tagging.finders import second_pass
 from canon.tagging.finders.boundaries import trimmed
+from canon.tagging.finders.corpus import examples
 from canon.tagging.finders.finder import Finder
 from canon.tagging.finders.store import DEFAULT_MODEL, save_finder
-from canon.tagging.finders.training import RECIPE, examples, score_finder, train_network
+from canon.tagging.finders.training import RECIPE, score_finder, train_network
 from canon.tagging.nominal.corpus import parse_inline, split_fold
 from canon.tagging.nominal.lexicon import shipped_table
 
@@ -33,11 +34,16 @@ DICTIONARY_TYPES = {"name.person": "PER", "name.organization": "ORG", "name.poli
 # How many varied copies of each source the network reads.
 COPIES = {
     "en": {
-        "ntrex": 6, "onestop": 5, "contracts": 1, "docred": 4, "wikigold": 4, "web": 4, "crossner": 2, "wnut": 1,
-        "written": 28,
+        "ntrex": 12, "onestop": 10, "wikinews": 12, "flores": 8, "gap": 7, "wikisplit": 6, "novels": 6, "contracts": 2,
+        "docred": 6, "wikigold": 8, "web": 8, "crossner": 3, "wnut": 2, "written": 60,
     },
-    "zh": {"ntrex": 4, "wiki": 4, "written": 21},
+    "zh": {"ntrex": 6, "canon": 2, "xquad": 4, "wiki": 6, "written": 40},
 }  # fmt: skip
+# The share of English names that a copy replaces, and of Chinese organisations that it replaces by firms.
+# The second figure is for the written sentences, which are there for their contexts.
+SWAPPED = {"en": (0.25, 0.5), "zh": (0.12, 0.5)}
+# The share of English passages without a capital after their first letter that each copy keeps.
+PLAIN_KEPT = 0.3
 Sources = dict[str, list[AnnotatedText]]
 
 
@@ -71,19 +77,31 @@ def passages_of(source: list[AnnotatedText], spaced: bool) -> list[augment.Parts
     return [augment.parts_of(text) for d in source for is_spaced, text in examples(d) if is_spaced == spaced]
 
 
-def varied_copies(language: str, training: dict[str, Sources]) -> list[AnnotatedText]:
+def varied_copies(language: str, training: dict[str, Sources], clones: Path) -> list[AnnotatedText]:
     random.seed(0)
     english = augment.Names(part for s in training["en"].values() for parts in passages_of(s, True) for part in parts)
     passages = {name: passages_of(source, language == "en") for name, source in training[language].items()}
-    copies = [parts for name, source in passages.items() for parts in source * COPIES[language][name]]
+    copies = [
+        (parts, SWAPPED[language][name == "written"])
+        for name, source in passages.items()
+        for parts in source * COPIES[language][name]
+    ]
     if language == "en":
-        varied = [augment.vary_english(parts, english) for parts in copies]
-        varied += [*augment.lists(english, 8000, 3), *augment.headings(copies, 5000)]
+        copies = [copy for copy in copies if not is_plain(copy[0]) or random.random() < PLAIN_KEPT]
+        varied = [augment.vary_english(parts, english, swapped) for parts, swapped in copies]
+        plain = [parts for parts, _ in copies]
+        varied += [*augment.lists(english, len(copies) // 10, 3), *augment.headings(plain, len(copies) // 16)]
     else:
         listed = [(word, DICTIONARY_TYPES.get(kind, "")) for word, kind in shipped_table("dictionary.tsv").items()]
         names = augment.Names([*listed, *(part for source in passages.values() for parts in source for part in parts)])
-        varied = [*(augment.vary_chinese(parts, names, english) for parts in copies), *augment.lists(names, 4000, 1)]
+        brands = chinese_firms(clones)
+        varied = [augment.vary_chinese(parts, names, english, brands, firms) for parts, firms in copies]
+        varied += augment.lists(names, 4000, 1)
     return [example for example in map(augment.joined, varied) if example.text.strip()]
+
+
+def is_plain(parts: augment.Parts) -> bool:
+    return len(parts) == 1 and not INNER_CAPITALISED.search(parts[0][0])
 
 
 def fit_second_pass(finder: Finder, held_out: dict[str, Sources]) -> dict[str, float]:
@@ -107,7 +125,7 @@ def main(clones: Path, work: Path, spans: Path) -> None:
         training[language] = {name: rest + part * (name == "written") for name, (rest, part) in folds.items()}
         held_out[language] = {name: part for name, (_, part) in folds.items() if name != "written"}
         if not (saved := work / f"{language}.npz").exists():
-            network = train_network(varied_copies(language, training), language == "en", LABELS, RECIPE)
+            network = train_network(varied_copies(language, training, clones), language == "en", LABELS, RECIPE)
             np.savez(saved, **network.arrays)
         networks[language] = Network(dict(np.load(saved)))
     finder = Finder(LABELS, networks, {})

@@ -151,7 +151,7 @@ def test_the_sentence_on_screen_stays_when_another_model_comes_into_use(open_pag
 
 def test_tag_keeps_each_file_under_its_name(open_page, project):
     page = open_page("tag", project)
-    page.app.segmented_control[0].set_value("Upload")
+    page.app.segmented_control[1].set_value("Upload")
     page.run()
     upload(page, {"farm.txt": PLAIN.encode(), "road.jsonl": as_json(record(), {"text": "雨停了。"})})
     assert page.find("selectbox", "One of 2 files").options == ["farm.txt", "road.jsonl"]

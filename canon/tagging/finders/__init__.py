@@ -55,10 +55,8 @@ def find_mentions(
         from canon.tagging.finders.languages import check_languages, languages_of
         from canon.tagging.finders.store import load_finder
 
-        learned, languages = (
-            model if isinstance(model, Finder) else load_finder(model or None),
-            languages_of(texts, language),
-        )
+        learned = model if isinstance(model, Finder) else load_finder(model or None)
+        languages = languages_of(texts, language)
         notes = check_languages(texts, ids, languages, learned.networks)
         found = learned.find(texts, languages, executor, progress)
     else:

@@ -1,24 +1,25 @@
 """The learned finder: a network for each language, and a second pass over the whole corpus."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
-from canon.errors import InputError
-from canon.io.annotations.spans import Span
-from canon.parallel import map_texts
-from canon.tagging.engine.crf import best_spans, tag_marginals
-from canon.tagging.engine.explanation import NO_ENTITY, Evidence, Explanation
-from canon.tagging.engine.network import Network, convolutions
+from canon.io.annotations.spans import AnnotatedText, Span
+from canon.parallel import MOST_THREADS, map_texts
+from canon.tagging.engine.crf import best_spans
+from canon.tagging.engine.explanation import Explanation
+from canon.tagging.engine.network import Network
 from canon.tagging.finders import second_pass
 from canon.tagging.finders.boundaries import tidy
-from canon.tagging.finders.languages import UNSPACED_LANGUAGES, languages_of
+from canon.tagging.finders.languages import UNSPACED_LANGUAGES, check_languages, languages_of
 from canon.tagging.finders.layout import passages, unquoted
 from canon.tagging.finders.reading import BATCH_CHARACTERS, batches, read, vectors_for
 
@@ -66,7 +67,8 @@ class Finder:
     ) -> list[list[Span]]:
         """The names in each text, with their probabilities. A text in a language without a network gets none."""
         found: list[list[Span]] = [[] for _ in texts]
-        candidates = self.candidates(texts, languages or languages_of(texts), executor, progress)
+        languages = languages or languages_of(texts)
+        candidates = self.candidates(texts, languages, executor, progress)
         if len(candidates.text):
             probabilities = second_pass.weigh(self.evidence(texts, candidates), self.weights)
             kept = probabilities[:, -1] <= 1 - THRESHOLD
@@ -83,7 +85,16 @@ class Finder:
         executor: Executor | None = None,
         progress: Progress | None = None,
     ) -> Candidates:
-        """The first pass, in which the networks read each text by itself."""
+        """The first pass, in which the networks read each text by itself: on the executor, or else on all cores."""
+        if executor is None and sum(map(len, texts)) > 2 * CHUNK_CHARACTERS:
+            for spaced in {language not in UNSPACED_LANGUAGES for language in languages}:
+                vectors_for(spaced)  # Else each thread would load them.
+            threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+            try:
+                with threadpool_limits(1):
+                    return self.candidates(texts, languages, threads, progress)
+            finally:
+                threads.shutdown(cancel_futures=True)
         tables: list[NDArray] = [np.zeros((0, 2 + len(self.labels)))] * len(texts)
         known = [language for language in dict.fromkeys(languages) if language in self.networks]
         groups = [[at for at, own in enumerate(languages) if own == language] for language in known]
@@ -136,41 +147,39 @@ class Finder:
         Each piece of evidence is a token near the name, or a feature of the second pass. A token's weights are how far
         the log probabilities fall when it is hidden from the network.
         """
-        language = language or languages_of([text])[0]
-        if language not in self.networks:
-            raise InputError(f"The finder does not know the language {language}. It reads {', '.join(self.networks)}.")
-        candidates = self.candidates([text], [language])
-        here = np.flatnonzero((candidates.start <= offset) & (offset < candidates.end))
-        if not len(here):
-            return None
-        classes, features = (*self.labels, NO_ENTITY), self.evidence([text], candidates)[here]
-        probabilities = second_pass.weigh(features, self.weights)[0]
-        start, end = int(candidates.start[here[0]]), int(candidates.end[here[0]])
-        pulls = [("network", {"token": token}, pull) for token, pull in self._token_pulls(text, start, end, language)]
-        for name, values in list(zip(second_pass.FEATURES, features[0].T, strict=True))[2:]:
-            if values.any():
-                pulls.append(("second pass", {name: f"{values.max():.2f}"}, self.weights[name] * values))
-        evidence = [
-            Evidence(group, seen, dict(zip(classes, pull.tolist(), strict=True))) for group, seen, pull in pulls
-        ]
-        label = self.labels[probabilities[:-1].argmax()] if probabilities[-1] <= 1 - THRESHOLD else NO_ENTITY
-        return Explanation(start, end, label, dict(zip(classes, probabilities.tolist(), strict=True)), evidence)
+        from canon.tagging.finders.explaining import explain
 
-    def _token_pulls(self, text: str, start: int, end: int, language: str) -> Iterable[tuple[str, NDArray]]:
-        text = unquoted(text)
-        base, stop, spaced = next(passage for passage in passages(text) if passage.start <= start < passage.end)
-        reading, network = read([text[base:stop]], spaced), self.networks[reader_of(language, spaced)]
-        inside = np.flatnonzero((base + reading.start >= start) & (base + reading.end <= end))
+        return explain(self, text, offset, languages_of([text], language)[0])
 
-        def log_probabilities(hidden: int | None) -> NDArray:
-            keys, rows = reading.inputs.token_keys.copy(), reading.inputs.token_vectors.copy()
-            if hidden is not None:
-                keys[reading.inputs.edges[hidden]], rows[reading.inputs.edges[hidden]] = 0, 0
-            scores = network.scores(reading.inputs._replace(token_keys=keys, token_vectors=rows), vectors_for(spaced))
-            tags = tag_marginals(scores, reading.closes)[inside].mean(axis=0)
-            by_label = np.pad(tags[1:].reshape(-1, 4).sum(axis=1), (0, len(self.labels) - len(tags) // 4))
-            return self.weights["network"] * np.log(np.append(by_label, tags[0]) + 1e-12)
+    def tag_documents(
+        self, documents: Sequence[AnnotatedText], executor: Executor | None = None
+    ) -> list[AnnotatedText]:
+        """Copies of the documents, with the finder's names in place of their own. Unknown languages are refused."""
+        texts = [document.text for document in documents]
+        languages = languages_of(texts)
+        check_languages(texts, [document.doc_id for document in documents], languages, self.networks)
+        found = self.find(texts, languages, executor)
+        return [replace(document, spans=spans) for document, spans in zip(documents, found, strict=True)]
 
-        whole, reach = log_probabilities(None), sum(reach for _, reach in convolutions(network.arrays))
-        for token in range(max(inside[0] - reach, 0), min(inside[-1] + reach + 1, len(reading.start))):
-            yield text[base + reading.start[token] : base + reading.end[token]], whole - log_probabilities(token)
+    def suggest(self, texts: Sequence[str]) -> list[list[Span]]:
+        """`find` for a person to correct. A text in an unknown language gets the guesses of another's network."""
+        return self.find(texts, self._nearest_languages(texts))
+
+    def doubt(self, texts: Sequence[str]) -> NDArray:
+        """For each text, the chance that the network's least certain suggestion in it is wrong."""
+        candidates, doubts = self.candidates(texts, self._nearest_languages(texts)), np.zeros(len(texts))
+        chances = candidates.probabilities
+        np.maximum.at(doubts, candidates.text, 1 - np.maximum(chances.max(axis=1), 1 - chances.sum(axis=1)))
+        return doubts
+
+    def summary(self) -> str:
+        """One line on what the finder knows and how it was trained."""
+        known = f"Finds {', '.join(self.labels)} in the languages {', '.join(self.networks)}"
+        if "names" not in self.about:
+            return known
+        return f"{known}. Retrained on {sum(self.about['names'].values()):,} names in {self.about['texts']:,} texts"
+
+    def _nearest_languages(self, texts: Sequence[str]) -> list[str]:
+        """A text that is too short to identify, or in an unknown language, takes that of the last training."""
+        usual = self.about.get("language", "en")
+        return [language if language in self.networks else usual for language in languages_of(texts, usual=usual)]

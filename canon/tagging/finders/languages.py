@@ -57,8 +57,8 @@ def language_code(language: str) -> str:
     return code
 
 
-def languages_of(texts: Sequence[str], stated: str | None = None) -> list[str]:
-    """Each text's language. One that cannot be identified takes the commonest language of the others, or English."""
+def languages_of(texts: Sequence[str], stated: str | None = None, usual: str = "en") -> list[str]:
+    """Each text's language. One that cannot be identified takes the commonest language of the others, or `usual`."""
     if stated:
         return [language_code(stated)] * len(texts)
     identified = [identify(text) for text in texts]
@@ -68,7 +68,7 @@ def languages_of(texts: Sequence[str], stated: str | None = None) -> list[str]:
             sizes[language] += len(text)
     # A few stray texts do not speak for a corpus that is mostly too short to identify.
     total = sum(map(len, texts))
-    commonest = next((language for language, size in sizes.most_common(1) if size > MOST_SKIPPED_SHARE * total), "en")
+    commonest = next((language for language, size in sizes.most_common(1) if size > MOST_SKIPPED_SHARE * total), usual)
     return [language or commonest for language in identified]
 
 
@@ -90,8 +90,9 @@ def check_languages(
         f"It reads {', '.join(known)}."
     )
     remedy = (
-        "Choose the spacy or transformers finder with a model for the language, or teach it to this finder with "
-        "`canon train-finder`. If the language was misjudged, name it with `canon extract --language`."
+        "Choose the spacy or transformers finder with a model for the language, or teach it to this finder: on "
+        "the Annotate and Train pages, or with `canon train-finder`. "
+        "If the language was misjudged, name it with `canon extract --language`."
     )
     if sum(len(texts[at]) for at in unknown) > MOST_SKIPPED_SHARE * sum(map(len, texts)):
         raise InputError(f"{problem} {remedy}")

@@ -15,7 +15,8 @@ from canon.tagging.finders.vocabulary import DATA
 FORMAT = ModelFormat(
     "finder",
     1,
-    "Give a folder from `canon train-finder`. For a spaCy or Hugging Face model, choose the finder of that name.",
+    "Give a folder from `canon train-finder`, or a zip file from the Train page. "
+    "For a spaCy or Hugging Face model, choose the finder of that name.",
 )
 DEFAULT_MODEL = DATA / "model"
 

@@ -1,32 +1,29 @@
 """Training the finder's networks: from nothing, or further on a user's corrected documents."""
 
-import re
 import zlib
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from canon.errors import InputError
-from canon.io.annotations.conversion import type_name
-from canon.io.annotations.spans import AnnotatedText, Span, in_order
+from canon.io.annotations.spans import AnnotatedText, Span
 from canon.tagging.engine.crf import SequenceLoss, tag_count, write_tags
 from canon.tagging.engine.descent import Descent, Recipe
 from canon.tagging.engine.network import Network
 from canon.tagging.engine.scoring import OVERALL, Scores, compare_spans
 from canon.tagging.finders.boundaries import without_titles
+from canon.tagging.finders.corpus import checked_names, examples, labels_of
 from canon.tagging.finders.finder import Finder, reader_of
 from canon.tagging.finders.languages import MOST_SKIPPED_SHARE, UNSPACED_LANGUAGES, languages_of
-from canon.tagging.finders.layout import passages, unquoted
 from canon.tagging.finders.reading import batches, read, vectors_for
 from canon.tagging.finders.store import load_finder
 
 Progress = Callable[[str, float], None]
 
-RECIPE = Recipe(state_width=128, span_width=1, hidden_width=128, reaches=(1, 2, 3, 1, 2), epochs=1, least_uses=20)
+RECIPE = Recipe(state_width=128, span_width=1, hidden_width=128, reaches=(1, 2, 3, 1, 2), epochs=1, least_uses=50)
 # Corrections change mostly the embeddings of their own words, so that the network keeps what it knew of other text.
 # A new language or type has to change everything.
 CORRECTING = replace(
@@ -42,27 +39,7 @@ CORRECTING = replace(
 LEARNING_ANEW = replace(RECIPE, epochs=12, least_uses=2, least_steps=25, layer_rate=0.001, decay=0)
 # A few passages are read more often, as one visit teaches little.
 LEAST_STEPS = 48
-# Passages are cut at the first end of a sentence after this many characters.
-EXAMPLE_CHARACTERS = 200
-FOLDS, LEAST_HELD_OUT_NAMES, MOST_LABELS = 5, 10, 50
-_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{4})[.!?][\"”’]?\s+")
-
-
-def examples(document: AnnotatedText) -> Iterator[tuple[bool, AnnotatedText]]:
-    """Whether each passage is spaced, and the passage with its spans. Long ones are cut between sentences."""
-    text, spans = unquoted(document.text), in_order(document.spans)
-    starts = [span.start for span in spans]
-    for start, end, spaced in passages(text):
-        cuts = [start]
-        for stop in _SENTENCE_END.finditer(text, start, end) if spaced else ():
-            before = bisect_left(starts, stop.end())
-            is_free = not before or spans[before - 1].end <= stop.end()
-            if is_free and cuts[-1] + EXAMPLE_CHARACTERS <= stop.end() < end:
-                cuts.append(stop.end())
-        for first, last in zip(cuts, [*cuts[1:], end], strict=True):
-            held = spans[max(bisect_right(starts, first) - 1, 0) : bisect_left(starts, last)]
-            moved = [Span(max(s.start, first) - first, min(s.end, last) - first, s.label) for s in held]
-            yield spaced, AnnotatedText(text[first:last], [span for span in moved if span.start < span.end])
+FOLDS, LEAST_HELD_OUT_NAMES = 5, 10
 
 
 def train_network(
@@ -93,53 +70,30 @@ def train_network(
         return Descent(inputs, vectors_for(spaced), tag_count(len(labels)), loss, recipe, random, start).run(progress)
 
 
-def checked_names(documents: Sequence[AnnotatedText]) -> list[AnnotatedText]:
-    """The labelled documents with only their names, in Canon's types, or an InputError that lists what is wrong."""
-    source = getattr(documents, "source", "") or "The corpus"
-    checked, problems = [], []
-    for number, document in enumerate(documents, 1):
-        spans = [replace(s, label=type_name(s.label)) for s in document.spans if s.kind not in ("NOM", "PRO")]
-        for span in spans:
-            place = f"{source}, text {number}: the span [{span.start}, {span.end})"
-            if not 0 <= span.start < span.end <= len(document.text):
-                problems.append(f"{place} is not within its {len(document.text)} characters. Correct its offsets.")
-            elif not span.label:
-                problems.append(f"{place} has no label. Give it a type, such as PER.")
-        if spans or not document.unlabelled:
-            checked.append(replace(document, spans=spans))
-    labels = {span.label for document in checked for span in document.spans}
-    if not labels:
-        problems.append(f"{source} has no labelled names. Label some, with types such as PER, ORG and LOC.")
-    if len(labels) > MOST_LABELS:
-        problems.append(f"{source} has {len(labels):,} types of name. Use at most {MOST_LABELS}.")
-    if problems:
-        raise InputError(problems)
-    return checked
-
-
 def score_finder(finder: Finder, documents: Sequence[AnnotatedText], language: str | None = None) -> Scores:
     """Compare what a finder finds with the documents' names, in the types that the documents label."""
     documents = checked_names(documents)
     texts = [document.text for document in documents]
-    return _scores(finder, documents, languages_of(texts, language), _labels_of(documents))
-
-
-def _labels_of(documents: Sequence[AnnotatedText]) -> list[str]:
-    return list(dict.fromkeys(span.label for document in documents for span in document.spans))
+    return _scores(finder, documents, languages_of(texts, language), labels_of(documents))
 
 
 def _scores(finder: Finder, documents: Sequence[AnnotatedText], languages: list[str], labels: list[str]) -> Scores:
+    return score_names(documents, finder.find([document.text for document in documents], languages), labels)
+
+
+def score_names(documents: Sequence[AnnotatedText], found: Sequence[list[Span]], labels: Sequence[str]) -> Scores:
+    """Compare the names of these types that were found with the documents' own, both without their titles."""
+
     def bare(text: str, spans: list[Span]) -> list[Span]:
         return [without_titles(text, span) for span in spans if span.label in labels]
 
-    found = finder.find([document.text for document in documents], languages)
     golds = [bare(document.text, document.spans) for document in documents]
     return compare_spans(golds, [bare(d.text, spans) for d, spans in zip(documents, found, strict=True)], labels)
 
 
 def _with_unlabelled_types(base: Finder, documents: list[AnnotatedText], languages: list[str]) -> list[AnnotatedText]:
     """Add the base finder's names of the types that the documents never label, so that it does not unlearn them."""
-    if not (absent := set(base.labels) - set(_labels_of(documents))):
+    if not (absent := set(base.labels) - set(labels_of(documents))):
         return documents
     completed = []
     for document, found in zip(documents, base.find([d.text for d in documents], languages), strict=True):
@@ -163,7 +117,7 @@ def _continue(
         spaced = language not in UNSPACED_LANGUAGES
         start = base.networks.get(language) or base.networks["en" if spaced else "zh"]
         known = labels[: len(start.arrays["output_bias"]) // 4]
-        is_new = language not in base.networks or not set(_labels_of(own)) <= set(known)
+        is_new = language not in base.networks or not set(labels_of(own)) <= set(known)
 
         def advance(share: float, done: int = done) -> None:
             report((done + share) / len(by_language))
@@ -190,6 +144,7 @@ def train_finder(
     base: Finder | None = None,
     language: str | None = None,
     progress: Progress | None = None,
+    score: bool = True,
 ) -> Finder:
     """Teach a finder from documents in which every name of the types in use is labelled.
 
@@ -197,10 +152,11 @@ def train_finder(
     `language` is the documents' ISO 639 code, in place of the one that is detected.
     `progress` is called with the name of each step and the share of the work that is done.
     The result's `about["scores"]` has each type's F1 before and after, on a fifth of the text that a trial training
-    never saw. It is empty if that fifth has too few names. The finder that is returned has learned from all the text.
+    never saw. It is empty if that fifth has too few names, or without `score`, which halves the time.
+    The finder that is returned has learned from all the text.
     """
     documents, base, report = checked_names(documents), base or load_finder(), progress or (lambda step, share: None)
-    languages, own_labels = _training_languages(documents, language, base), _labels_of(documents)
+    languages, own_labels = _training_languages(documents, language, base), labels_of(documents)
     labels = tuple(dict.fromkeys([*base.labels, *own_labels]))
     whole: list[tuple[str, AnnotatedText]] = []
     rest, held_out = whole.copy(), whole.copy()
@@ -214,7 +170,8 @@ def train_finder(
 
     scores: dict[str, dict[str, float]] = {}
     codes, tests = [code for code, _ in held_out], [example for _, example in held_out]
-    if rest and sum(span.label in own_labels for test in tests for span in test.spans) >= LEAST_HELD_OUT_NAMES:
+    held_out_names = sum(span.label in own_labels for test in tests for span in test.spans)
+    if score and rest and held_out_names >= LEAST_HELD_OUT_NAMES:
         trial = _continue(base, rest, labels, lambda share: report("Scoring on held-out text", 0.45 * share))
         before, after = (_scores(finder, tests, codes, own_labels).overlap for finder in (base, trial))
         for label in (*own_labels, OVERALL):
@@ -224,7 +181,10 @@ def train_finder(
                     "before": round(before[label].f1, 3),
                     "after": round(after[label].f1, 3),
                 }
-    finder = _continue(base, whole, labels, lambda share: report("Training", 0.45 + 0.55 * share))
+    begun = 0.45 if scores else 0
+    finder = _continue(base, whole, labels, lambda share: report("Training", begun + (1 - begun) * share))
     report("Done", 1.0)
     counts = Counter(span.label for document in documents for span in document.spans)
-    return replace(finder, about={"texts": len(documents), "names": dict(counts), "scores": scores})
+    language = Counter(languages).most_common(1)[0][0]
+    about = {"texts": len(documents), "names": dict(counts), "language": language, "scores": scores}
+    return replace(finder, about=about)

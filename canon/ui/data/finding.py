@@ -16,7 +16,7 @@ from canon.workspace.tagging import retraining
 from canon.workspace.wording import count
 
 _FINDERS = {
-    "builtin": ("Built in", "Quick. English and Chinese."),
+    "builtin": ("Built in", "Quick. English, Chinese, and what you teach it."),
     "spacy": ("spaCy", "A trained model for one language."),
     "transformers": ("Hugging Face", "Any token classifier. Slow."),
     None: ("Do not look", "The project has their names already."),
@@ -98,8 +98,8 @@ def offer_retraining(project: Project) -> None:
                 if corrections
                 else "Correct the names in some documents, and the built-in finder can learn from them."
             )
-    if job := retraining.current(project):
-        report = retraining.report_of(job)
+    shell.link_to("annotate", "Teach it another language or type of name", ":material/school:", task="names")
+    if (job := retraining.current(project)) and (report := retraining.report_of(job)):
         with st.expander(f"The retrained finder {report['summary']}"):
             if not report["scores"]:
                 st.write("There were too few names to hold some out for scores. Correct more documents.")

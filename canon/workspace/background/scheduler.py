@@ -15,7 +15,7 @@ from canon.workspace.storage import disk
 
 if TYPE_CHECKING:
     from canon.io.annotations.spans import AnnotatedText
-    from canon.tagging.nominal.tagger import Tagger
+    from canon.workspace.tagging.tasks import AnyTagger
 
 _FILE = "scheduler.json"
 
@@ -34,7 +34,7 @@ def cluster_of(project_folder: Path) -> AbstractContextManager[Executor | None]:
 
 
 def tag_documents(
-    tagger: "Tagger", documents: Sequence["AnnotatedText"], project_folder: Path | None
+    tagger: "AnyTagger", documents: Sequence["AnnotatedText"], project_folder: Path | None
 ) -> list["AnnotatedText"]:
     """Text that fills only one batch is tagged here, which is quicker than connecting."""
     long = sum(len(document.text) for document in documents) > BATCH_CHARACTERS

@@ -1,10 +1,10 @@
 """Teaching a project's finder from the corrections in its documents, and finding the names again."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,9 +16,13 @@ from canon.workspace.background.jobs import Job, StoppedError
 from canon.workspace.documents import Document, mention_row
 from canon.workspace.project import Project
 from canon.workspace.storage import disk
+from canon.workspace.storage.store import Edit
 from canon.workspace.wording import count
 
-RETRAINING, CHOSEN = "finders", "finder"
+if TYPE_CHECKING:
+    from canon.tagging.finders.finder import Finder
+
+RETRAINING, FINDING_AGAIN, CHOSEN = "finders", "finding-again", "finder"
 _FREE, _FIXED = -1, -2
 
 
@@ -31,8 +35,26 @@ def current_model(project: Project) -> Path | None:
     return job.folder / "model" if (job := current(project)) else None
 
 
+def model_folder(project: Project, number: int) -> Path | None:
+    """The folder of one of the project's finders, or None for number 0, the shipped one."""
+    return project.jobs(RETRAINING).folder / str(number) / "model" if number else None
+
+
+def base_number(project: Project) -> int:
+    """The finder that corrections are taught to: the one in use, as it was before it learned from any."""
+    if (job := current(project)) is None:
+        return 0
+    if not job.arguments.get("from_corrections"):
+        return job.number
+    base = job.arguments["base"]
+    return base if any(other.number == base for other in project.jobs(RETRAINING).all()) else 0
+
+
 def report_of(job: Job) -> dict[str, Any]:
-    """`summary` says what changed, and `scores` has each type's `names` and its F1 `before` and `after`."""
+    """`summary` says what changed, and `scores` has each type's `names` and its F1 `before` and `after`.
+
+    It is empty for a job that has not searched the documents.
+    """
     return disk.read_json(job.folder / "report.json")
 
 
@@ -51,15 +73,30 @@ def corrections(project: Project) -> list[int]:
 def start(project: Project) -> Job:
     """Retrain in the background, and then bring the mentions up to date as one edit."""
     with project.locked():
-        if any(job.running for job in project.jobs(RETRAINING).all()):
-            raise InputError("The finder is being retrained already.")
+        _check_idle(project)
         if project.data.documents is None or not corrections(project):
             raise InputError("There is nothing to learn from. Add, remove or change some mentions in a document first.")
-        return project.jobs(RETRAINING).start(retrain)
+        return project.jobs(RETRAINING).start(retrain, from_corrections=True, base=base_number(project))
 
 
-def _corrected_sections(project: Project) -> Iterator[tuple[int, AnnotatedText]]:
+def start_finding_again(project: Project) -> Job:
+    """Bring the mentions up to date with the finder in use, in the background and as one edit."""
+    with project.locked():
+        _check_idle(project)
+        if project.data.documents is None:
+            raise InputError("The project has no documents. Add some under Data.")
+        return project.jobs(FINDING_AGAIN).start(find_again)
+
+
+def _check_idle(project: Project) -> None:
+    if any(job.running for kind in (RETRAINING, FINDING_AGAIN) for job in project.jobs(kind).all()):
+        raise InputError("The finder is learning or searching already. Wait until it has finished.")
+
+
+def corrected_sections(project: Project) -> Iterator[tuple[int, AnnotatedText]]:
     """The offset and the labelled text of each section that holds a correction."""
+    if project.data.documents is None:
+        return
     by_document = defaultdict(list)
     ids = project.data.mentions.reindex(columns=["doc_id"])["doc_id"]
     for position in corrections(project):
@@ -72,33 +109,62 @@ def _corrected_sections(project: Project) -> Iterator[tuple[int, AnnotatedText]]
             yield section.start, AnnotatedText(section.text, list(section.spans.values()), doc_id)
 
 
-def retrain(job: Job) -> None:
-    from canon.tagging.finders.store import save_finder
+def retrain(job: Job, from_corrections: bool, base: int) -> None:
+    from canon.tagging.finders.store import load_finder, save_finder
     from canon.tagging.finders.training import train_finder
 
     project = Project(job.project_folder)
     seen = project.data
-    assert seen.documents is not None
     with suppress(StoppedError):
-        sections = [text for _, text in _corrected_sections(project)]
-        finder = train_finder(sections, progress=lambda step, share: job.advance(step, 0.7 * share))
-        save_finder(finder, job.folder / "model")
-        ids, texts = seen.documents["doc_id"].tolist(), seen.documents["text"].tolist()
-        found = finder.find(
-            texts, progress=lambda done, all_: job.advance("Finding the names", 0.7 + 0.3 * done / all_)
+        finder = train_finder(
+            [text for _, text in corrected_sections(project)],
+            base=load_finder(model_folder(project, base)),
+            progress=lambda step, share: job.advance(step, 0.7 * share),
         )
+        save_finder(finder, job.folder / "model")
+        found = _find(finder, seen, lambda share: job.advance("Finding the names", 0.7 + 0.3 * share))
         with project.edit("") as edit:
-            if not project.data.extends(seen.log):
-                raise CanonError("The data was changed while the finder was learning. Retrain it again.")
-            added, changed, dropped = _differences(project, [*map(AnnotatedText, texts, found, ids)])
-            edit.add(data.KEY, {"size": len(added), "added": added, "changed": changed, "dropped": dropped})
-            if dropped:
-                note = f"The retrained finder no longer finds {count(len(dropped), 'mention')}"
-                edit.add(decisions.KEY, Decision("junk", note, (tuple(dropped),)).to_json())
+            summary = _update(project, edit, seen, found)
             edit.set(CHOSEN, job.number)
-            summary = f"added {count(len(added), 'mention')}, changed {len(changed):,} and removed {len(dropped):,}"
             edit.description = f"Retrained the finder, which {summary}"
             disk.write_json(job.folder / "report.json", {"summary": summary, "scores": finder.about["scores"]})
+
+
+def find_again(job: Job) -> None:
+    from canon.tagging.finders.store import load_finder
+
+    project = Project(job.project_folder)
+    seen = project.data
+    with suppress(StoppedError):
+        found = _find(load_finder(current_model(project)), seen, lambda share: job.advance("Finding the names", share))
+        with project.edit("") as edit:
+            summary = _update(project, edit, seen, found)
+            edit.description = f"Found the names again, which {summary}"
+            disk.write_json(job.folder / "report.json", {"summary": summary})
+
+
+def _find(finder: "Finder", seen: data.Data, report: Callable[[float], object]) -> list[AnnotatedText]:
+    """The documents with their names. Those in other languages are left out, so that they keep their mentions."""
+    from canon.tagging.finders.languages import languages_of
+
+    assert seen.documents is not None
+    ids, texts = seen.documents["doc_id"].tolist(), seen.documents["text"].tolist()
+    languages = languages_of(texts)
+    found = finder.find(texts, languages, progress=lambda done, total: report(done / total))
+    documents = map(AnnotatedText, texts, found, ids)
+    return [document for document, language in zip(documents, languages, strict=True) if language in finder.networks]
+
+
+def _update(project: Project, edit: Edit, seen: data.Data, found: Sequence[AnnotatedText]) -> str:
+    """Give the project the mentions that were found, and say what that changed."""
+    if not project.data.extends(seen.log):
+        raise CanonError("The data was changed while the finder was at work. Start it again.")
+    added, changed, dropped = _differences(project, found)
+    edit.add(data.KEY, {"size": len(added), "added": added, "changed": changed, "dropped": dropped})
+    if dropped:
+        note = f"The finder no longer finds {count(len(dropped), 'mention')}"
+        edit.add(decisions.KEY, Decision("junk", note, (tuple(dropped),)).to_json())
+    return f"added {count(len(added), 'mention')}, changed {len(changed):,} and removed {len(dropped):,}"
 
 
 def _differences(
@@ -116,7 +182,7 @@ def _differences(
         for side in decision.sides:
             is_fixed[list(side)] = True
     corrected = defaultdict(list)
-    for offset, section in _corrected_sections(project):
+    for offset, section in corrected_sections(project):
         corrected[section.doc_id].append((offset, offset + len(section.text)))
     held = mentions.groupby("doc_id").indices
     added, changed, dropped = [], {}, []

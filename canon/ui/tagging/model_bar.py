@@ -6,21 +6,19 @@ import streamlit as st
 
 from canon import io
 from canon.ui import shell
-from canon.ui.nominal import common
+from canon.ui.tagging import common
 from canon.ui.text import plain
-from canon.workspace.tagging.taggers import DEFAULT, LONGEST_NAME, Model, Taggers
-
-_SHOWN = "train.shown"
+from canon.workspace.tagging.models import LONGEST_NAME, Model, Models
 
 
-def show(taggers: Taggers, models: list[Model]) -> Model:
+def show(taggers: Models, models: list[Model]) -> Model:
     """Draw the controls, and return the model that they are for: the one last picked here, or else the one in use."""
     current = taggers.current()
-    model = next((model for model in models if model.number == st.session_state.get(_SHOWN)), current)
+    model = next((model for model in models if model.number == st.session_state.get(_shown(model))), current)
 
     def button(label: str, icon: str | None = None, *, disabled: bool = False) -> bool:
         # With the model in its key, a late click cannot act on the model that is shown next.
-        return st.button(label, f"train.{label}.{model.number}", icon=icon, disabled=disabled)
+        return st.button(label, f"train.{label}.{model.task.key}.{model.number}", icon=icon, disabled=disabled)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         common.model_menu(models, model, "train.model", _pick)
@@ -41,7 +39,7 @@ def show(taggers: Taggers, models: list[Model]) -> Model:
     return model
 
 
-def verdict(taggers: Taggers, number: int) -> None:
+def verdict(taggers: Models, number: int) -> None:
     """Say so if a training left the model in use as it was."""
     model, current = next((model for model in taggers.all() if model.number == number), None), taggers.current()
     if model is None or model == current or (found := model.verdict()).get("adopted", True):
@@ -54,12 +52,16 @@ def verdict(taggers: Taggers, number: int) -> None:
         st.button(plain(f"Use {model.name}"), on_click=shell.attempt, args=(taggers.choose, model))
 
 
+def _shown(model: Model) -> str:
+    return f"train.shown.{model.task.key}"
+
+
 def _pick(model: Model) -> None:
-    st.session_state[_SHOWN] = model.number
+    st.session_state[_shown(model)] = model.number
 
 
 @st.dialog("Rename the model")
-def _rename(taggers: Taggers, model: Model) -> None:
+def _rename(taggers: Models, model: Model) -> None:
     with st.form("train.rename", border=False):
         name = st.text_input("Name", model.name, max_chars=LONGEST_NAME)
         if st.form_submit_button("Save the name", type="primary"):
@@ -69,8 +71,8 @@ def _rename(taggers: Taggers, model: Model) -> None:
 
 
 @st.dialog("Delete the model")
-def _delete(taggers: Taggers, model: Model) -> None:
-    successor = f" {DEFAULT.name} will be used in its place." * (model == taggers.current())
+def _delete(taggers: Models, model: Model) -> None:
+    successor = f" {taggers.default.name} will be used in its place." * (model == taggers.current())
     st.markdown(f"Undo cannot bring it back.{successor}")
     if st.button(plain(f"Delete {model.name} for good"), f"train.confirm.{model.number}", type="primary"):
         shell.attempt(taggers.delete, model, notice=f"Deleted {model.name}")
@@ -78,8 +80,8 @@ def _delete(taggers: Taggers, model: Model) -> None:
 
 
 @st.dialog("Import a model")
-def _import(taggers: Taggers) -> None:
-    if file := st.file_uploader("A zip file from Download, or a zip of a folder from `canon train`", type="zip"):
+def _import(taggers: Models) -> None:
+    if file := st.file_uploader("A zip file from Download, or a zip of a model from the command line", type="zip"):
         with shell.reporting():
             model = taggers.import_model(io.Upload(file.name, file.getvalue()))
             _pick(model)

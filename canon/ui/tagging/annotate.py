@@ -1,6 +1,6 @@
 """The Annotate page: one sentence at a time, least sure first."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,21 +9,21 @@ import streamlit as st
 
 from canon.io.annotations.spans import AnnotatedText, Span
 from canon.io.files.archives import label_of
-from canon.tagging.nominal.settings import LABEL_NAMES
-from canon.tagging.nominal.tagger import Tagger
 from canon.ui import shell
-from canon.ui.nominal import common
 from canon.ui.span_editor import span_editor
+from canon.ui.tagging import common
 from canon.ui.text import plain
-from canon.workspace.tagging.annotations import Sentence, SentenceChangedError, Sentences, too_long, too_long_message
+from canon.workspace.tagging.annotations import Sentence, SentenceChangedError, Sentences
+from canon.workspace.tagging.finders import Finders
 from canon.workspace.tagging.sentence_imports import Added
+from canon.workspace.tagging.tasks import NAMES, NOMINALS, AnyTagger
 from canon.workspace.tagging.text_files import read_files
 from canon.workspace.wording import percent
 
 LISTED = 500
 _SKIPPED, _OPENED, _CURRENT, _FINISHED = "annotate.skipped", "annotate.opened", "annotate.current", "annotate.finished"
 _SEEN, _FILES, _REPORT = "annotate.seen", "annotate.files", "annotate.report"
-GUIDE = """
+NOMINAL_GUIDE = """
 Mark only the **head word** of a common-noun phrase: 集装箱**港口**, 发展中**国家**, 两**国**, 美国**人**.
 Leave out names (北京大学), pronouns, the plural 们, and nouns inside fixed terms (世界纪录).
 
@@ -35,12 +35,26 @@ Leave out names (北京大学), pronouns, the plural 们, and nouns inside fixed
 | LOC | places without a government | 地区 河 边境 |
 | FAC | built structures and their parts | 机场 道路 房间 |
 """
+NAME_GUIDE = """
+Mark **every** name in the sentence, because an unmarked word teaches that it is no name. A title may be in or out.
+Leave out articles, possessives and adjectives such as *French*. Mark no name inside another: *Bank of Ghana* is one.
+
+| Label | What it covers | Examples |
+|---|---|---|
+| PER | people | Sen. Ada Kell, 王先生 |
+| ORG | firms, agencies, parties, teams, newspapers | Varnex Corp., 新华社 |
+| LOC | countries, towns, natural features, buildings | Ghana, Lake Ewauna |
+
+The sentences may be in any language. Until the finder has learnt yours, its suggestions are guesses.
+"""
+GUIDES = {NOMINALS: NOMINAL_GUIDE, NAMES: NAME_GUIDE}
 
 
 def add_form(sentences: Sentences) -> None:
     # A new key empties the box once its text has been added. Until then the text outlasts the dialog and the page.
     imports = st.session_state.setdefault("annotate.imports", 0)
-    text = st.text_area("Paste Chinese text", height=120, key=f"annotate.text.{imports}", persist_state="session")
+    label = "Paste text in any language" if sentences.task is NAMES else "Paste Chinese text"
+    text = st.text_area(label, height=120, key=f"annotate.text.{imports}", persist_state="session")
     files = common.uploads(_FILES)
     st.caption("Labelled text is accepted with its labels, which replace those of sentences that are here already.")
     if st.button("Add sentences", type="primary", icon=":material/add:"):
@@ -59,6 +73,14 @@ def add_button(sentences: Sentences) -> None:
         st.dialog("Add text", width="medium")(add_form)(sentences)
 
 
+def type_button(finders: Finders) -> None:
+    with st.popover("New type", icon=":material/new_label:"), st.form("annotate.type", True, border=False):
+        st.text_input("Type", placeholder="SHIP", key="annotate.new type")
+        st.form_submit_button(
+            "Add the type", on_click=lambda: shell.attempt(finders.add_type, st.session_state["annotate.new type"])
+        )
+
+
 def tell(added: Added) -> None:
     """Have the Annotate page say what an import did."""
     st.session_state[_REPORT] = [str(added), *added.notes]
@@ -71,7 +93,7 @@ def report() -> None:
             st.info(plain("\n".join(lines)), icon=":material/info:")
 
 
-def editor(sentences: Sentences, tagger: Tagger) -> None:
+def editor(sentences: Sentences, tagger: AnyTagger, labels: Iterable[str]) -> None:
     with st.spinner("Finding the sentences that the model is least sure of…"):
         doubts = dict(sentences.queue(tagger, st.session_state.setdefault(_SKIPPED, set())))
     total = len(sentences)
@@ -86,14 +108,15 @@ def editor(sentences: Sentences, tagger: Tagger) -> None:
         span_editor(
             sentence.text,
             sentence.spans,
-            LABEL_NAMES,
-            key=f"annotate.{id_}",
+            common.named_labels(sentences.task, labels),
+            key=f"annotate.{sentences.task.key}.{id_}",
             on_change=lambda spans: shell.attempt(_save, sentences, id_, spans),
             on_accept=lambda spans: shell.attempt(_accept, sentences, id_, spans),
+            snap_to_words=sentences.task is NAMES,
             large=True,
         )
-        for span in too_long(sentence.spans):
-            st.warning(plain(too_long_message(sentence.text, span)), icon=":material/warning:")
+        for span in sentences.task.too_long(sentence.spans):
+            st.warning(plain(sentences.too_long_message(sentence.text, span)), icon=":material/warning:")
 
 
 def _on_screen(sentences: Sentences, waiting: Mapping[str, float]) -> str | None:
@@ -196,7 +219,7 @@ def accepted_list(sentences: Sentences) -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
             open_sentence(shown[row].doc_id)
 
-    frame = pd.DataFrame(rows, columns=["Sentence", "Heads"])
+    frame = pd.DataFrame(rows, columns=["Sentence", f"{sentences.task.span_noun.title()}s"])
     st.dataframe(frame, hide_index=True, key=key, on_select=choose, selection_mode="single-cell")
     more = f", up to {LISTED}" * (len(accepted) > LISTED)
     st.caption(f"Newest first{more}. Click one to change, un-accept or remove it.")

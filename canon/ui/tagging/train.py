@@ -1,92 +1,26 @@
-"""The Train page: new models from the project's sentences, how they compare, and the paper's tables."""
-
-from dataclasses import replace
-from typing import Any
+"""The Train page: how the project's models compare, and the paper's tables."""
 
 import pandas as pd
 import streamlit as st
 
 from canon.io.annotations.spans import AnnotatedText
+from canon.tagging.engine.explanation import NO_ENTITY
+from canon.tagging.engine.scoring import OVERALL, Pair, Scores
 from canon.tagging.nominal.corpus import count_heads
-from canon.tagging.nominal.files import read_dictionary
-from canon.tagging.nominal.scoring import OVERALL, Pair, Scores
-from canon.tagging.nominal.settings import GROUPS, LABELS, NO_ENTITY, PAPER_CUTOFF, PARSERS, TaggerSettings
 from canon.ui import shell
-from canon.ui.nominal import annotate, charts, common, model_bar
+from canon.ui.tagging import annotate, charts, model_bar
 from canon.ui.text import plain
-from canon.workspace.tagging.taggers import Model, Taggers
+from canon.workspace.tagging.models import Model, Models
+from canon.workspace.tagging.taggers import Taggers
 from canon.workspace.wording import ago
 
 FEW_TEST_HEADS = 100
-SYSTEMS = {"Canon's": TaggerSettings(), "The paper's": TaggerSettings.paper()}
-SMOOTHINGS = ("Gaussian prior", "Prior chosen by cross-validation", f"Count cut-off of {PAPER_CUTOFF}")
-PARSER_NAMES = {"chunker": "Built in", "spacy": "spaCy's parser"}
-GROUP_HELP = """
-- **simple**: the word, its neighbours and their parts of speech
-- **syntactic**: the words around its noun phrase
-- **semantic**: its category in the dictionary
-- **character**: the characters in and around it
-- **context**: the names and verbs that go with it
-- **cluster**: the group of similar words that it is in
-- **network**: a small neural network that reads the sentence. Training is quicker without it.
-"""
 
 
-def form(taggers: Taggers, accepted: int) -> None:
-    job = taggers.latest_training()
-    with st.container(border=True):
-        top = st.container(horizontal=True, vertical_alignment="center")
-        top.markdown(f"**{accepted:,}** accepted sentence{'s' * (accepted != 1)}", width="content")
-        with_corpus = top.toggle(
-            "Also learn from the default corpus",
-            True,
-            help="Switch it off if your labels follow other guidelines.",
-            **_kept("corpus"),
-        )
-        top.space("stretch")
-        with top.popover("Settings", icon=":material/tune:"):
-            system = st.radio("System", SYSTEMS, horizontal=True, **_kept("system"))
-            base = SYSTEMS[system]
-            groups = st.pills(
-                "Features", GROUPS, selection_mode="multi", default=base.groups, help=GROUP_HELP, **_kept(system)
-            )
-            smoothing = st.radio("Smoothing", SMOOTHINGS, **_kept("smoothing"))
-            parser = st.radio(
-                "Noun phrases", PARSERS, format_func=PARSER_NAMES.__getitem__, horizontal=True, **_kept("parser")
-            )
-            files = common.uploads(
-                "train.dictionary", "Your own dictionary", "A table with the columns word and category.", several=False
-            )
-
-        def start() -> None:
-            settings = replace(base, groups=tuple(groups), parser=parser)
-            taggers.train(
-                settings.with_cutoff() if smoothing == SMOOTHINGS[2] else settings,
-                with_default_corpus=with_corpus,
-                choose_variance=smoothing == SMOOTHINGS[1],
-                dictionary=read_dictionary(files[0]) if files else None,
-            )
-
-        busy = bool(job and job.running)
-        if top.button("Train a model", type="primary", icon=":material/model_training:", disabled=busy or not accepted):
-            shell.attempt(start)
-            st.rerun()
-        if not accepted:
-            shell.link_to("annotate", "Accept some sentences first, or add a labelled corpus", ":material/edit:")
-        if job:
-            shown = taggers.all(), taggers.current()
-            shell.watch(job, is_slow=True, until=lambda: (taggers.all(), taggers.current()) != shown)
-            model_bar.verdict(taggers, job.number)
-
-
-def _kept(name: str) -> dict[str, Any]:
-    """The arguments that keep a widget's value while the user is on another page."""
-    return {"key": f"train.{name}", "persist_state": "session"}
-
-
-def comparison(taggers: Taggers) -> None:
+def comparison(taggers: Models) -> None:
     models, test = taggers.all(), taggers.test_set()
-    heads = count_heads(test)
+    heads, noun = count_heads(test), taggers.task.span_noun
+    overlap = f"{noun.title()} overlap"
     scores = {}
     for model in models if heads else []:
         with shell.reporting(), st.spinner("Scoring…"):  # One damaged model must not hide the others, or Delete.
@@ -95,8 +29,8 @@ def comparison(taggers: Taggers) -> None:
         exact = (
             st.segmented_control(
                 "Match",
-                ["Head overlap", "Exact span"],
-                default="Head overlap",
+                [overlap, "Exact span"],
+                default=overlap,
                 required=True,
                 label_visibility="collapsed",
             )
@@ -104,18 +38,18 @@ def comparison(taggers: Taggers) -> None:
         )
         measure = "exact_f1" if exact else "f1"
         table = pd.DataFrame({plain(name): result.table()[measure] for name, result in scores.items()}).T
-        order = [label for label in (OVERALL, *LABELS) if label in table]
+        order = [label for label in (OVERALL, *taggers.task.label_names, *table) if label in table]
         st.table(
             table[list(dict.fromkeys(order))]
             .rename_axis(index="F score", columns=None)
             .style.format("{:.3f}", na_rep="–")
         )
         st.caption(
-            f"Scored on {len(test):,} of your sentences with {heads:,} heads, about a quarter, which each model is "
+            f"Scored on {len(test):,} of your sentences with {heads:,} {noun}s, about a quarter, which each model is "
             "tested without. The model that you use learns from all of them."
-            + " So few heads give only a rough score." * (heads < FEW_TEST_HEADS)
-            + " An imported model scores too well if it was trained on these sentences."
-            * any(model.is_imported for model in models)
+            + f" So few {noun}s give only a rough score." * (heads < FEW_TEST_HEADS)
+            + " A model that was not trained on this page scores too well if it has learnt these sentences."
+            * any(model.number and not model.has_trial for model in models)
         )
     else:
         st.caption("A quarter of your accepted sentences is held out to score models. None of those has a mention yet.")
@@ -134,15 +68,15 @@ def _details(scores: Scores, test: list[AnnotatedText], model: Model) -> None:
         st.table(table.style.format(precision=3))
     with right.container(border=True, height="stretch"):
         st.subheader("Confusions", anchor=False)
-        cell = charts.confusion(scores.confusion(), f"train.confusion.{model.number}")
+        cell = charts.confusion(scores.confusion(), f"train.confusion.{model.task.key}.{model.number}")
     pairs = scores.cases(*cell) if cell else [pair for pair in scores.pairs if len(set(pair.labels)) > 1]
     st.subheader(
         f"Labelled {cell[0]}, tagged {cell[1]}: {len(pairs):,}" if cell else f"Errors: {len(pairs):,}", anchor=False
     )
     st.caption("Click a cell of the matrix to list its cases, and a case to open its sentence on Annotate.")
     if pairs:
-        frame = pd.DataFrame([_case(pair, test[pair.text].text) for pair in pairs])
-        key = f"train.cases.{model.number}.{cell}"
+        frame = pd.DataFrame([_case(pair, test[pair.text].text, model.task.span_noun) for pair in pairs])
+        key = f"train.cases.{model.task.key}.{model.number}.{cell}"
         event = st.dataframe(
             frame,
             hide_index=True,
@@ -157,12 +91,12 @@ def _details(scores: Scores, test: list[AnnotatedText], model: Model) -> None:
             shell.go_to("annotate")
 
 
-def _case(pair: Pair, text: str) -> dict[str, str]:
+def _case(pair: Pair, text: str, noun: str) -> dict[str, str]:
     span = pair.gold or pair.found
     assert span is not None
     gold, found = (label if label != NO_ENTITY else "–" for label in pair.labels)
     before, head, after = text[: span.start][-18:], text[span.start : span.end], text[span.end :][:18]
-    return {"Before": before, "Head": head, "After": after, "Your label": gold, "Tagged as": found}
+    return {"Before": before, noun.title(): head, "After": after, "Your label": gold, "Tagged as": found}
 
 
 def _curves(models: list[Model]) -> None:

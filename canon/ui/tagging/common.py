@@ -1,6 +1,6 @@
-"""What the tagger's pages share: choosing a model, giving text, and downloading it."""
+"""What the Tag, Annotate and Train pages share: choosing a task and a model, giving text, and downloading it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import streamlit as st
 
@@ -8,20 +8,56 @@ from canon import io
 from canon.io.annotations.spans import AnnotatedText
 from canon.ui import shell
 from canon.workspace.project import Project
-from canon.workspace.tagging.taggers import DEFAULT, Model, Taggers
+from canon.workspace.tagging.finders import Finders
+from canon.workspace.tagging.models import Model, Models, default_model
+from canon.workspace.tagging.taggers import Taggers
+from canon.workspace.tagging.tasks import NAMES, NOMINALS, Task
 
+TASKS = {NAMES.key: ("Names", NAMES), NOMINALS.key: ("Chinese descriptions", NOMINALS)}
+_TASK, _IN_ADDRESS = "tagging.task", "tagging.task in the address"
 FILE_HELP = "Text files, a table with a text column, JSON Lines, CoNLL, brat or ACE, alone or in a zip."
 FORMATS = {"jsonl": "JSON Lines", "conll": "CoNLL, BIO", "bmes": "CoNLL, BMES", "brat": "brat"}
 
 
-def model_choice(project: Project | None) -> Model:
+def task_choice(project: Project | None) -> Task:
+    """The switch between the two tasks, which the three pages and their address share."""
+    state = st.session_state
+    if (asked := st.query_params.get("task")) in TASKS and asked != state.get(_IN_ADDRESS):
+        state[_TASK] = asked
+    elif _TASK not in state:
+        has_only_names = project and len(Finders(project).sentences) and not len(Taggers(project).sentences)
+        state[_TASK] = NAMES.key if has_only_names else NOMINALS.key
+    key = st.segmented_control(
+        "Work on",
+        TASKS,
+        format_func=lambda key: TASKS[key][0],
+        required=True,
+        key=_TASK,
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    assert key is not None
+    st.query_params["task"] = state[_IN_ADDRESS] = key
+    return TASKS[key][1]
+
+
+def models_of(project: Project, task: Task) -> Finders | Taggers:
+    return Finders(project) if task is NAMES else Taggers(project)
+
+
+def named_labels(task: Task, labels: Iterable[str]) -> dict[str, str]:
+    """Each label with the name to show beside it. A user's own type is its own name."""
+    return {label: task.label_names.get(label, "") for label in labels}
+
+
+def model_choice(project: Project | None, task: Task) -> Model:
     """The project's current model, with a menu of the others if it has any."""
     if project is None:
-        return DEFAULT
-    taggers = Taggers(project)
-    models, current = taggers.all(), taggers.current()
+        return default_model(task)
+    own: Models = models_of(project, task)
+    models, current = own.all(), own.current()
     if len(models) > 1:
-        model_menu(models, current, "nominal.model", lambda model: shell.attempt(taggers.choose, model))
+        model_menu(models, current, f"{task.key}.model", lambda model: shell.attempt(own.choose, model))
     return current
 
 

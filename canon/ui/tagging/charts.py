@@ -1,22 +1,22 @@
-"""The tagger's charts, as Vega-Lite specifications."""
+"""The charts of the Tag and Train pages, as Vega-Lite specifications."""
 
 from collections.abc import Mapping
+from itertools import cycle, islice
 
 import pandas as pd
 import streamlit as st
 
-from canon.tagging.nominal.settings import CLASSES, LABELS
 from canon.ui.charts import ACCENT, NEUTRAL, WARNING
 from canon.ui.span_editor import COLOURS
 from canon.workspace.wording import percent
 
 
 def probabilities(shares: Mapping[str, float], names: Mapping[str, str]) -> None:
-    """A bar for each class, in the colour of its spans."""
+    """A bar for each class, in the colour of its spans. The last class is no entity."""
     data = pd.DataFrame(
         [(names[label], share, percent(share)) for label, share in shares.items()], columns=["class", "share", "text"]
     )
-    scale = {"domain": list(data["class"]), "range": [*COLOURS[: len(LABELS)], NEUTRAL]}
+    scale = {"domain": list(data["class"]), "range": [*islice(cycle(COLOURS), len(data) - 1), NEUTRAL]}
     chart = {
         "encoding": {
             "y": {"field": "class", "type": "nominal", "sort": None, "title": None, "axis": {"labelLimit": 160}},
@@ -33,7 +33,9 @@ def probabilities(shares: Mapping[str, float], names: Mapping[str, str]) -> None
             },
         ],
     }
-    st.vega_lite_chart(data, chart, height=160, width="stretch", alt="The probability of each class")
+    st.vega_lite_chart(
+        data, chart, height=max(160, 26 * len(data)), width="stretch", alt="The probability of each class"
+    )
 
 
 def confusion(counts: pd.DataFrame, key: str) -> tuple[str, str] | None:
@@ -42,7 +44,7 @@ def confusion(counts: pd.DataFrame, key: str) -> tuple[str, str] | None:
     right = data["gold"] == data["found"]
     most = data.groupby(right)["count"].transform("max").clip(lower=1)
     data = data.assign(colour=right.map({True: ACCENT, False: WARNING}), depth=0.04 + 0.46 * data["count"] / most)
-    axis = {"type": "nominal", "sort": CLASSES}
+    axis = {"type": "nominal", "sort": list(counts.columns)}
     chart = {
         "encoding": {
             "x": {
