@@ -2,7 +2,8 @@
 
     python scripts/finder/teach_english.py CLONES WORK [MODEL]
 
-It writes WORK/en-NAME.jsonl for each source, with the teacher's own labels. It needs spaCy and PyTorch.
+It writes WORK/en-NAME.jsonl for each source that has none yet, with the teacher's own labels.
+It needs spaCy and PyTorch.
 """
 
 import sys
@@ -23,13 +24,15 @@ ONE_WINDOW = {f"components.transformer.model.with_spans.{name}": 256 for name in
 def main(clones: str, work: str, model: str = "en_core_web_trf") -> None:
     teacher = spacy.load(model, enable=["transformer", "ner"], config=ONE_WINDOW)
     for name, texts in plain_english(Path(clones)).items():
+        if (saved := Path(work) / f"en-{name}.jsonl").exists():
+            continue
         documents = [AnnotatedText(text) for text in texts]
         parts = [(piece, (d, offset)) for d in documents for offset, piece in pieces(d.text, PIECE_CHARACTERS)]
         parts = sorted(((piece.replace("\n", " "), place) for piece, place in parts), key=lambda part: len(part[0]))
         with torch.autocast("cpu", torch.bfloat16):
             for read, (document, offset) in teacher.pipe(parts, as_tuples=True, batch_size=12):
                 document.spans += [Span(offset + e.start_char, offset + e.end_char, e.label_) for e in read.ents]
-        write_labelled(documents, Path(work) / f"en-{name}.jsonl")
+        write_labelled(documents, saved)
 
 
 if __name__ == "__main__":
