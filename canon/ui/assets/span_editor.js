@@ -42,7 +42,8 @@ class Editor {
   update(data, send) {
     const same = this.data?.text === data.text;
     const behind = this.awaited && this.awaited !== data.answered;
-    const unchanged = same && JSON.stringify([this.spans, this.data.focus]) === JSON.stringify([data.spans, data.focus]);
+    const drawn = (spans, { focus, labels }) => JSON.stringify([spans, focus, labels]);
+    const unchanged = same && drawn(this.spans, this.data) === drawn(data.spans, data);
     Object.assign(this, { data, send, characters: same ? this.characters : Array.from(data.text) });
     if (same && (behind || this.dragging)) return;
     this.awaited = null;
