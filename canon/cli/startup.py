@@ -32,11 +32,15 @@ def set_up_process() -> None:
 
 
 def start_quickly() -> None:
-    """Load numba, for a command that is about to call kernels."""
+    """Load numba, and meanwhile the word lists, for a command that is about to compare names."""
     if "scipy.linalg" in sys.modules:
         return
     import numpy as np
 
+    from canon.names.lexicon import word_table
+    from canon.parallel import meanwhile
+
+    meanwhile(word_table)
     gc.freeze()  # spares a collection of all that has been imported so far
     from canon.sampling.tally import tally
 

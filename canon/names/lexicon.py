@@ -8,13 +8,13 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow.csv import read_csv
 
 from canon.arrays import Flags, Floats
 from canon.names import conventions
-from canon.names.words import fold, key_of, places_in, word_index
+from canon.names.words import flags, fold, key_of
 
 RAREST = 1e-7
 """The share of all people who are taken to bear a name that no list holds."""
@@ -31,8 +31,8 @@ class WordFacts(NamedTuple):
 
 
 @cache
-def _word_table() -> tuple[pd.Index, WordFacts]:
-    """The listed words and their facts, followed by the facts of any other word."""
+def word_table() -> tuple[pa.Array, WordFacts]:
+    """The listed words, in sorted order as the file has them, and their facts, followed by those of any other word."""
     table = read_csv(str(files("canon.names") / "data" / "words.csv.gz"))
     female, male, family, ordinary, iberian = (
         np.append(table[column].to_numpy(), 0).astype(np.float32)
@@ -45,14 +45,15 @@ def _word_table() -> tuple[pd.Index, WordFacts]:
         ordinary=ordinary > 0,
         iberian=iberian > 0,
     )
-    return word_index(table["word"]), facts
+    return table["word"].combine_chunks().cast(pa.large_string()), facts
 
 
 def word_facts(words: Sequence[str] | pa.Array) -> WordFacts:
     """Look up keys, such as `Names.words`."""
-    listed, facts = _word_table()
-    keys = words if isinstance(words, pa.Array) else pa.array(words, pa.large_string())
-    place = places_in(listed, keys)
+    listed, facts = word_table()
+    keys = words.cast(pa.large_string()) if isinstance(words, pa.Array) else pa.array(words, pa.large_string())
+    place = pc.search_sorted(listed, keys).to_numpy().astype(np.int64).clip(max=len(listed) - 1)
+    place[~flags(pc.equal(listed.take(place), keys))] = -1
     return WordFacts._make(column[place] for column in facts)
 
 

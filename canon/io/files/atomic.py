@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import product
 from pathlib import Path
@@ -69,9 +70,8 @@ def atomic_folder(path: str | Path, *, overwrite: bool = False) -> Iterator[Path
             draft.mkdir(parents=True)
             yield draft
             files = [file for file in draft.rglob("*") if file.is_file()]
-            for file in files:
-                with file.open("rb+") as written:
-                    os.fsync(written.fileno())
+            with ThreadPoolExecutor() as threads:  # the system can then commit several files at once
+                list(threads.map(_sync_file, files))
             if draft.parent == target:
                 for file in files:
                     place = target / file.relative_to(draft)
@@ -96,6 +96,11 @@ def write_text(path: str | Path, text: str, *, overwrite: bool = False) -> None:
 
 def _draft(folder: Path) -> Path:
     return folder / f".canon-{secrets.token_hex(6)}.part"
+
+
+def _sync_file(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
 
 
 def _sync_folder(folder: Path) -> None:
