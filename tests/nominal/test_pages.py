@@ -76,6 +76,20 @@ def test_an_upload_is_tagged_and_sent_on_to_annotate(server, visit):
     expect(page.get_by_text("0 of 2 sentences accepted")).to_be_visible()
 
 
+def test_the_choice_of_names_holds_on_the_next_page(server, visit):
+    page = visit("annotate", server.workspace.create("Names"))
+    page.get_by_role("radio", name="Names").click()
+    page.get_by_role("textbox", name="Paste text in any language").fill("Ada Kell sailed on the Petrel.")
+    page.get_by_role("button", name="Add sentences").click()
+    page.get_by_role("button", name="New type").click()
+    page.get_by_role("textbox", name="Type").fill("ship")
+    page.get_by_role("button", name="Add the type").click()
+    expect(page.locator(".spans-bar")).to_contain_text("SHIP")
+    page.get_by_role("link", name="Tag").first.click()
+    page.locator(".spans-text mark", has_text="Dayton").click()
+    expect(page.get_by_role("heading", name="Dayton · Place")).to_be_visible()
+
+
 def test_annotate_by_mouse_and_key_with_undo(server, visit):
     project = server.workspace.create("Annotate")
     page = visit("annotate", project)

@@ -14,7 +14,7 @@ from canon.workspace.tagging.taggers import Taggers
 from canon.workspace.tagging.tasks import NAMES, NOMINALS, Task
 
 TASKS = {NAMES.key: ("Names", NAMES), NOMINALS.key: ("Chinese descriptions", NOMINALS)}
-_TASK, _IN_ADDRESS = "tagging.task", "tagging.task in the address"
+_TASK, _SWITCH, _IN_ADDRESS = "tagging.task", "tagging.switch", "tagging.task in the address"
 FILE_HELP = "Text files, a table with a text column, JSON Lines, CoNLL, brat or ACE, alone or in a zip."
 FORMATS = {"jsonl": "JSON Lines", "conll": "CoNLL, BIO", "bmes": "CoNLL, BMES", "brat": "brat"}
 
@@ -27,18 +27,18 @@ def task_choice(project: Project | None) -> Task:
     elif _TASK not in state:
         has_only_names = project and len(Finders(project).sentences) and not len(Taggers(project).sentences)
         state[_TASK] = NAMES.key if has_only_names else NOMINALS.key
-    key = st.segmented_control(
+    # A widget's state ends with its page, so the choice is kept apart from it.
+    st.query_params["task"] = state[_IN_ADDRESS] = state[_SWITCH] = state[_TASK]
+    st.segmented_control(
         "Work on",
         TASKS,
         format_func=lambda key: TASKS[key][0],
         required=True,
-        key=_TASK,
-        persist_state="session",
+        key=_SWITCH,
+        on_change=lambda: state.update({_TASK: state[_SWITCH] or state[_TASK]}),
         label_visibility="collapsed",
     )
-    assert key is not None
-    st.query_params["task"] = state[_IN_ADDRESS] = key
-    return TASKS[key][1]
+    return TASKS[state[_TASK]][1]
 
 
 def models_of(project: Project, task: Task) -> Finders | Taggers:
