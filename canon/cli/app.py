@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from canon.errors import CanonError
+from canon.errors import CanonError, InputError
 from canon.paths import APP_FOLDER
 
 LOOPBACK = "127.0.0.1"
@@ -45,6 +45,12 @@ def app_by_default(
     """Turn name mentions into a table of entities. With no command, start the workbench."""
     if context.invoked_subcommand is None:
         app(port, workspace, browser)
+    elif context.invoked_subcommand == "app":
+        context.default_map = {"app": {"port": port, "workspace": workspace, "browser": browser}}
+    elif port or workspace or not browser:
+        raise InputError(
+            f"--port, --workspace and --no-browser are for the workbench, not for `canon {context.invoked_subcommand}`."
+        )
 
 
 def _is_free(port: int) -> bool:

@@ -9,7 +9,7 @@ import typer
 
 from canon.cli.console import tell
 from canon.cli.folders import warn_if_unfinished
-from canon.cli.lists import ListColumns, ListId, open_list
+from canon.cli.lists import ListColumns, ListId, check_list_options, open_list
 from canon.cli.options import Columns, Encoding, Header, Overwrite, Sheet
 from canon.cli.outputs import check_table_output
 from canon.workspace.wording import count
@@ -57,6 +57,7 @@ def link(
         if re.search("[\ud800-\udfff]", name):
             raise InputError(f"The name {name!a} is not in the terminal's encoding. Give it in a file, with --file.")
     is_run = source.is_dir() or not (source.suffix or source.exists())
+    check_list_options(not is_run, list_column, list_id)
     if out is not None:
         check_table_output(out, [file, *(run_files(source) if is_run else [source])], overwrite=overwrite)
     reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet, "column": column, "header": header}

@@ -7,6 +7,7 @@ import typer
 
 import canon
 from canon.cli.console import tell
+from canon.errors import InputError
 from canon.workspace.wording import count
 
 if TYPE_CHECKING:
@@ -20,6 +21,11 @@ ListColumns = Annotated[
     typer.Option("--list-column", help="The list's column of names. Repeat it for a name in several columns."),
 ]
 ListId = Annotated[str | None, typer.Option("--list-id", help="The list's column of ids.")]
+
+
+def check_list_options(has_list: bool, column: list[str] | None, id_column: str | None) -> None:
+    if (column or id_column) and not has_list:
+        raise InputError("--list-column and --list-id describe a list, but none is given. Give one, or leave them out.")
 
 
 def open_list(path: Path, column: list[str] | None, id_column: str | None, encoding: str | None) -> "canon.Linker":

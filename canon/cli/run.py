@@ -14,7 +14,7 @@ from canon.cli.console import STOPPED, stop_request, tell
 from canon.cli.evidence import Evidence, NoEvidence, evidence_lines, evidence_option, with_own_headings
 from canon.cli.folders import is_finished, taking_turns
 from canon.cli.inputs import read_inputs
-from canon.cli.lists import ListColumns, ListFile, ListId, open_list, report_ties
+from canon.cli.lists import ListColumns, ListFile, ListId, check_list_options, open_list, report_ties
 from canon.cli.options import (
     Columns,
     Documents,
@@ -132,6 +132,7 @@ def run(
     from canon.sampling.problem import Problem
     from canon.sampling.settings import model_settings
 
+    check_list_options(list_file is not None, list_column, list_id)
     if seeds and preset:
         raise InputError("--seeds and --preset both give the table's columns. Use one of them.")
     chosen = model_settings(model, _model_options(options or []) | evidence_option(evidence, no_evidence, model))

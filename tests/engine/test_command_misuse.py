@@ -75,6 +75,9 @@ def files():
         ("run mentions.csv --out run --resume --seed 1", "other settings"),
         ("run quiet.txt --out new", "No names were found in quiet.txt"),
         ("link run --file teams.csv", "--column, from: Goalie, Team"),
+        ("run mentions.csv --out new --list-id Team", "none is given"),
+        ("link run Ault --list-column Goalie", "none is given"),
+        ("--workspace elsewhere run mentions.csv --out new", "are for the workbench"),
         ("link run Ren\udce9e", "terminal's encoding"),
         ("export run --out tasks.json --documents late.txt", "mentions.csv, row 2: no document"),
     ],
@@ -83,6 +86,14 @@ def test_a_mistake_is_named_and_changes_nothing(run, line, message):
     before, done = files(), run(line)
     assert (done.returncode, files()) == (2, before)
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("line", ["--workspace mine --no-browser app", "app --workspace mine --no-browser"])
+def test_the_workbenchs_options_count_before_and_after_its_command(command, monkeypatch, line):
+    monkeypatch.setenv("CANON_WORKSPACE", "usual")
+    monkeypatch.setattr("streamlit.web.cli.main", Mock())
+    assert command(*line.split()).returncode == 0
+    assert os.environ["CANON_WORKSPACE"] == str(Path("mine").absolute())
 
 
 def test_a_checkpoint_is_offered_and_outlasts_a_bad_option(run):
