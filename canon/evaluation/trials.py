@@ -63,7 +63,7 @@ class Trial:
     points: int
 
     def settings(self) -> Settings:
-        """The paper's model runs one chain, as published. The document model runs as it does by default."""
+        """The paper's model runs one chain, as published. The document model has its default settings."""
         common = Settings(DocumentSettings(), self.sweeps, seed=self.seed, min_count=self.min_count)
         if self.system == "document":
             return common

@@ -96,6 +96,11 @@ def pattern(name: str) -> str:
     return "|".join(f"(?:{text})" for text in _entries()[f"patterns.{name}"])
 
 
+def syllabic_pattern() -> str:
+    """A regular expression for a whole key that is one or two syllables of a Chinese, Korean or Vietnamese name."""
+    return f"^(?:{pattern('syllable')}){{1,2}}$"
+
+
 @cache
 def listed_traits() -> dict[str, int]:
     """The traits of each listed word. An abbreviation has those of the word that it stands for."""

@@ -85,7 +85,7 @@ def _listed(forms: pa.Array, keys: pa.Array, shapes: Ints) -> Ints:
     traits |= pack(
         office=_matches(keys, f"...({endings})(s|en)?$", size > 8),
         patronymic=_matches(keys, f"^(?:{conventions.pattern('patronymic')})$", size > 5),
-        syllabic=_matches(keys, f"^(?:{conventions.pattern('syllable')}){{1,2}}$", size <= 12),
+        syllabic=_matches(keys, conventions.syllabic_pattern(), size <= 12),
     )
     # D. is an initial where d' is a particle, and D.R. is no doctor.
     initial = has(shapes, "letter") & has(shapes, "upper dotted")

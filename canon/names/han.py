@@ -63,6 +63,11 @@ def _title(seeded: tuple[str, ...] = ()) -> re.Pattern[str]:
     )
 
 
+def is_title(word: str) -> bool:
+    """Whether a word in simplified characters is a title, such as 副总经理, or a familiar prefix, such as 老."""
+    return bool(_title().fullmatch(word)) or word in _listed("person.familiar_prefixes")
+
+
 @cache
 def _common_surnames() -> frozenset[str]:
     return frozenset(conventions.language("zh")["person"]["surnames"].split()[:_COMMONEST_SURNAMES])

@@ -75,19 +75,6 @@ def is_short_for(nickname: str, name: str) -> bool:
     return nickname in name or pairs[place : place + 1] == [(name, nickname)]
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-CHINESE_TITLES = _words(
-    "先生 女士 小姐 夫人 太太 阿姨 叔叔 爷爷 爺爺 奶奶 大爷 同志 同学 同學 老师 老師 教授 博士 院士 医生 "
-    "醫生 大夫 律师 律師 法官 警官 师傅 師傅 教练 教練 导演 導演 记者 記者 工程师 工程師 经理 經理 总经理 "
-    "總經理 总裁 總裁 董事长 董事長 老板 老闆 主任 主席 书记 書記 总书记 總書記 总理 總理 总统 總統 首相 "
-    "部长 部長 省长 省長 市长 市長 县长 縣長 局长 局長 处长 處長 科长 科長 校长 校長 院长 院長 所长 所長 "
-    "厂长 廠長 会长 會長 队长 隊長 议员 議員 委员 委員 大使 将军 將軍 司令 总 總"
-)
-CHINESE_FAMILIAR = _words("老 小 阿")
-
 _COLUMN_NAMES = {
     "salutation": "title honorific salutation prefix courtesy 称谓 頭銜 头衔 称呼",
     "office": "office role position rank job occupation 职务 职位",

@@ -148,7 +148,7 @@ def profile(names: Names) -> Profiles:
     facts = lexicon.word_facts(names.words)
     words["given"], words["surname"] = ((own - np.log(lexicon.RAREST)) / 8 for own in (facts.given, facts.family))
     words["ordinary"], words["place"] = facts.ordinary, find_places(strings(names.words))
-    syllables = f"^(?:{conventions.pattern('syllable')}){{1,2}}$"
+    syllables = conventions.syllabic_pattern()
     words["is_syllabic"] = pc.match_substring_regex(strings(plain), syllables).to_numpy(zero_copy_only=False)
     words["accented"] = [a != b for a, b in zip(plain, names.words, strict=True)]
     formal_hashes = hash_texts([name for own in formal for name in own])

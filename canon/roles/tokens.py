@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from canon.arrays import Flags, Ints
 from canon.hanzi import simplified
-from canon.names.lexicon import CHINESE_FAMILIAR, CHINESE_TITLES
+from canon.names.han import is_title
 from canon.roles.lexicon import lexicon
 from canon.roles.symbols import among
 
@@ -180,7 +180,7 @@ def chinese_tokens(
 
     from canon.tagging.nominal.store import load_tagger
 
-    found, titles = [], CHINESE_TITLES | CHINESE_FAMILIAR
+    found = []
     for text, spans, heads in zip(texts, names, (tagger or load_tagger()).tag_texts(texts), strict=True):
         plain = simplified(text)
         plain = (plain if len(plain) == len(text) else text) + END_OF_TEXT
@@ -188,7 +188,7 @@ def chinese_tokens(
         nouns = {}
         for head in heads:
             outside = [place for place in range(head.start, head.end) if place not in in_name]
-            if head.label == "PER" and plain[head.start : head.end] in titles:
+            if head.label == "PER" and is_title(plain[head.start : head.end]):
                 nouns[head.start, head.end] = head.label
             elif head.label in ("PER", "ORG") and outside and outside[-1] == head.end - 1:
                 nouns[outside[0], head.end] = head.label

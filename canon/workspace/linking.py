@@ -24,24 +24,11 @@ SECRETS = ".endpoints"
 _reading = threading.Lock()
 
 
-class _Same:
-    """A key that equals another only if it holds the very same result."""
-
-    def __init__(self, result: Result) -> None:
-        self.result = result
-
-    def __hash__(self) -> int:
-        return id(self.result)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.result is self.result
-
-
 @lru_cache(maxsize=3)
-def _linker(key: _Same) -> "Linker":
+def _linker(result: Result) -> "Linker":
     from canon.review.link.linker import Linker
 
-    return Linker(key.result)
+    return Linker(result)
 
 
 def linker_of(project: Project, *, in_list: bool = False) -> "Linker":
@@ -51,7 +38,7 @@ def linker_of(project: Project, *, in_list: bool = False) -> "Linker":
     if (result := project.result()) is None:
         raise CanonError("The project has no table yet. Start a run first.")
     with _reading:
-        return _linker(_Same(result))
+        return _linker(result)
 
 
 def get_ready(project: Project) -> None:

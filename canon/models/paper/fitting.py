@@ -29,9 +29,9 @@ def fit_beta(patterns: Floats, counts: Floats, penalty: float, start: Floats) ->
 
     def loss(parts: Floats) -> tuple[float, Floats]:
         logs = log_choice(patterns, weights(parts))
-        slope = ((np.exp(logs) * totals - counts).T @ patterns).ravel()
+        gradient = ((np.exp(logs) * totals - counts).T @ patterns).ravel()
         value = penalty * parts.sum() - (counts * logs).sum()
-        return value / scale, np.concatenate([penalty + slope, penalty - slope]) / scale
+        return value / scale, np.concatenate([penalty + gradient, penalty - gradient]) / scale
 
     parts = np.clip(np.concatenate([start.ravel(), -start.ravel()]), 0, LARGEST_WEIGHT)
     bounds = [(0, LARGEST_WEIGHT)] * len(parts)
