@@ -15,6 +15,15 @@ import pytest
 SECONDS_TO_START = 90
 MILLISECONDS_TO_WAIT = 60_000
 NO_OTHER_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+# The headless shell is the same engine without the browser's own windows, and takes about a third less time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+# With no graphics card, drawing spinners would take the processor from the app that the test is waiting for.
+NO_ANIMATION = """addEventListener("DOMContentLoaded", () => {
+  const rules = "animation-duration: 0s !important; animation-iteration-count: 1 !important;"
+    + "transition-duration: 0s !important;";
+  const style = Object.assign(document.createElement("style"), {textContent: `*, *::before, *::after {${rules}}`});
+  document.head.append(style);
+})"""
 
 
 @dataclass
@@ -78,14 +87,14 @@ def serve():
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    chromium = next(filter(None, map(shutil.which, BROWSERS)), None)
     if chromium is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Browser tests need chromium on the PATH.")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=MILLISECONDS_TO_WAIT)
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=chromium, args=[NO_OTHER_HOSTS])
+        launched = playwright.chromium.launch(executable_path=chromium, args=[NO_OTHER_HOSTS, "--disable-gpu"])
         yield launched
         launched.close()
 
@@ -107,6 +116,7 @@ def visit(browser, server):
     """
     context = browser.new_context(viewport={"width": 1440, "height": 1000})
     context.set_default_timeout(MILLISECONDS_TO_WAIT)
+    context.add_init_script(NO_ANIMATION)
     foreign = []
 
     def note(request):
