@@ -12,6 +12,7 @@ from canon.cli.folders import warn_if_unfinished
 from canon.cli.lists import ListColumns, ListId, check_list_options, open_list
 from canon.cli.options import Columns, Encoding, Header, Overwrite, Sheet
 from canon.cli.outputs import check_table_output
+from canon.cli.startup import start_quickly
 from canon.workspace.wording import count
 
 
@@ -65,6 +66,7 @@ def link(
     if table is not None and "mention" not in table:
         choices = ", ".join(table.columns[:30])
         raise InputError(f"{file} has no “mention” column. Choose the column of names with --column, from: {choices}.")
+    start_quickly()
     if is_run:
         linker = canon.Linker(canon.load_result(source))
         warn_if_unfinished(source)

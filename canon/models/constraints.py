@@ -79,18 +79,14 @@ def named_mentions(constraint: Constraint) -> tuple[int, ...]:
 
 def _bundle_numbers(constraints: Sequence[Constraint], size: int) -> Ints:
     bundle = np.full(size, -1, np.int32)
-    lists = [
-        (np.array(named_mentions(c), np.int64), isinstance(c, Same))
-        for c in constraints
-        if not isinstance(c, NotEntity)
-    ]
+    lists = [(named_mentions(c), isinstance(c, Same)) for c in constraints if not isinstance(c, NotEntity)]
     if not lists:
         return bundle
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    members = np.concatenate([mentions for mentions, _ in lists])
-    leaders = np.concatenate([mentions[:1].repeat(len(mentions)) if tied else mentions for mentions, tied in lists])
+    members = np.array([mention for mentions, _ in lists for mention in mentions], np.int64)
+    leaders = np.array([mentions[0] if tied else own for mentions, tied in lists for own in mentions], np.int64)
     named = np.bincount(members, minlength=size) > 0
     place = named.cumsum() - 1
     graph = coo_array((np.ones(len(members)), (place[leaders], place[members])), shape=(named.sum(), named.sum()))
@@ -131,10 +127,11 @@ def bundle_constraints(constraints: Iterable[Constraint], mentions: Sequence[str
         match c:
             case NotEntity():
                 excluded[list(c.mentions)] = True
-            case Different(a, b) if bundle[a] == bundle[b]:
-                clashes.append(f"{quote(a)} and {quote(b)} are marked both as the same and as different.")
             case Different(a, b):
-                apart.add((min(bundle[a], bundle[b]), max(bundle[a], bundle[b])))
+                one, other = sorted((bundle.item(a), bundle.item(b)))
+                apart.add((one, other))
+                if one == other:
+                    clashes.append(f"{quote(a)} and {quote(b)} are marked both as the same and as different.")
             case FixedCell(mention, column, value):
                 earlier = fixed[column].setdefault(int(bundle[mention]), c)
                 if earlier.value != value:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from canon.arrays import Floats, Ints, Ragged, first_by, pair_keys, sum_by_pair
+from canon.arrays import Floats, Ints, Ragged, first_by, pair_keys, sorted_distinct, sum_by_pair
 from canon.corpus.frames import as_text
 from canon.io.annotations.conversion import type_name
 from canon.models.fitted import FittedModel
@@ -43,7 +43,9 @@ def _by_name(result: Result, new: pd.DataFrame) -> Ragged:
     spelling, texts = as_text(result.inputs["mention"]).factorize()
     # A row uses a spelling once for each group, which is about once for each document.
     leaders = first_by(state.group[placed], len(state.kind), placed)
-    leaders = np.union1d(leaders[leaders >= 0], _first_uses(state.row[placed], spelling[placed], placed))
+    leaders = sorted_distinct(
+        np.append(leaders[leaders >= 0], _first_uses(state.row[placed], spelling[placed], placed))
+    )
     row, spelling, uses = sum_by_pair(state.row[leaders], spelling[leaders])
     kinds = texts_at(state.kinds, state.row_kind[row])
     model = FittedModel.of(texts[spelling].tolist(), kinds.tolist(), row, uses.astype(np.int64), result.model_arrays)

@@ -5,7 +5,6 @@ which is found by expectation maximisation (Saerens, Latinne and Decaestecker, 2
 """
 
 import numpy as np
-from scipy.special import expit, logit
 
 from canon.arrays import Floats, Ints
 
@@ -24,16 +23,19 @@ def learn_shifts(odds: Floats, sort: Ints) -> Floats:
     Names of one `sort`, such as lone words, have a share of their own, which is drawn towards the whole batch's.
     """
     if len(odds) < 2:
-        return np.full(len(odds), logit(EXPECTED_SHARE))
-    log_odds = np.log(np.maximum(odds, 1e-30))
-    (overall,) = _shares(log_odds, np.zeros_like(sort), EXPECTED_SHARE)
-    return logit(_shares(log_odds, sort, overall))[sort]
+        return np.full(len(odds), np.log(_odds(EXPECTED_SHARE)))
+    (overall,) = _shares(odds, np.zeros_like(sort), EXPECTED_SHARE)
+    return np.log(_odds(_shares(odds, sort, overall)))[sort]
 
 
-def _shares(log_odds: Floats, sort: Ints, assumed: float) -> Floats:
+def _odds(share: Floats | float) -> Floats:
+    return np.divide(share, 1 - share)
+
+
+def _shares(odds: Floats, sort: Ints, assumed: float) -> Floats:
     sizes = np.bincount(sort)
     shares = np.full(len(sizes), assumed)
     for _ in range(STEPS):
-        found = np.bincount(sort, expit(log_odds + logit(shares)[sort]))
+        found = np.bincount(sort, 1 - 1 / (1 + odds * _odds(shares)[sort]))
         shares = np.clip((found + PSEUDO_COUNT * assumed) / (sizes + PSEUDO_COUNT), LEAST_SHARE, 1 - LEAST_SHARE)
     return shares
