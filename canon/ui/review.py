@@ -88,7 +88,7 @@ def decisions(project: Project) -> None:
         return
     with st.container(gap="xsmall", key="decisions"):
         for id_, decision in made[tables.page_of(len(made), DECISIONS_ON_A_PAGE, "decision pages")]:
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.button("Take back", id_, size="small", on_click=shell.attempt, args=(project.decisions.remove, id_))
                 paragraph(decision.description)
     tables.pager(len(made), DECISIONS_ON_A_PAGE, "decision pages", "decision")

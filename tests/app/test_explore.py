@@ -1,7 +1,10 @@
 """From a profile to the reader and the network, in a real browser."""
 
 import networkx as nx
+import pandas as pd
 from playwright.sync_api import expect
+
+from canon.sampling.settings import Settings
 
 
 def test_follow_a_quote_to_the_reader_and_correct_its_description(finished, visit, eventually):
@@ -37,3 +40,11 @@ def test_a_link_of_the_network_opens_its_passages(finished, visit):
     assert {one, other} <= set(nx.get_node_attributes(nx.read_graphml(download.value.path()), "label").values())
     page.get_by_role("button", name=one, exact=True).locator("circle").click()
     expect(page.get_by_role("link", name=f"Profile of {one}")).to_be_visible()
+
+
+def test_a_type_of_the_users_own_stays_text_in_the_network(server, visit):
+    project = server.workspace.create("Ships")
+    names = {"mention": ["Ida Marsh", "Sea Wren"], "type": ["PER", "**SHIP**"], "doc_id": "log"}
+    project.add_data(pd.DataFrame(names))
+    assert project.runs.start(Settings(sweeps=4)).wait().state == "finished"
+    expect(visit("network", project).locator("button").filter(has_text="**SHIP**")).to_be_visible()

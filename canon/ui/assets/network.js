@@ -18,7 +18,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   holder.replaceChildren();
   const svg = add(holder, "svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, width: "100%", role: "group" });
   add(svg, "style", {}, `
-    svg { max-height: 720px; }
+    svg { max-height: clamp(480px, 100vh - 300px, 720px); }
     g { cursor: pointer; outline: none; }
     .line { stroke: gray; opacity: 0.35; }
     g:hover .line, g:focus .line, .chosen .line { stroke: var(--st-primary-color); opacity: 1; }

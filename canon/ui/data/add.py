@@ -22,7 +22,19 @@ from canon.workspace.wording import count
 PREVIEW_ROWS = 5
 _ROUND, _READING, _HEADER = "data.round", "data.reading", "data.header"
 _WITHOUT_ENCODING = (*WORKBOOK_SUFFIXES, ".pdf", ".docx", ".parquet")
-_ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1254 gb18030 big5 shift_jis euc_kr mac_roman"
+_ENCODINGS = {
+    "utf-8": "Unicode",
+    "utf-16": "Unicode",
+    "cp1252": "Western European",
+    "mac_roman": "Western, from a Mac",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1254": "Turkish",
+    "gb18030": "Simplified Chinese",
+    "big5": "Traditional Chinese",
+    "shift_jis": "Japanese",
+    "euc_kr": "Korean",
+}
 
 
 def show(project: Project) -> None:
@@ -107,11 +119,12 @@ def _uploaded(round_: int, *, folder: bool) -> Reading | None:
 def _choose_encoding(round_: int) -> str | None:
     return st.selectbox(
         "Encoding",
-        _ENCODINGS.split(),
+        list(_ENCODINGS),
         None,
+        format_func=lambda name: f"{_ENCODINGS[name]} ({name})" if name in _ENCODINGS else name,
         placeholder="Automatic",
         accept_new_options=True,
-        width=200,
+        width=280,
         key=f"as {round_}",
     )
 

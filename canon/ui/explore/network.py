@@ -9,7 +9,7 @@ from canon.ui import shell, tables
 from canon.ui.inspect.focus import Focus, look_at
 from canon.ui.snippets import passage
 from canon.ui.span_editor import COLOURS
-from canon.ui.text import heading, paragraph, shorten
+from canon.ui.text import heading, paragraph, plain, shorten
 from canon.workspace.queries.network import Network
 from canon.workspace.queries.profiles import quotes
 from canon.workspace.wording import count
@@ -33,7 +33,9 @@ def show(focus: Focus, actions: Any) -> None:
     present = explorer.result.row_kinds.unique().tolist()
     colours = {kind: COLOURS[number % len(COLOURS)] for number, kind in enumerate(dict.fromkeys([*KINDS, *present]))}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        kinds = st.pills("Kinds", present, selection_mode="multi", default=present, format_func=_kind_name)
+        kinds = st.pills(
+            "Kinds", present, selection_mode="multi", default=present, format_func=lambda kind: plain(_kind_name(kind))
+        )
         least = st.number_input("Together in at least (documents)", min_value=1, width=230)
         if around:
             st.button("Show everyone", icon=":material/close:", on_click=look_at, args=(None,))

@@ -67,8 +67,12 @@ def _search(focus: Focus) -> None:
 
 def _quoted(focus: Focus, lines: pd.DataFrame, noun: str, key: str) -> None:
     if lines.empty:
-        read = bool(focus.explorer.result.findings)
-        st.caption(f"The documents give no {noun}." if read else f"To find {noun}s, build the table with documents.")
+        if focus.explorer.result.findings:
+            st.caption(f"The documents give no {noun}.")
+        elif focus.project.data.documents is None:
+            st.caption(f"Canon finds {noun}s in documents, and this project has none.")
+        else:
+            st.caption(f"This table was built without {noun}s. Press “Run again” on the Run page to find them.")
         return
     shown = lines.iloc[tables.page_of(len(lines), QUOTES_ON_A_PAGE, key)]
     for line, quote in zip(shown.to_dict("records"), quotes(shown, focus.project.data), strict=True):

@@ -107,7 +107,9 @@ def _curves(models: list[Model]) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Learning curve", anchor=False)
             classes = list(dict.fromkeys([OVERALL, *points["class"]]))
-            label = st.segmented_control("Class", classes, default=OVERALL, required=True, label_visibility="collapsed")
+            label = st.segmented_control(
+                "Class", classes, default=OVERALL, required=True, format_func=plain, label_visibility="collapsed"
+            )
         charts.learning_curve(points[points["class"] == label])
         st.caption("A line that still rises at its end says that more sentences would help.")
 
