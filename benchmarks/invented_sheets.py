@@ -24,7 +24,7 @@ def _nicknames() -> NickNamer:
     return NickNamer()
 
 
-def _draw(rng: np.random.Generator, field: str, size: int) -> np.ndarray:
+def draw_names(rng: np.random.Generator, field: str, size: int) -> np.ndarray:
     frequencies = lexicon.name_frequencies()
     names = np.array([name.title() for name in frequencies], object)
     weights = np.array([getattr(counts, field) * name.isascii() for name, counts in frequencies.items()], float)
@@ -38,8 +38,8 @@ def _text(numbers: np.ndarray) -> np.ndarray:
 def _homes(rng: np.random.Generator, size: int) -> pd.DataFrame:
     zips = rng.choice(np.arange(10001, 99999), int(3 * size**0.6) + 1, replace=False)
     place = (len(zips) * rng.random(size) ** 2).astype(int)
-    cities = _draw(rng, "surname", len(zips)) + rng.choice(np.array(["ville", " Falls", "ton"], object), len(zips))
-    road = _draw(rng, "surname", size) + " " + rng.choice(np.array(STREETS, object), size)
+    cities = draw_names(rng, "surname", len(zips)) + rng.choice(np.array(["ville", " Falls", "ton"], object), len(zips))
+    road = draw_names(rng, "surname", size) + " " + rng.choice(np.array(STREETS, object), size)
     return pd.DataFrame(
         {
             "street": _text(rng.integers(1, 4000, size)) + " " + road,
@@ -74,8 +74,8 @@ def gifts(size: int, seed: int = 0, couples: float = 0.3, movers: float = 0.12, 
     rng, count = np.random.default_rng(seed), max(2, int(size / each))
     number = np.arange(count)
     head = number - (number % 2) * (number < couples * count)
-    given = np.where(number % 2, _draw(rng, "female", count), _draw(rng, "male", count))
-    family = _draw(rng, "surname", count)[head]
+    given = np.where(number % 2, draw_names(rng, "female", count), draw_names(rng, "male", count))
+    family = draw_names(rng, "surname", count)[head]
     born = _text(np.datetime64("1935-01-01") + rng.integers(0, 24_000, count))
     email = pd.Series(given + "." + family + _text(rng.integers(1, 999, count)) + "@example.org").str.lower()
 
@@ -88,7 +88,7 @@ def gifts(size: int, seed: int = 0, couples: float = 0.3, movers: float = 0.12, 
     table["street"] = table["street"].mask(rng.random(size) < 0.3, table["street"].str.replace("Street", "St."))
     for heading, empty in {"street": 0.05, "zip": 0.05, "phone": 0.3, "born": 0.3, "email": 0.35}.items():
         table[heading] = np.where(rng.random(size) < empty, "", _mistype(rng, table[heading].to_numpy(), 0.03))
-    surname = np.where(married, _draw(rng, "surname", count)[donor], family[donor])
+    surname = np.where(married, draw_names(rng, "surname", count)[donor], family[donor])
     table.insert(0, "mention", _written_names(rng, given[donor], surname))
     return table.assign(
         gift=_text(100_001 + np.arange(size)),
