@@ -62,7 +62,9 @@ def offices(size: int, seed: int) -> pd.DataFrame:
     sheet = _donors(size, seed, [], couples=0)
     homes = gifts(3 * size, seed + 1, couples=0).replace("", None).dropna().drop_duplicates("gold_entity")
     office = homes.iloc[_donor(sheet) // 5 % len(homes)].reset_index(drop=True)
-    return sheet.assign(street=office["street"], phone=office["phone"], email="info@" + office["email"].str[:-12] + ".com")
+    return sheet.assign(
+        street=office["street"], phone=office["phone"], email="info@" + office["email"].str[:-12] + ".com"
+    )
 
 
 def firms(size: int, seed: int, columns: list[str]) -> pd.DataFrame:

@@ -19,6 +19,7 @@ class ColumnKind(StrEnum):
     POSTCODE = "postcode"
     ADDRESS = "address"
     PLACE = "place"
+    ORGANISATION = "organisation"
     IDENTIFIER = "identifier"
     NUMBER = "number"
     CATEGORY = "category"
@@ -48,6 +49,12 @@ _CANADIAN_POSTCODE = re.compile(r"[A-Z]\d[A-Z] ?\d[A-Z]\d", re.I)
 _NUMBER = re.compile(r"[-+(]?(?:[$€£¥₹]|USD|EUR|GBP|CHF)? ?-?\d[\d,.' ]* ?(?:[$€£¥₹%]|USD|EUR|GBP|CHF|kr)?\)?")
 _MONEY = re.compile(r".*[$€£¥₹%A-Za-z].*|[^.,]*[.,]\d+|[^.]*,\d{3}\.\d+|[^,]*\.\d{3},\d+|\d+(,\d{3})+")
 _CODE = re.compile(r"(?=.*\d)[\w./#:-]+")
+_PLACE_CODE = re.compile(r"[A-Z]{2}")
+_ORGANISATION = re.compile(
+    r".*(\b(univ|uniw|institu|istitu|college|polytech|hochschule|hospital|laborator|academy|corporation)"
+    r"|\b(inc|corp|ltd|limited|llc|llp|plc|gmbh)\b|大学|学院|研究所|医院|公司).*",
+    re.I,
+)
 _STREET = re.compile(
     rf"^\d+\w?,? +[^\W\d].*|.*\w \b({'|'.join({*STREET_WORDS, *STREET_WORDS.values()})})\b.*|\D{{5,}} \d{{1,3}}\w?,.*"
     r"|.*(stra(ss|ß)e|str\.|straat|weg|gasse|laan|gatan|vej) \d.*|.*[路街].*号.*",
@@ -80,7 +87,8 @@ def _whole_number_kind(texts: Sequence[str]) -> ColumnKind:
     serial = len(set(digits)) == len(digits) > 1 and (
         np.ptp(numbers) < 20 * len(numbers) or (len(steps) > 1 and bool(np.all(steps > 0)))
     )
-    if serial:
+    in_series = length >= 6 and len(set(digits)) > 1 and np.ptp(numbers) < 20 * len(numbers)
+    if serial or in_series:
         return ColumnKind.IDENTIFIER
     if length < 4 or np.mean(numbers % 50 == 0) > 0.5:
         return ColumnKind.NUMBER
@@ -94,8 +102,10 @@ def _word_kind(texts: Sequence[str], places: float) -> ColumnKind:
         return ColumnKind.LIST
     if _share(_STREET, texts) >= 0.6 and median(len(text.split()) for text in texts) <= 14:
         return ColumnKind.ADDRESS
-    if places >= 0.6:
+    if places >= 0.6 or (_share(_PLACE_CODE, texts) >= 0.9 and len(set(texts)) > 1):
         return ColumnKind.PLACE
+    if _share(_ORGANISATION, texts) >= 0.5 and median(len(text.split()) for text in texts) <= 14:
+        return ColumnKind.ORGANISATION
     if np.mean([text.count(",") >= 2 for text in texts]) >= 0.4:
         return ColumnKind.LIST
     if _share(_CODE, texts) >= MOST and median(map(len, texts)) >= 4 and len(set(texts)) > len(texts) / 20:

@@ -21,9 +21,16 @@ LONGEST_VALUE = 2000
 PHONE_DIGITS = 9
 """The last digits of a phone number, which stay the same with or without its country's code."""
 
-_NO_VALUE = (
-    r"(?i)^(n/?a|n\.a\.|#n/a|none|null|nil|nan|nat|unknown|not (known|given|provided|available)|tbd|[\s0?.()/_–—-]*)$"
+_PLACEHOLDERS = (
+    r"n/?a|n\.a\.|#n/a|null|nil|nan|nat|unknown|missing|withheld|undisclosed|refused|anonymous|tb[acd]|x{3,}",
+    r"(none|not)( (known|given|provided|available|applicable|stated|listed|specified|disclosed))?",
+    r"no (address|data|e-?mail|phone)|[\s0?.()/_–—-]*|([\s+().-]*9){5,}|\(?123\D*456\D*7890?",
+    r"(no|none|na|null|unknown|nobody|anonymous|test|x+|no[._-]?(e-?)?mail|no[._-]?reply|donotreply)@.*",
+    r"(9999|0001)[-/.]\d\d?[-/.]\d\d?([T ].*)?|\d\d?[-/.]\d\d?[-/.](9999|0001)",
 )
+_NO_VALUE = rf"(?i)^({'|'.join(_PLACEHOLDERS)})$"
+_FIRST_DAYS = r"^(17530101|18991230|18991231|19000101|19010101|19040101|19700101)$"
+"""The days from which databases and spreadsheets count, which they show for a date that is not known."""
 _ADDRESS_WORDS = STREET_WORDS | {
     "north": "n",
     "south": "s",
@@ -68,6 +75,11 @@ def _letters_and_digits(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(pc.utf8_lower(texts), r"\.0+$|[^\pL\pN]", "")
 
 
+def _place_keys(place: Ints) -> pa.Array:
+    """One word for all the names of a place. Those of two places differ by more than a typing error."""
+    return pc.binary_repeat(pa.array(place).cast(pa.large_string()), 3)
+
+
 def value_keys(texts: pa.Array, kind: ColumnKind) -> pa.Array:
     """The key of each trimmed text, or "" if it holds no value."""
     texts = pc.replace_substring_regex(texts, _NO_VALUE, "")
@@ -75,7 +87,8 @@ def value_keys(texts: pa.Array, kind: ColumnKind) -> pa.Array:
         case ColumnKind.BIRTH_DATE | ColumnKind.DATE:
             days = pc.replace_substring_regex(texts, TIME_OF_DAY, "").dictionary_encode()
             dates = pa.array(date_keys(days.dictionary.to_pylist()), pa.large_string())
-            return pc.if_else(pc.equal(dates, ""), _letters_and_digits(days.dictionary), dates).take(days.indices)
+            keys = pc.if_else(pc.equal(dates, ""), _letters_and_digits(days.dictionary), dates)
+            return pc.replace_substring_regex(keys, _FIRST_DAYS, "").take(days.indices)
         case ColumnKind.EMAIL:
             return pc.replace_substring_regex(pc.utf8_lower(texts), r"^mailto:|[\s<>]|^[^@]*$", "")
         case ColumnKind.PHONE:
@@ -88,6 +101,10 @@ def value_keys(texts: pa.Array, kind: ColumnKind) -> pa.Array:
             return pc.utf8_ltrim(_letters_and_digits(texts), "0")
         case ColumnKind.NUMBER:
             return pc.replace_substring_regex(texts, r"[.,]00?$|[^\d.,-]", "")
+        case ColumnKind.PLACE:
+            words = _words(texts)
+            place = find_places(join_words(words, ""))
+            return pc.if_else(place >= 0, _place_keys(place), join_words(words))
         case ColumnKind.LIST:
             return _list_keys(texts)
         case ColumnKind.ADDRESS:

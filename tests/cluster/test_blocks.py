@@ -141,9 +141,9 @@ def test_other_columns_part_namesakes_and_join_changed_names(in_blocks, tmp_path
     info, table, found, _ = in_blocks(sheet, block_size=250)
     assert len(info["blocks"]) > 2
     assert "email" in table
-    # No person is split, though a fifth change their names. A block this small, full of namesakes, merges some of them.
+    # No person is split, though a fifth change their names and each block is full of namesakes.
     assert found.groupby("gold_entity")["entity"].nunique().max() == 1
-    assert b3_f1(found) > 0.9
+    assert b3_f1(found) > 0.97
     assert_opens_as_written(tmp_path / "out", table, found)
     by_name = in_blocks(
         sheet, name="names", block_size=250, settings=canon.Settings(canon.DocumentSettings(evidence=()))

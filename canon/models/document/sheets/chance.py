@@ -19,8 +19,6 @@ COLLISION_PSEUDO_COUNT = 10
 LEVEL_PSEUDO_COUNT = 300
 POPULATION_PSEUDO_COUNT = 200
 """The known frequencies of names count as this many entities of the table."""
-NAMESAKE_SHAPE = 0.1
-"""The shape of the gamma prior on how much commoner a full name is than its two parts suggest."""
 OVERLAP_PSEUDO_COUNT = 3
 HOUSEHOLD_OVERLAP = 0.8
 """The prior chance that two entities which share one value of a home, such as a phone, share another."""
@@ -157,6 +155,8 @@ def _field_chance(field: Field, known: Frequencies, pairs: Pairs, place: int, ap
     by_word = np.flatnonzero(word >= 0)
     word_share = np.maximum(known.word_holders[word[by_word]] - apart[by_word] - 0.5, 0.5) / total
     chance[by_word] = (by_level[by_word] + word_share) / 2
+    if place >= NAME_FIELDS and field.prior.scope == Scope.ENTITY:
+        chance[level == Level.CONFLICT] = 1  # see `Records.compare`
     return np.minimum(chance, 1)
 
 
@@ -168,13 +168,6 @@ def log_chance(records: Records, known: Chance, pairs: Pairs, apart: Flags) -> F
     chance = np.array(
         [_field_chance(field, known.fields[f], pairs, f, apart) for f, field in enumerate(records.fields)], np.float32
     )
-    # A full name that several entities are seen to have is commoner than its parts suggest.
-    whole = records.fields[WHOLE_NAME]
-    namesakes = _other_holders(whole, known.fields[WHOLE_NAME], pairs, apart)
-    expected = chance[GIVEN] * chance[FAMILY] * known.fields[WHOLE_NAME].entities
-    same_name = (whole.value[pairs.left] == whole.value[pairs.right]) & (pairs.level[GIVEN] == Level.SAME)
-    chance[GIVEN] *= np.maximum(same_name * (NAMESAKE_SHAPE + namesakes) / (NAMESAKE_SHAPE + expected), 1)
-
     for second in np.flatnonzero(known.overlap.any(axis=0)):
         overlap = np.zeros(len(apart), np.float32)
         for first in np.flatnonzero(known.overlap[:, second]):

@@ -11,6 +11,7 @@ from canon.errors import InputError
 from canon.io.columns import listed, other_columns
 from canon.models.document.sheets.fields import NAME_FIELDS, Field
 from canon.models.document.sheets.levels import Level
+from canon.models.document.sheets.placeholders import without_placeholders
 from canon.models.document.sheets.screening import objections
 from canon.models.document.sheets.weights import Weights
 
@@ -65,9 +66,10 @@ def choose_columns(corpus: Corpus, names: list[Field], wanted: tuple[str, ...] |
         raise InputError(
             f"“{heading}” cannot be evidence: it is the name, a label or no column. {choices}" for heading in unknown
         )
-    columns = [read_column(str(heading), corpus.table[heading]) for heading in headings]
+    names = [field.take(corpus.spelling) for field in names]
+    columns = [without_placeholders(read_column(str(heading), corpus.table[heading]), names) for heading in headings]
     tried = [column for column in columns if wanted is None or column.heading in wanted]
-    found = objections(tried, [field.take(corpus.spelling) for field in names], chosen=wanted is not None)
+    found = objections(tried, names, chosen=wanted is not None)
     reasons = {column.heading: objection for column, objection in zip(tried, found, strict=True)}
     if wanted is None:
         fit = sorted((column for column in tried if not reasons[column.heading]), key=lambda column: -len(column.keys))

@@ -19,6 +19,7 @@ from canon.models.document.graph import Graph
 from canon.models.document.sheets.chance import Chance, Frequencies, log_chance
 from canon.models.document.sheets.fields import Field
 from canon.models.document.sheets.names import name_fields
+from canon.models.document.sheets.namesakes import Namesakes, best_name_odds
 from canon.models.document.sheets.records import Records
 from canon.models.document.sheets.search import find_links
 from canon.models.document.sheets.weights import LINK_TERMS, Weights, link_terms, with_calibration
@@ -56,6 +57,8 @@ def _extended(column: Column, table: pd.DataFrame) -> Field:
     new = read_column(column.heading, table[heading] if heading else pd.Series([""] * len(table)), column.kind)
     both = pa.concat_arrays([column.keys, new.keys]).dictionary_encode()
     value = lookup(both.indices.to_numpy()[len(column.keys) :], new.value)
+    is_filler = np.bincount(column.value + 1, minlength=len(column.keys) + 1)[1:] == 0
+    value[np.isin(value, np.flatnonzero(is_filler))] = -1
     return Field.of(replace(column, keys=both.dictionary), np.append(column.value, value))
 
 
@@ -103,7 +106,11 @@ class FittedSheet:
         pairs = records.compare(links.owners, links.values)
         chance = self.weights.chance._replace(fields=list(map(_padded, self.weights.chance.fields, fields)))
         by_chance = log_chance(records, chance, pairs, apart=np.zeros(len(pairs.left), np.bool_))
-        terms = with_calibration(records, pairs, link_terms(records, self.weights, pairs, by_chance), row).T
+        terms, name = link_terms(records, self.weights, pairs, by_chance), LINK_TERMS.index("name")
+        namesakes = Namesakes.of(records, chance, starts_entity=np.zeros(records.size, np.bool_))
+        best = best_name_odds(pairs, terms[name], records.size)
+        terms[name] += namesakes.discount(self.weights.namesake_rate, best)[pairs.left]
+        terms = with_calibration(records, pairs, terms, row).T
         graph = Graph(*pairs[:2], terms.sum(axis=1), np.arange(len(terms)), terms, LINK_TERMS.index("popularity"))
         record, rows, _ = sum_by_pair(pairs.left, row[pairs.right])
         return Matches(record - known, rows, link_evidence(graph, np.maximum(row, 0), record, rows))

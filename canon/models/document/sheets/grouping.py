@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from canon.arrays import Ints, first_by, lookup
+from canon.arrays import Flags, Ints, first_by, lookup
 from canon.corpus.columns import Column, number_records
 from canon.models.constraints import Bundles
 from canon.models.document.grouping import Groups
@@ -13,7 +13,7 @@ from canon.models.document.sheets.search import fullness
 
 
 def group_records(
-    spelling: Ints, seeds: Ints, names: Sequence[Field], columns: Sequence[Column], bundles: Bundles
+    spelling: Ints, seeds: Ints, names: Sequence[Field], columns: Sequence[Column], bundles: Bundles, nameless: Flags
 ) -> tuple[Groups, list[Field]]:
     """A group for each distinct record and each seed, and the fields of the groups.
 
@@ -25,9 +25,11 @@ def group_records(
         names: The name fields of the spellings.
         columns: The columns that are evidence.
         bundles: The user's decisions.
+        nameless: For each spelling, whether it is a placeholder. Each of its uses is a record of its own.
     """
+    alone = np.where(nameless[spelling], np.arange(len(spelling)), -1)
     kept = np.flatnonzero(~bundles.excluded)
-    record = number_records([values[kept] for values in (spelling, bundles.bundle, *(c.value for c in columns))])
+    record = number_records([values[kept] for values in (spelling, alone, bundles.bundle, *(c.value for c in columns))])
     first = kept[first_by(record, int(record.max()) + 1)]
     mention = np.append(first, np.full(len(seeds), -1))
     of_mention = np.full(len(spelling), -1, np.int32)

@@ -13,6 +13,7 @@ from canon.jit import njit
 from canon.models.document.sheets.chance import Chance, estimate_chance, log_chance
 from canon.models.document.sheets.fields import FAMILY, GIVEN, NAME_FIELDS, WHOLE_NAME
 from canon.models.document.sheets.levels import Level
+from canon.models.document.sheets.namesakes import ASSUMED_RATE, Namesakes, best_name_odds, fit_rate
 from canon.models.document.sheets.priors import LEVELS, Scope
 from canon.models.document.sheets.records import Pairs, Records
 from canon.models.document.sheets.weights import (
@@ -30,16 +31,19 @@ from canon.models.document.sheets.weights import (
 ROUNDS, STEPS = 3, 4
 MOST_FITTED_PAIRS = 150_000
 MOST_RANDOM_PAIRS = 40_000
-MATCH_PSEUDO_COUNT, REPLACEMENT_PSEUDO_COUNT = 10, 100
+MATCH_PSEUDO_COUNT, REPLACEMENT_PSEUDO_COUNT = 25, 100
 REPLACED = [Level.CONFLICT, Level.DIFFERENT]
-MOVED = 0.7
+MOVED, MOVED_PSEUDO_COUNT = 0.75, 5
 """The prior chance that a value of the home differs, in two records of one entity in which another one does."""
+FARTHER = 3
+"""How many times likelier a move is to change a stable value, such as the state, than the columns' priors imply."""
 
 
 class Learned(NamedTuple):
     weights: Weights
     row: Ints  # (records,) the guess at the entities under which values were counted
     log_odds: Floats  # (pairs,)
+    discount: Floats  # (records,) the part of these that allows for namesakes
     likeliest: Ints  # (records,) the entities that these log odds give
 
 
@@ -82,8 +86,7 @@ def _replacement_rates(records: Records, place: int, pairs: Pairs, posterior: Fl
 
     Other links cannot tell a replaced name from a spouse or a firm at the same address.
     """
-    own = [f for f in range(NAME_FIELDS, len(records.fields)) if records.fields[f].prior.scope == Scope.ENTITY]
-    vouched = (pairs.level[own] == Level.SAME).any(axis=0)
+    vouched = records.vouched(pairs)
     counts = np.bincount(pairs.level[place, vouched], posterior[vouched], len(Level))[:LEVELS]
     smoothed = counts + REPLACEMENT_PSEUDO_COUNT * records.fields[place].prior.match
     return smoothed[REPLACED] / smoothed.sum()
@@ -102,20 +105,24 @@ def _match(
         compared = ~is_person if place == WHOLE_NAME else field.value[sampled] >= 0
         if place in (GIVEN, WHOLE_NAME):
             counts[:, REPLACED] = np.outer(counts.sum(axis=1), _replacement_rates(records, place, pairs, posterior))
+        if place in records.own_columns:
+            counts[:, Level.CONFLICT] = 0  # or a table of parents and children would learn to merge them
         first = ~np.any([records.fields[f].value[sampled] >= 0 for f in earlier[place]], axis=0)
         counts[[AGREES, UNKNOWN], Level.SAME] += repeats[compared & ~first].sum(), repeats[compared & first].sum()
         strength = max(MATCH_PSEUDO_COUNT, 1 / field.prior.different)  # so that one pair cannot vouch for itself
         overall = counts.sum(axis=0) + strength * field.prior.match
         assumed = np.tile(overall / overall.sum(), (STATES, 1))
-        if place >= NAME_FIELDS and field.prior.scope != Scope.ENTITY:
-            assumed[DISAGREES] = (1 - MOVED) * assumed[DISAGREES] + MOVED * (np.arange(LEVELS) == Level.DIFFERENT)
-        counts += np.array([[strength], [MATCH_PSEUDO_COUNT], [strength]]) * assumed
+        if place >= NAME_FIELDS and field.prior.scope != Scope.ENTITY and earlier[place]:
+            # A value that seldom changes, such as the country, cannot change with most moves.
+            moved = MOVED * min(1, FARTHER * field.prior.different / records.fields[earlier[place][0]].prior.different)
+            assumed[DISAGREES] = (1 - moved) * assumed[DISAGREES] + moved * (np.arange(LEVELS) == Level.DIFFERENT)
+        counts += np.array([[strength], [MOVED_PSEUDO_COUNT], [strength]]) * assumed
         match[place, :, :LEVELS] = np.vstack([counts / counts.sum(axis=1, keepdims=True), overall / overall.sum()])
     return match[:, :STATES], match[:, STATES]
 
 
-def _log_odds(records: Records, weights: Weights, pairs: Pairs, row: Ints) -> Floats:
-    return np.concatenate([terms_under(records, weights, batch, row).sum(axis=0) for batch in pairs.batches()])
+def _log_chance(records: Records, chance: Chance, pairs: Pairs, row: Ints) -> Floats:
+    return log_chance(records, chance, pairs, row[pairs.left] != row[pairs.right])
 
 
 def terms_under(records: Records, weights: Weights, pairs: Pairs, row: Ints) -> Floats:
@@ -123,8 +130,15 @@ def terms_under(records: Records, weights: Weights, pairs: Pairs, row: Ints) -> 
     return link_terms(records, weights, pairs, _log_chance(records, weights.chance, pairs, row))
 
 
-def _log_chance(records: Records, chance: Chance, pairs: Pairs, row: Ints) -> Floats:
-    return log_chance(records, chance, pairs, row[pairs.left] != row[pairs.right])
+def _log_odds(records: Records, weights: Weights, pairs: Pairs, row: Ints, known: Namesakes) -> tuple[Floats, Floats]:
+    """The log odds of each link, and the part of them that allows for namesakes, by record."""
+    log_odds, best = [], np.zeros(records.size)
+    for batch in pairs.batches():
+        terms = terms_under(records, weights, batch, row)
+        log_odds.append(terms.sum(axis=0))
+        np.maximum(best, best_name_odds(batch, terms[0], records.size), out=best)
+    discount = known.discount(weights.namesake_rate, best)
+    return np.concatenate(log_odds) + discount[pairs.left], discount
 
 
 def learn(records: Records, links: Ragged, pairs: Pairs) -> Learned:
@@ -144,18 +158,29 @@ def learn(records: Records, links: Ragged, pairs: Pairs) -> Learned:
         overall=assumed,
         concentration=_concentration(min(size, rows) / 2, rows),
         trust_in_names=SMALL_TABLE / (SMALL_TABLE + size),
+        namesake_rate=ASSUMED_RATE,
     )
-    posterior = _posterior(fitted, terms_under(records, weights, fitted, row)[0])  # by the names alone
+    no_links = np.zeros(len(fitted.left)), sampled[:0]
+    weights = weights._replace(match=_match(records, fitted, predecessors(records, weights.chance), *no_links)[0])
     for number in range(ROUNDS):
         chance = estimate_chance(records, row, random, settled=True) if number else weights.chance
         weights = weights._replace(chance=chance)
         fitted_chance = _log_chance(records, chance, fitted, row)
-        for _ in range(STEPS):
+        known = Namesakes.of(records, chance, row == np.arange(size))
+        if not number:  # no namesakes have been seen yet
+            known = known._replace(others=np.zeros(size))
+        for step in range(STEPS):
+            terms = link_terms(records, weights, fitted, fitted_chance)
+            rate = weights.namesake_rate
+            if not step or not number:
+                rate, log_odds = fit_rate(records, fitted, terms, known, sampled, rate)
+            else:
+                log_odds = terms.sum(axis=0) + known.discount(rate, best_name_odds(fitted, terms[0], size))[fitted.left]
+            posterior = _posterior(fitted, log_odds)
             match, overall = _match(records, fitted, predecessors(records, chance), posterior, sampled)
-            weights = weights._replace(match=match, overall=overall)
-            posterior = _posterior(fitted, link_terms(records, weights, fitted, fitted_chance).sum(axis=0))
             entities = size * (1 - posterior.sum() / len(sampled))
-            weights = weights._replace(concentration=_concentration(min(entities, rows), rows))
-        log_odds = _log_odds(records, weights, pairs, row)
+            concentration = _concentration(min(entities, rows), rows)
+            weights = weights._replace(match=match, overall=overall, concentration=concentration, namesake_rate=rate)
+        log_odds, discount = _log_odds(records, weights, pairs, row, known)
         counted, row = row, _likeliest_rows(links, _odds(log_odds))
-    return Learned(weights, counted, log_odds, row)
+    return Learned(weights, counted, log_odds, discount, row)

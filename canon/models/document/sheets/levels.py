@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from canon.arrays import Flags, Floats, Ints, Ragged, sum_by_pair
+from canon.corpus.column_kinds import STREET_WORDS
 from canon.jit import njit
 from canon.names.words import split_on_spaces
 
@@ -30,14 +31,23 @@ class Style(IntEnum):
 
     CODE = 0  # character by character
     DATE = 1  # as a code, in which the day and month may change places
-    WORDS = 2  # word by word, allowing for typing errors
-    ITEMS = 3  # item by item, exactly
+    MAILBOX = 2  # as a code, but only a typing error is near: the addresses of namesakes are alike too
+    WORDS = 3  # word by word, allowing for typing errors
+    ITEMS = 4  # item by item, exactly
+
+    @property
+    def has_words(self) -> bool:
+        return self >= Style.WORDS
 
 
 LONGEST_TEXT = 80
 """Longer values are not compared character by character."""
 MOST_WORDS = 16
 """In values with more words than this, words must agree exactly."""
+STOP_WORDS = (*STREET_WORDS.values(), "the", "of", "and", "university", "univ")
+STOP_WORD_WEIGHT = 0.7
+"""A small table cannot show how common such words are."""
+_ZERO, _NINE = b"09"
 
 
 class Values(NamedTuple):
@@ -58,13 +68,15 @@ def _code_points(texts: pa.Array) -> Ragged:
 
 def encode_values(keys: pa.Array, style: Style) -> Values:
     """Words are numbered in order of first use. A code has no words."""
-    if style in (Style.CODE, Style.DATE):
+    if not style.has_words:
         words, texts = Ragged.from_lengths(np.zeros(len(keys), np.int64), np.zeros(0, np.int32)), keys[:0]
     else:
         places, forms = split_on_spaces(keys)
         value, word, _ = sum_by_pair(places.owners, places.values)
         words, texts = Ragged.from_pairs(value, word, len(keys)), pa.array(forms, pa.large_string())
     weight = np.log1p((len(keys) + 20) / np.bincount(words.values, minlength=len(texts))).astype(np.float32)
+    is_stop_word = pc.is_in(texts, pa.array(STOP_WORDS, texts.type)).to_numpy(zero_copy_only=False)
+    weight[is_stop_word] = STOP_WORD_WEIGHT
     is_number = pc.match_substring_regex(texts, r"^\d").to_numpy(zero_copy_only=False)
     letters = _code_points(pc.replace_substring(keys, " ", ""))
     return Values(letters, words, _code_points(texts), weight, is_number)
@@ -96,6 +108,13 @@ def _common_start(a: Ints, b: Ints) -> int:
     while length < min(len(a), len(b)) and a[length] == b[length]:
         length += 1
     return length
+
+
+@njit(nogil=True)
+def _differ_in_a_digit(a: Ints, b: Ints) -> bool:
+    """Whether a digit stands at the first place where two texts differ, as in kpark@ and kpark2@."""
+    at = _common_start(a, b)
+    return (at < len(a) and _ZERO <= a[at] <= _NINE) or (at < len(b) and _ZERO <= b[at] <= _NINE)
 
 
 @njit(nogil=True)
@@ -177,10 +196,12 @@ def compare_values(values: Values, style: int, left: Ints, right: Ints) -> tuple
             level[pair] = Level.MISSING.value
         elif one == other:
             level[pair] = Level.SAME.value
-        elif style <= Style.DATE.value:
+        elif style < Style.WORDS.value:
             a = letters.values[letters.starts[one] : letters.starts[one + 1]]
             b = letters.values[letters.starts[other] : letters.starts[other + 1]]
             level[pair] = _code_level(a, b, style == Style.DATE.value, table)
+            if style == Style.MAILBOX.value and (level[pair] > Level.TYPO.value or _differ_in_a_digit(a, b)):
+                level[pair] = Level.DIFFERENT.value
         else:
             level[pair], word[pair] = _word_level(values, one, other, style == Style.WORDS.value, table)
     return level, word

@@ -25,6 +25,7 @@ from canon.models.document.sheets.fitted import FittedSheet
 from canon.models.document.sheets.grouping import group_records
 from canon.models.document.sheets.learning import learn, terms_under
 from canon.models.document.sheets.levels import Level
+from canon.models.document.sheets.placeholders import is_nameless
 from canon.models.document.sheets.records import Records
 from canon.models.document.sheets.search import find_links
 from canon.models.document.sheets.true_values import draw_true_values, log_support
@@ -69,15 +70,18 @@ class SheetModel(LinkModel):
     ) -> None:
         """`names` are the name fields of `reading.names`."""
         used, seeds = choice.used, len(corpus.spellings) + np.arange(len(corpus.seeds.rows))
-        groups, fields = group_records(corpus.spelling, seeds, names, used, bundles)
+        nameless = np.append(is_nameless(corpus.spellings), np.zeros(len(seeds), np.bool_))
+        groups, fields = group_records(corpus.spelling, seeds, names, used, bundles, nameless)
         typed = np.array([bool(own) for own in corpus.types])[corpus.spelling_type]
         records = Records.of(reading.names, groups.spelling, groups.mentions, fields, typed)
-        links = find_links(records)
+        links, is_named = find_links(records), ~nameless[groups.spelling]
+        links = links.keep(is_named[links.owners] & is_named[links.values])
         pairs = records.compare(links.owners, links.values)
         learned = learn(records, links, pairs)
 
         pairs = pairs.take(_likely(links, learned.log_odds))
         terms = np.hstack([terms_under(records, learned.weights, batch, learned.row) for batch in pairs.batches()])
+        terms[LINK_TERMS.index("name")] += learned.discount[pairs.left]
         terms = with_calibration(records, pairs, terms, learned.likeliest).T
         terms[:, LINK_TERMS.index("popularity")] -= np.log(namesakes)
         graph = _graph(pairs.left, pairs.right, terms, groups.bundle)

@@ -36,17 +36,25 @@ class Prior(NamedTuple):
     @property
     def chance(self) -> Floats:
         """The chance of each level, for records of two entities."""
-        return np.append(self.chance_levels, 1 - sum(self.chance_levels))
+        return np.append(np.maximum(self.chance_levels, 1e-4), 1 - sum(self.chance_levels))
 
 
 _FEW_VALUES = (0.15, 0.002, 0.01, 0.01, 0.005, 0.04)
+_IN_SERIES = (0.005, 0.3, 0.002, 0.2, 0.001, 0.1)
+"""Codes are given out in turn, so those of two entities in a small table are often a digit or two apart."""
+_NEARBY = (0.005, 0.03, 0.002, 0.06, 0.001, 0.15)
 COLUMN_PRIORS = {
     ColumnKind.BIRTH_DATE: Prior(Style.DATE, Scope.ENTITY, 0.003, 0.01, (0.88, 0.06, 0.04, 0.01, 0.0, 0.002)),
-    ColumnKind.IDENTIFIER: Prior(Style.CODE, Scope.ENTITY, 0.003, 0.02, (0.98, 0.01, 0.002, 0.002, 0.0, 0.002)),
-    ColumnKind.EMAIL: Prior(Style.CODE, Scope.HOME, 0.15, 0.05),
-    ColumnKind.PHONE: Prior(Style.CODE, Scope.HOME, 0.15, 0.1),
+    ColumnKind.IDENTIFIER: Prior(
+        Style.CODE, Scope.ENTITY, 0.003, 0.02, (0.99, 0.003, 0.002, 0.001, 0.0, 0.001), _IN_SERIES
+    ),
+    ColumnKind.EMAIL: Prior(
+        Style.MAILBOX, Scope.HOME, 0.15, 0.05, (0.96, 0.04, 0, 0, 0, 0), (0.005, 0.002, 0, 0, 0, 0)
+    ),
+    ColumnKind.PHONE: Prior(Style.CODE, Scope.HOME, 0.12, 0.1, (0.93, 0.04, 0.02, 0.005, 0.0, 0.02), _NEARBY),
     ColumnKind.ADDRESS: Prior(Style.WORDS, Scope.HOME, 0.08, 0.15, (0.75, 0.08, 0.1, 0.05, 0.005, 0.015)),
-    ColumnKind.POSTCODE: Prior(Style.CODE, Scope.HOME, 0.06, 0.3),
+    ColumnKind.POSTCODE: Prior(Style.CODE, Scope.HOME, 0.06, 0.3, (0.93, 0.04, 0.01, 0.005, 0.0, 0.015), _NEARBY),
+    ColumnKind.ORGANISATION: Prior(Style.WORDS, Scope.HOME, 0.12, 0.5),
     ColumnKind.PLACE: Prior(Style.WORDS, Scope.HOME, 0.01, 1.0, (0.98, 0.005, 0.005, 0.001, 0.0, 0.001), _FEW_VALUES),
     ColumnKind.CATEGORY: Prior(Style.WORDS, Scope.UNKNOWN, 0.2, 1.0, chance_levels=_FEW_VALUES),
     ColumnKind.TEXT: Prior(Style.WORDS, Scope.UNKNOWN, 0.2, 0.3),

@@ -1,21 +1,24 @@
 """A table's distinct records, and the comparison of pairs of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from canon.arrays import Flags, Floats, Ints
+from canon.arrays import Flags, Floats, Ints, sum_by_pair
 from canon.corpus.columns import number_records
 from canon.models.document.pairs import rank_names
-from canon.models.document.sheets.fields import NAME_FIELDS, WHOLE_NAME, Field
+from canon.models.document.sheets.commonness import commonness
+from canon.models.document.sheets.fields import FAMILY, NAME_FIELDS, WHOLE_NAME, Field
 from canon.models.document.sheets.levels import Level
 from canon.models.document.sheets.names import compare_names
+from canon.models.document.sheets.priors import Scope
 from canon.names.parsed import Names
 from canon.names.profiles import Profiles, profile
 
 BATCH = 250_000
-MOST_NAME_ODDS = 3.5
+MOST_NAME_ODDS = 4.0
 """A table that has a column of birth dates or countries is likely to hold namesakes, however rare the name."""
 
 
@@ -28,6 +31,12 @@ class Pairs(NamedTuple):
     word: Ints  # (fields, pairs) the rarest word shared, or -1
     name_odds: Floats  # the log odds that the names alone give
     clash: Flags  # the names have different numbers, suffixes or kinds
+
+    @property
+    def alike(self) -> Flags:
+        """No part of the two names disagrees."""
+        names = self.level[:NAME_FIELDS]
+        return ((names < Level.CONFLICT) | (names == Level.MISSING)).all(axis=0)
 
     def take(self, pairs: Ints | slice) -> "Pairs":
         return Pairs._make([part[..., pairs] for part in self])
@@ -59,11 +68,42 @@ class Records:
     def size(self) -> int:
         return len(self.name)
 
+    @cached_property
+    def commonness(self) -> Floats:
+        return commonness(self.fields)
+
+    @cached_property
+    def is_private(self) -> list[Flags]:
+        """For each column, the records whose value is held under at most two surnames, as after a marriage."""
+        family = self.fields[FAMILY].value + 1
+        return [
+            np.bincount(sum_by_pair(field.value + 1, family)[0])[field.value + 1] <= 2
+            for field in self.fields[NAME_FIELDS:]
+        ]
+
+    @property
+    def own_columns(self) -> list[int]:
+        """The places of the fields, such as a birth date, whose value belongs to one entity for life."""
+        return [f for f in range(NAME_FIELDS, len(self.fields)) if self.fields[f].prior.scope == Scope.ENTITY]
+
+    def vouched(self, pairs: Pairs) -> Flags:
+        """The pairs that agree in one of the `own_columns`."""
+        return (pairs.level[self.own_columns] == Level.SAME).any(axis=0)
+
+    def _is_repeated(self, place: int) -> Flags:
+        """The records whose value in a column is given more than once under their surname."""
+        holder = number_records([self.fields[place].value, self.fields[FAMILY].value])
+        return np.bincount(holder, self.copies)[holder] > 1
+
     def compare(self, left: Ints, right: Ints) -> Pairs:
         level = np.empty((len(self.fields), len(left)), np.int8)
         word = np.full(level.shape, -1, np.int32)
         for place in range(NAME_FIELDS, len(self.fields)):
             level[place], word[place] = self.fields[place].compare(left, right)
+        for place in self.own_columns:
+            # An error is seldom made twice, so two values that are both repeated belong to two entities.
+            repeated = self._is_repeated(place)
+            level[place, (level[place] == Level.DIFFERENT) & repeated[left] & repeated[right]] = Level.CONFLICT
         names = compare_names(self.names, self.uses, self.typed, self.name[left], self.name[right])
         level[:WHOLE_NAME], level[WHOLE_NAME] = names.level, Level.MISSING
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from canon.arrays import Flags, Floats, Ints, first_by
+from canon.corpus.column_kinds import ColumnKind
 from canon.corpus.columns import Column, number_records
+from canon.models.document.sheets.commonness import commonness
 from canon.models.document.sheets.fields import FAMILY, GIVEN, WHOLE_NAME, Field
 from canon.models.document.sheets.levels import Level, Style
 from canon.models.document.sheets.priors import COLUMN_PRIORS, Scope
@@ -15,6 +17,11 @@ MOST_PAIRS = 5000
 FEWEST_PAIRS = 10
 RARE_NAME = 0.05
 """The expected number of namesakes below which a name is rare."""
+SOUGHT_NAMESAKES = 8
+"""The namesakes that a common name is taken to have while the columns are judged."""
+LEDGER_YEARS, FIRST_LEDGER_YEAR = 15, 1990
+PERSONAL_KINDS = ColumnKind.BIRTH_DATE, ColumnKind.IDENTIFIER, ColumnKind.EMAIL, ColumnKind.PHONE, ColumnKind.ADDRESS
+FEW_HOLDERS = 3
 LEAST_STABILITY = {Scope.ENTITY: 0.15, Scope.HOME: 0.1, Scope.UNKNOWN: 0.15, Scope.RECORD: 0.65}
 """The least agreement within an entity, as a share of the way from chance to always."""
 
@@ -51,7 +58,10 @@ def _repeats(names: Sequence[Field], eligible: Flags, rng: np.random.Generator) 
     repeated = np.flatnonzero(name[by_name[1:]] == name[by_name[:-1]])
     by_chance = np.minimum(expected[rare], 1).sum()
     chosen = rng.permutation(repeated)[:MOST_PAIRS]
-    return Repeats(by_name[chosen], by_name[chosen + 1], max(1 - by_chance / max(len(repeated), 1), 0.05))
+    same_entity = 1 - by_chance / max(len(repeated), 1)
+    if len(chosen):  # the table may have been searched for by name
+        same_entity *= np.mean(1 / (1 + SOUGHT_NAMESAKES * commonness(names)[by_name[chosen]]))
+    return Repeats(by_name[chosen], by_name[chosen + 1], max(same_entity, 0.05))
 
 
 def _agreement(field: Field, left: Ints, right: Ints) -> tuple[int, int]:
@@ -73,13 +83,28 @@ def _goes_with_names(field: Field, names: Sequence[Field]) -> bool:
     return bool(alike.mean() > 0.5)
 
 
-def _objection(field: Field, names: Sequence[Field], repeats: Repeats, rng: np.random.Generator) -> str:
+def _may_be_of_records(column: Column, pairs: int) -> bool:
+    """Invoice numbers look like postcodes, and the dates of an old ledger like dates of birth."""
+    if column.kind not in (ColumnKind.POSTCODE, ColumnKind.BIRTH_DATE):
+        return False
+    numbers = [key for key in column.keys[:MOST_PAIRS].to_pylist() if key.isascii() and key.isdigit()]
+    if column.kind == ColumnKind.POSTCODE or not numbers:
+        return bool(numbers) and pairs > 1
+    years = [int(key[:4]) for key in numbers]
+    are_recent_years = min(years) >= FIRST_LEDGER_YEAR and max(map(len, numbers)) == 4
+    return max(years) - min(years) <= LEDGER_YEARS and (pairs > 1 or (pairs > 0 and are_recent_years))
+
+
+def _objection(column: Column, names: Sequence[Field], repeats: Repeats, rng: np.random.Generator) -> str:
+    field = Field.of(column, column.value)
     scope, filled = field.prior.scope, np.flatnonzero(field.value >= 0)
     presumed = scope == Scope.HOME or (scope == Scope.ENTITY and field.prior.style == Style.DATE)
     if len(field.keys) == len(filled) and field.prior.style == Style.CODE and not presumed:
         return SERIAL
     agreeing, pairs = _agreement(field, repeats.left, repeats.right)
     if pairs < FEWEST_PAIRS:
+        if not agreeing and repeats.same_entity > 0.5 and _may_be_of_records(column, pairs):
+            return VARIES
         if presumed or (scope == Scope.ENTITY and _goes_with_names(field, names)):
             return ""
         return "" if scope == Scope.UNKNOWN and 2 * agreeing >= pairs > 0 else UNPROVEN
@@ -90,6 +115,12 @@ def _objection(field: Field, names: Sequence[Field], repeats: Repeats, rng: np.r
         return VARIES if stability < LEAST_STABILITY[scope] and repeats.same_entity > 0.5 else ""
     significant = excess > 3 * np.sqrt(chance * (1 - chance) / pairs)
     return "" if significant and stability >= LEAST_STABILITY[scope] else VARIES
+
+
+def _may_be_one_entitys(column: Column, names: Sequence[Field]) -> bool:
+    """Whether a column's only value is of a personal kind and has few holders, so that it still ties them."""
+    holders = np.unique(names[WHOLE_NAME].value[column.value >= 0])
+    return column.kind in PERSONAL_KINDS and len(holders) <= FEW_HOLDERS
 
 
 def _first_copies(columns: Sequence[Column], name: Ints) -> Flags:
@@ -108,12 +139,10 @@ def objections(columns: Sequence[Column], names: Sequence[Field], *, chosen: boo
     for place, column in enumerate(columns):
         used = (other for other, objection in zip(columns[:place], found, strict=True) if not objection)
         twin = next((c for c in used if c.keys.equals(column.keys) and np.array_equal(c.value, column.value)), None)
-        if len(column.keys) < (1 if chosen else 2):
+        if len(column.keys) < (1 if chosen or _may_be_one_entitys(column, names) else 2):
             found.append(EMPTY)
         elif twin:
             found.append(f"It repeats “{twin.heading}”.")
         else:
-            found.append(
-                "" if chosen else _objection(Field.of(column, column.value), names, repeats, np.random.default_rng(0))
-            )
+            found.append("" if chosen else _objection(column, names, repeats, np.random.default_rng(0)))
     return found

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from canon.arrays import Floats, Ints, Ragged, first_by, pair_keys
 from canon.models.document.sheets.candidates import Effort, candidates
 from canon.models.document.sheets.fields import FAMILY, GIVEN, NAME_FIELDS, WHOLE_NAME, Field
-from canon.models.document.sheets.levels import Style
+from canon.models.document.sheets.priors import Scope
 from canon.models.document.sheets.records import Records
 from canon.names.index import NameIndex, name_keys
 
@@ -19,6 +19,7 @@ FULL_SEARCH = 100_000
 VISITS, KEPT = (100, 300), (5, 16)
 SLACK = 3.0
 """A pair must share terms that single out one record of the table, or nearly: to within this log factor."""
+GOES_FIRST = 100
 FUZZY_NAMES = 5000
 """Up to this many records, names that only sound or look alike are candidates even if no cell agrees."""
 
@@ -30,6 +31,8 @@ def fullness(fields: list[Field], copies: Ints) -> Floats:
         uses = np.bincount(field.value + 1, copies) + 1e-9
         if place != WHOLE_NAME and len(uses) > 1:
             information = -np.log(np.sum((uses[1:] / uses[1:].sum()) ** 2))
+            # Records with a birth date or an identifier come first, so that one without cannot join two that differ.
+            information += GOES_FIRST * (place >= NAME_FIELDS and field.prior.scope == Scope.ENTITY)
             total += (field.value >= 0) * information * (1 - 0.3 / np.maximum(uses[field.value + 1], 1))
     return total
 
@@ -44,7 +47,7 @@ def _exact_terms(records: Records) -> Iterator[tuple[Ints, Ints]]:
     for place, field in enumerate(records.fields[WHOLE_NAME:], WHOLE_NAME):
         filled, value = _by_value(field, np.arange(len(field.keys)))
         yield filled, value
-        if field.prior.style in (Style.WORDS, Style.ITEMS):
+        if field.prior.style.has_words:
             words = field.values.words.take(value)
             words = words.keep((words.lengths > 1)[words.owners] | (place < NAME_FIELDS))
             yield filled[words.owners], words.values
@@ -57,7 +60,7 @@ def _exact_terms(records: Records) -> Iterator[tuple[Ints, Ints]]:
 def _partial_terms(records: Records) -> Iterator[tuple[Ints, Ints]]:
     """The two ends of each surname and code. One of them survives a typing error."""
     for field in records.fields[FAMILY:]:
-        if field.prior.style in (Style.CODE, Style.DATE) and len(field.keys):
+        if not field.prior.style.has_words and len(field.keys):
             width = max(3, int(pc.mean(pc.utf8_length(field.keys)).as_py() * 0.6))
             for end in pc.utf8_slice_codeunits(field.keys, 0, width), pc.utf8_slice_codeunits(field.keys, -width):
                 yield _by_value(field, end.dictionary_encode().indices.to_numpy())

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from canon.arrays import Floats, Ints
+from canon.arrays import Flags, Floats, Ints
 from canon.corpus.columns import number_records
 from canon.models.document.sheets.chance import Chance
-from canon.models.document.sheets.fields import FAMILY, GIVEN, NAME_FIELDS
+from canon.models.document.sheets.fields import FAMILY, GIVEN, NAME_FIELDS, WHOLE_NAME
 from canon.models.document.sheets.levels import Level, Style
 from canon.models.document.sheets.priors import Scope
 from canon.models.document.sheets.records import Pairs, Records
@@ -21,9 +21,14 @@ LINK_TERMS = ("name", "popularity")
 SMALL_TABLE = 50
 """At this many records, the odds learned from the table count as much as the odds that names alone give."""
 CLASH = -10.0
+NAMED_AFTER = 0.15
+"""The share of relatives in one home who have the same given name."""
+COLLEAGUES = -7.0
+"""Added for two who may be colleagues, as far as the table is too small to show how often offices are shared."""
+MOSTLY_MEN = 0.8
 SHRINKAGE = 0.35
-LEAST_LIST_WEIGHT = 0.0
-"""A list shows only some of an entity's items, so two that share none say nothing against a link."""
+LEAST_LIST_WEIGHT = -1.5
+"""A list shows only some of an entity's items, so two that share none say little of people, and nothing of firms."""
 
 
 class Weights(NamedTuple):
@@ -34,6 +39,7 @@ class Weights(NamedTuple):
     concentration: float  # of the Chinese restaurant process: the weight of a new entity, against 1 for each record
     overall: Floats  # (fields, levels) the m probabilities, whatever the state
     trust_in_names: float  # the share that the odds of the names alone have in the name's term
+    namesake_rate: float  # the concentration of entities among the records of one common name
 
 
 def predecessors(records: Records, chance: Chance) -> list[list[int]]:
@@ -59,11 +65,27 @@ def outcomes(pairs: Pairs, earlier: list[list[int]]) -> Ints:
     return state * np.int8(len(Level)) + pairs.level
 
 
-def _explained_by_relatives(records: Records, weights: Weights, ratios: Floats) -> Floats:
-    """The part of the log odds that a relative in the same home would earn just as well."""
+def _against_relatives(records: Records, weights: Weights, pairs: Pairs, ratios: Floats, disagrees: Flags) -> Floats:
+    """Takes away the part of the log odds that a relative in the same home would earn just as well."""
     shared = [place for place, field in enumerate(records.fields) if field.prior.scope != Scope.ENTITY]
-    against_new = np.float32(np.log(weights.chance.relatives / weights.concentration))
-    return np.logaddexp(0, ratios[shared].sum(axis=0) + against_new)
+    as_relative = ratios[shared].sum(axis=0) + np.float32(np.log(weights.chance.relatives / weights.concentration))
+    # A child who is named after a parent has another birth date.
+    may_be_junior = disagrees[records.own_columns].any(axis=0) & ~disagrees[FAMILY] & ~records.vouched(pairs)
+    as_relative += ~disagrees[GIVEN] * np.maximum(ratios[GIVEN] + np.float32(np.log(NAMED_AFTER)), 0)
+    return -np.logaddexp(0, as_relative) * (disagrees[GIVEN] | may_be_junior)
+
+
+def _may_be_colleagues(records: Records, pairs: Pairs, disagrees: Flags) -> Flags:
+    """The pairs with unlike names that may only share an office: two firms, or two people with one given name.
+
+    The exception is a woman with a value that nobody else has, who has more likely changed her surname.
+    """
+    is_private = np.zeros(len(pairs.left), np.bool_)
+    for level, private in zip(pairs.level[NAME_FIELDS:], records.is_private, strict=True):
+        is_private |= (level <= Level.TYPO) & private[pairs.left]
+    may_have_married = is_private & (records.names.sex[records.name[pairs.left]] > -MOSTLY_MEN)
+    people = disagrees[FAMILY] & ~disagrees[GIVEN] & ~may_have_married
+    return (people | disagrees[WHOLE_NAME]) & ~records.vouched(pairs)
 
 
 def with_calibration(records: Records, pairs: Pairs, terms: Floats, row: Ints) -> Floats:
@@ -91,14 +113,14 @@ def link_terms(records: Records, weights: Weights, pairs: Pairs, log_chance: Flo
     np.minimum(ratios, 0, out=ratios, where=pairs.level == Level.CONFLICT)
     for ratio, field in zip(ratios, records.fields, strict=True):
         if field.prior.style == Style.ITEMS:
-            np.maximum(ratio, LEAST_LIST_WEIGHT, out=ratio)
+            np.maximum(ratio, np.float32(LEAST_LIST_WEIGHT) * (pairs.level[WHOLE_NAME] == Level.MISSING), out=ratio)
 
     disagrees = STATE[pairs.level] == DISAGREES
     name = ratios[:NAME_FIELDS].sum(axis=0) - np.float32(np.log(weights.concentration))
     # Names alone cannot say how often a name is replaced outright, so they are asked only about names that are alike.
-    alike = ~disagrees[:NAME_FIELDS].any(axis=0)
-    name += alike * np.float32(weights.trust_in_names) * (pairs.name_odds - name)
-    name -= disagrees[GIVEN] * _explained_by_relatives(records, weights, ratios)
+    name += pairs.alike * np.float32(weights.trust_in_names) * (pairs.name_odds - name)
+    name += _against_relatives(records, weights, pairs, ratios, disagrees)
+    name += np.float32(COLLEAGUES * weights.trust_in_names) * _may_be_colleagues(records, pairs, disagrees)
     name += np.float32(CLASH) * pairs.clash
     # A record that is repeated often draws others to it, but it is the less likely to be contradicted.
     popularity = np.log(np.maximum(records.copies, 1), dtype=np.float32)[pairs.right]
