@@ -32,7 +32,9 @@ def column(cells):
         (Kind.NUMBER, ["1000", "2500", "1000"]),
         (Kind.CATEGORY, ["male", "female", "male"]),
         (Kind.LIST, ["rope; sail", "tar", "sail; oar; tar"]),
-        (Kind.TEXT, ["School of Naval Design at Kell", "The Wren Institute for Tides"]),
+        (Kind.ORGANISATION, ["University of Kell", "The Wren Institute for Tides", "Vox Mills Ltd"]),
+        (Kind.PLACE, ["BR", "FR", "BR"]),
+        (Kind.TEXT, ["Asked to be called in the evening", "Met at the spring fair"]),
     ],
 )
 def test_kinds(kind, cells):

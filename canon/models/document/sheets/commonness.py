@@ -11,14 +11,14 @@ from canon.names import conventions
 COMMON_NAME = 1e-4
 """The share of people who have a name such as John Smith. Its commonness is 1, which is the most."""
 RARITY_POWER = 0.6
-"""A name that is ten times as rare has only four times fewer namesakes, as a table is drawn from one region or trade."""
+"""A name that is ten times as rare has only four times fewer namesakes, as tables are often local."""
 OTHER_NAMES = 0.08
 """The commonness of the name of a firm or a place."""
 LEAST_SHARES = 1e-4, 2e-5
 """Of a given name and of a surname. The lists know few of the world's names."""
 EASTERN_SHARES = 2e-3, 2e-2
 """The same for Chinese, Korean and Vietnamese names, in which a few surnames cover most people."""
-NAMES_PSEUDO_COUNT = 200
+NAMES_PSEUDO_COUNT = 100
 OWN_BEARERS = 1.0, 2.0
 """The bearers that say nothing: the person, and for a surname also a spouse or a nickname."""
 
@@ -34,7 +34,7 @@ def commonness(names: list[Field]) -> Floats:
     """For each line of the name fields, a number in proportion to the namesakes that it is expected to have."""
     given, family = names[GIVEN], names[FAMILY]
     full = np.flatnonzero((given.value >= 0) & (family.value >= 0))
-    bearers = _bearers(given, family, 2), _bearers(family, given, 1)
+    bearers = _bearers(given, family, 4), _bearers(family, given, 1)
     people, share = max(own.sum() for own in bearers) + NAMES_PSEUDO_COUNT, np.ones(len(full))
 
     syllables = rf"^(?:(?:{conventions.pattern('syllable')}) ?){{1,2}}$|\p{{Han}}|\p{{Hangul}}"
@@ -43,8 +43,14 @@ def commonness(names: list[Field]) -> Floats:
         is_eastern &= pc.match_substring_regex(field.keys, syllables).to_numpy(zero_copy_only=False)[field.value[full]]
     for part, field in enumerate([given, family]):
         assert field.frequency is not None
-        own = field.frequency + np.maximum(bearers[part] - OWN_BEARERS[part], 0) / people
-        share *= own[field.value[full]] + np.where(is_eastern, EASTERN_SHARES[part], LEAST_SHARES[part])
+        # Where most names have several bearers, one that shows fewer is unlikely to be rare.
+        seen = bearers[part][field.value[full]]
+        others = np.maximum(np.maximum(seen, np.median(seen) if len(seen) else 0) - OWN_BEARERS[part], 0)
+        share *= (
+            field.frequency[field.value[full]]
+            + others / people
+            + np.where(is_eastern, EASTERN_SHARES[part], LEAST_SHARES[part])
+        )
     found = np.full(len(given.value), OTHER_NAMES, np.float32)
     found[full] = np.minimum(share / COMMON_NAME, 1) ** RARITY_POWER
     return found

@@ -9,7 +9,7 @@ from canon.corpus.columns import Column, number_records
 from canon.models.constraints import Bundles
 from canon.models.document.grouping import Groups
 from canon.models.document.sheets.fields import Field
-from canon.models.document.sheets.search import fullness
+from canon.models.document.sheets.search import information
 
 
 def group_records(
@@ -47,5 +47,5 @@ def group_records(
     fields = [field.take(groups.spelling) for field in names]
     fields += [Field.of(column, lookup(column.value, mention)) for column in columns]
     turn = np.where(groups.is_seed, -1, np.where(groups.bundle >= 0, groups.bundle, bundles.size))
-    order = np.lexsort([-groups.mentions, -fullness(fields, groups.mentions), turn])
+    order = np.lexsort([-groups.mentions, -information(fields, groups.mentions), turn])
     return groups.reordered(order), [field.take(order) for field in fields]

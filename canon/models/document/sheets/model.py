@@ -29,7 +29,7 @@ from canon.models.document.sheets.placeholders import is_nameless
 from canon.models.document.sheets.records import Records
 from canon.models.document.sheets.search import find_links
 from canon.models.document.sheets.true_values import draw_true_values, log_support
-from canon.models.document.sheets.weights import LINK_TERMS, with_calibration
+from canon.models.document.sheets.weights import CLASH, LINK_TERMS, with_calibration
 from canon.names.parsed import Role
 
 LEAST_SHARE = 1e-5
@@ -61,7 +61,9 @@ def _number_cells(records: Records) -> Cells:
     """Keeps a Jr. and a Sr. apart when both match one plain name. Other parts of a name have learned error rates."""
     role = records.names.role
     role = np.where(np.isin(role, [Role.SUFFIX, Role.NUMBER]), role, np.int8(Role.ASIDE))
-    return conflict_cells(records.names._replace(role=role), records.name)
+    cells = conflict_cells(records.names._replace(role=role), records.name)
+    cells.values["log_miss"] = 2 * CLASH  # enough to outweigh a shared home
+    return cells
 
 
 class SheetModel(LinkModel):

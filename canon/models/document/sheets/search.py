@@ -24,16 +24,16 @@ FUZZY_NAMES = 5000
 """Up to this many records, names that only sound or look alike are candidates even if no cell agrees."""
 
 
-def fullness(fields: list[Field], copies: Ints) -> Floats:
+def information(fields: list[Field], copies: Ints) -> Floats:
     """How much each record says. A value that no other record has may be mistyped, and counts for less."""
     total = np.zeros(len(copies))
     for place, field in enumerate(fields):
         uses = np.bincount(field.value + 1, copies) + 1e-9
         if place != WHOLE_NAME and len(uses) > 1:
-            information = -np.log(np.sum((uses[1:] / uses[1:].sum()) ** 2))
+            worth = -np.log(np.sum((uses[1:] / uses[1:].sum()) ** 2))
             # Records with a birth date or an identifier come first, so that one without cannot join two that differ.
-            information += GOES_FIRST * (place >= NAME_FIELDS and field.prior.scope == Scope.ENTITY)
-            total += (field.value >= 0) * information * (1 - 0.3 / np.maximum(uses[field.value + 1], 1))
+            worth += GOES_FIRST * (place >= NAME_FIELDS and field.prior.scope == Scope.ENTITY)
+            total += (field.value >= 0) * worth * (1 - 0.3 / np.maximum(uses[field.value + 1], 1))
     return total
 
 
