@@ -1,4 +1,4 @@
-"""Fixtures for tests that drive the workbench in a real browser."""
+"""Fixtures for tests that use projects, and for those that drive the workbench in a real browser."""
 
 import os
 import shutil
@@ -77,6 +77,22 @@ def finished_archive(tmp_path_factory):
     assert status.state == "finished", status.error
     project.export(folder / "project.zip")
     return folder / "project.zip"
+
+
+@pytest.fixture(scope="module")
+def jobs_in_this_process():
+    """A job that the test starts runs at once, which saves the seconds that a worker takes to start.
+
+    It is for modules that only need a finished run or experiment. Jobs that the app starts still get workers.
+    """
+
+    def launch(job, work, warm_up=None):
+        work(job, **job.arguments)
+        job.record("finished")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("canon.workspace.background.jobs.Job.launch", launch)
+        yield
 
 
 @pytest.fixture(scope="session")

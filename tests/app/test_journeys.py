@@ -5,9 +5,12 @@ import re
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from canon.sampling.settings import Settings
+
+pytestmark = pytest.mark.usefixtures("jobs_in_this_process")
 
 ENDLESS = Settings(sweeps=10_000_000)
 

@@ -4,10 +4,13 @@ import io
 
 import openpyxl
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from canon.models.document.settings import DocumentSettings
 from canon.sampling.settings import Settings
+
+pytestmark = pytest.mark.usefixtures("jobs_in_this_process")
 
 
 def upload(page, name, text):

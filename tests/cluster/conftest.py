@@ -69,8 +69,9 @@ def start_cluster():
     return running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
+    """It ends with the module, because an idle cluster still uses the processor."""
     with running(tmp_path_factory.mktemp("cluster"), 2) as started:
         yield started
 

@@ -1,5 +1,4 @@
 import json
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -256,19 +255,3 @@ def test_the_command_runs_a_folder_in_blocks(command, tmp_path, capsys):
     capsys.readouterr()
     assert command("evaluate", tmp_path / "out", "--json") == 0
     assert json.loads(capsys.readouterr().out)["b3_f1"] > 0.9
-
-
-def test_a_cluster_that_loses_a_worker_gives_the_local_result(in_blocks, cluster, executor):
-    mentions, killed = invented(120), []
-
-    def progress(stage, done, total):
-        if stage == "Sampling" and done == 1:
-            killed.append(next(iter(executor.client.run(os.getpid).values())))
-            cluster.kill(killed[0])
-            assert total - done > 2
-
-    _, *local = in_blocks(mentions, name="local", block_size=120)
-    _, *remote = in_blocks(mentions, name="remote", block_size=120, executor=executor, progress=progress)
-    assert len(killed) == 1
-    for one, other in zip(local, remote, strict=True):
-        pd.testing.assert_frame_equal(one, other)

@@ -97,3 +97,20 @@ def test_a_worker_killed_in_mid_run_changes_nothing(cluster, executor, politics)
             cluster.kill(victim)
             assert not snapshot.finished
     assert_same(snapshot.result(), canon.infer(politics.mentions, politics.seeds, settings=settings))
+
+
+def test_blocks_on_a_cluster_that_loses_a_worker_give_the_local_result(cluster, executor, politics, tmp_path):
+    source, killed = tmp_path / "mentions.parquet", []
+
+    def progress(stage, done, total):
+        if stage == "Sampling" and done == 1:
+            killed.append(next(iter(executor.client.run(os.getpid).values())))
+            cluster.kill(killed[0])
+            assert total - done > 2
+
+    canon.io.write_table(politics.mentions, source)
+    canon.infer_in_blocks(source, tmp_path / "local", block_size=50)
+    canon.infer_in_blocks(source, tmp_path / "remote", block_size=50, executor=executor, progress=progress)
+    assert len(killed) == 1
+    for name in "table.csv", "mentions.csv", "cells.csv":
+        assert (tmp_path / "local" / name).read_bytes() == (tmp_path / "remote" / name).read_bytes()

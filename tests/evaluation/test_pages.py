@@ -8,6 +8,8 @@ from canon.results.decisions import fix_cell, merge_rows
 from canon.sampling.settings import Settings
 from canon.workspace.evaluation import Scoring
 
+pytestmark = pytest.mark.usefixtures("jobs_in_this_process")
+
 MARKUP = "<b>x</b> ![](x) </script>"
 
 

@@ -14,6 +14,8 @@ import canon
 from canon.results.decisions import fix_cell
 from canon.workspace.linking import Endpoint
 
+pytestmark = pytest.mark.usefixtures("jobs_in_this_process")
+
 MARKUP = "<b>Quill</b>"
 
 

@@ -13,6 +13,8 @@ from canon.results.decisions import constraints_of, merge_rows
 from canon.review.link import stored
 from canon.review.link.ties import tie_row
 
+pytestmark = pytest.mark.usefixtures("jobs_in_this_process")
+
 ROSTER = """Member no,Name,Also known as,Country,Born
 007,"ESCALANTE RUIZ, Tobias",El Tordo; Toby Escalante,Peru,1961-03-02
 008,"QASSIMI, Mounir",,Morocco,1970-07-09

@@ -1,9 +1,12 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from canon import io
 from canon.evaluation.experiment import Plan
 from canon.workspace.evaluation import Scoring
+
+pytestmark = pytest.mark.usefixtures("jobs_in_this_process")
 
 
 def upload_reference(page, table):

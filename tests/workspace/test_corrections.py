@@ -8,6 +8,8 @@ from canon.results.decisions import merge_rows, rename_row
 from canon.sampling.settings import Settings
 from canon.workspace.explore import LEAST_DUPLICATE_PROBABILITY, Explorer
 
+pytestmark = pytest.mark.usefixtures("jobs_in_this_process")
+
 
 def name_of(project, entity):
     return project.result().table.set_index("entity").at[entity, "display_name"]

@@ -4,6 +4,8 @@ from canon.errors import CanonError
 from canon.results.decisions import merge_rows
 from canon.sampling.settings import Settings
 
+pytestmark = pytest.mark.usefixtures("jobs_in_this_process")
+
 
 def cut(project, pattern):
     (path,) = project.folder.glob(pattern)

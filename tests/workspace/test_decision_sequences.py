@@ -7,19 +7,11 @@ import pytest
 import canon
 from canon.results.rules import NAME, standing
 from canon.workspace import runs
-from canon.workspace.background import jobs
+
+pytestmark = pytest.mark.usefixtures("jobs_in_this_process")
 
 PEOPLE = ("Margaret Voss", "Tobias Wren", "Ada Kell", "Odile Varenne", "Ivo Brandt", "Petra Halloran")
 SETTINGS = canon.Settings(sweeps=8, chains=1)
-
-
-@pytest.fixture(autouse=True)
-def runs_in_this_process(monkeypatch):
-    def launch(job, work, warm_up=None):
-        work(job, **job.arguments)
-        job.record("finished")
-
-    monkeypatch.setattr(jobs.Job, "launch", launch)
 
 
 def add_documents(project, number, people=PEOPLE):

@@ -4,9 +4,12 @@ import io
 
 import openpyxl
 import pandas as pd
+import pytest
 
 import canon
 from canon.io.exports.kinds import kind_tables
+
+pytestmark = pytest.mark.usefixtures("jobs_in_this_process")
 
 NAMES = pd.DataFrame(
     [("Dr. Ida Marsh", "PER"), ("Ida Marsh", "PER"), ("Tolliver Mills Ltd", "ORG"), ("Tarn Ridge, Maine", "LOC")],
