@@ -1,6 +1,5 @@
 """`canon add`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -101,6 +100,5 @@ def add(
         found = _changes(earlier, result)
         if changes:
             io.write_table(found, changes, overwrite=overwrite)
-        result = replace(result, listed=earlier.listed)
         canon.save_result(result, out, ties=ties_of(result), overwrite=overwrite)
     print(f"{outcome(len(result.table), len(result.mentions))}, {len(mentions):,} new, in {out}")

@@ -7,6 +7,7 @@ import pandas as pd
 from canon.errors import InputError
 from canon.io.columns import (
     KNOWN_COLUMNS,
+    SOURCE_COLUMN,
     check_usable,
     joined_names,
     listed,
@@ -24,6 +25,8 @@ from canon.io.tables.stacking import read_tables
 
 RESULT_COLUMNS = ("entity", "display_name", "mention_count")
 PROBABILITY_SUFFIX = " probability"  # of the columns that an Excel export adds
+_TOTALS = ("total", "totals", "grandtotal", "sum", "合计", "总计")
+
 Columns = str | Sequence[str] | None
 
 
@@ -73,9 +76,9 @@ def as_mentions(table: pd.DataFrame, column: Columns = None, roles: Mapping[str,
         while renames[own] in table.columns:
             renames[own] = f"input_{renames[own]}"
     frame = table.rename(columns=renames).assign(mention=joined_names(table, names))
-    if "mention" not in renames.values() and _ends_in_a_total(table, frame["mention"]):
-        notes.append(f"{source}, row {frame.index[-1]}: a row of totals, which gets no entity.")
-        frame.loc[frame.index[-1], "mention"] = ""
+    for row in [] if "mention" in renames.values() else _rows_of_totals(table, frame["mention"]):
+        notes.append(f"{source}, row {row}: a row of totals, which gets no entity.")
+        frame.loc[row, "mention"] = ""
     headings, formats = table.attrs.get("headings", {}), table.attrs.get("formats", {})
     layout = {
         "headings": {renames.get(own, own): headings.get(own, own) for own in table.columns},
@@ -86,10 +89,17 @@ def as_mentions(table: pd.DataFrame, column: Columns = None, roles: Mapping[str,
     return checked_lengths(frame)
 
 
-def _ends_in_a_total(table: pd.DataFrame, names: pd.Series) -> bool:
-    """Whether the last row is called "Total" and holds the sum of a column. A firm of that name does not."""
-    if len(table) < 3 or header_key(names.iloc[-1]) not in ("total", "totals", "grandtotal", "sum", "合计", "总计"):
-        return False
+def _rows_of_totals(table: pd.DataFrame, names: pd.Series) -> list[int]:
+    """The last row of each sheet or file, if it is called "Total" and holds a column's sum."""
+    parts = [part for _, part in table.groupby(SOURCE_COLUMN, sort=False)] if SOURCE_COLUMN in table else [table]
+    return [
+        part.index[-1]
+        for part in parts
+        if len(part) > 2 and header_key(names[part.index[-1]]) in _TOTALS and _ends_in_a_sum(part)
+    ]
+
+
+def _ends_in_a_sum(table: pd.DataFrame) -> bool:
     # Without their separators, 1,200.50 and 1.200,50 are the same number of cents.
     plain = table.apply(lambda column: column.str.replace(r"[^\d.-]", "", regex=True))
     cents = table.apply(lambda column: column.str.replace(r"[^\d-]", "", regex=True))

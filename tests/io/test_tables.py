@@ -279,3 +279,9 @@ def test_half_of_a_character_in_a_frame_is_named():
     for use in canon.infer, io.table_bytes:
         with pytest.raises(InputError, match="column mention holds half of a character, in 'Bo"):
             use(frame)
+
+
+def test_each_of_several_sheets_may_end_in_a_row_of_totals(workbook):
+    spring, autumn = [["Oxley", 12], ["Tarn", 3], ["Total", 15]], [["Pike", 4], ["Tarn", 1], ["Total", 5]]
+    frame = io.read_mentions(workbook(Spring=[["Firm", "Paid"], *spring], Autumn=[["Firm", "Paid"], *autumn]))
+    assert frame["mention"].tolist() == ["Oxley", "Tarn", "", "Pike", "Tarn", ""]
