@@ -1,5 +1,6 @@
 """Fixtures for tests that use projects, and for those that drive the workbench in a real browser."""
 
+import gc
 import os
 import shutil
 import socket
@@ -24,6 +25,10 @@ NO_ANIMATION = """addEventListener("DOMContentLoaded", () => {
   const style = Object.assign(document.createElement("style"), {textContent: `*, *::before, *::after {${rules}}`});
   document.head.append(style);
 })"""
+
+
+def pytest_configure():
+    gc.set_threshold(200_000)  # As in the commands. With every library loaded, each full collection is slow.
 
 
 @dataclass

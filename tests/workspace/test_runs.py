@@ -86,7 +86,8 @@ Project(pathlib.Path(sys.argv[1])).runs.start()
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on file size to set.")
 def test_a_run_with_no_room_to_save_says_so_and_keeps_the_earlier_table(finished):
-    subprocess.run([sys.executable, "-B", "-c", CRAMPED_START, finished.folder], check=True)
+    no_bytecode = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # The limit would cut it short, in the worker too.
+    subprocess.run([sys.executable, "-c", CRAMPED_START, finished.folder], env=no_bytecode, check=True)
     status = finished.runs.latest().wait()
     assert status.state == "failed" and re.search("not written|disk is full", status.error)
     assert finished.runs.current().number == 1
