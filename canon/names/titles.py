@@ -86,6 +86,8 @@ class TitleReader:
             return True
         if before and not (before[-1].title or before[-1].modifier or self.plain[places[i - 1]]):
             return len(after) > 1 and after[0].given and not before[0].given
+        if token.common_given and before and before[-1].office:  # Mayor Earl Ray Voss
+            return False
         if token.common_given:
             return after[0].given and (len(after) > 1 or (token.with_given_name and after[0].surely))
         if token.with_given_name and len(after) == 1 and after[0].leaning == 2:  # King Vidor is no king

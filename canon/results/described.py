@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints, best_by, lookup, pair_keys, sum_by_pair
+from canon.names.display import completed_office
 from canon.names.lexicon import column_hint
 from canon.results.frames import DECIMALS
 from canon.results.rules import Decision
@@ -134,12 +135,15 @@ class Described:
 
 
 def _completing(roles: pd.DataFrame, state: TableState, column: int) -> pd.DataFrame:
-    """The roles that end in their row's likely value in this column, where the best of them is longer."""
+    """The offices in the roles that end in their row's likely value in this column, where the best is longer."""
     cells = state.cells[(state.cells["column"] == column) & (state.cells["probability"] >= LIKELY)].drop_duplicates(
         "row"
     )
     title = roles["row"].map(pd.Series(texts_at(state.values, cells["value"]), cells["row"].to_numpy())).fillna("\0")
     ends = [f" {role}".endswith(f" {own}") for role, own in zip(roles["role"], title, strict=True)]
-    roles = roles.assign(title=title)[np.array(ends, np.bool_)].sort_values("support", ascending=False, kind="stable")
+    roles = roles.assign(title=title)[np.array(ends, np.bool_)]
+    roles["role"] = pd.array(list(map(completed_office, roles["title"], roles["role"])), dtype="str")
+    alike = roles.groupby(["row", "role", "title"], sort=False, as_index=False)
+    roles = alike.agg({"support": "sum", "probability": "max"}).sort_values("support", ascending=False, kind="stable")
     best = roles.drop_duplicates("row")
     return roles[roles["row"].isin(best["row"][best["role"] != best["title"]])]

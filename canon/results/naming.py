@@ -17,7 +17,8 @@ from canon.arrays import Flags, Floats, Ints, Ragged, best_by, first_by, lookup,
 from canon.corpus.frames import as_arrow
 from canon.names import lexicon
 from canon.names.conventions import title_words
-from canon.names.parsed import Kind, Role
+from canon.names.display import display_names
+from canon.names.parsed import Kind, Role, kind_of
 from canon.names.parsing import Parser
 from canon.names.words import ANY_HAN, fold, is_han
 from canon.results.cells import Cell, distributions, likely_value, seeded_cells, shown_values
@@ -26,8 +27,8 @@ from canon.results.state import LIKELY, TableState
 
 FEWEST_FULL_NAMES, COMMON_FOR_PEOPLE, COMMON_FOR_OTHERS = 2, 0.005, 0.05
 """Full names are common in a row if it has so many, and they are this share of its mentions."""
-FULL_NAME_BONUS, CONTRADICTION_PENALTY = 30.0, 3.0
-"""In log odds. The bonus puts a common full name before any lone word."""
+FULL_NAME_BONUS, CONTRADICTION_PENALTY, OTHER_VALUE_PENALTY = 30.0, 3.0, 60.0
+"""In log odds. The bonus puts a common full name before any lone word. By the last, things follow their cells."""
 
 Column = TypeVar("Column", int, str)
 
@@ -92,15 +93,20 @@ def _best_spellings(state: TableState, held: Ints, mentions: pa.Array) -> tuple[
     candidate, keys = pd.factorize(pair_keys(state.row[held], encoded.indices.to_numpy()))
     row, texts, uses = keys >> 32, encoded.dictionary.take(keys & 0xFFFFFFFF), np.bincount(candidate)
     group = state.group[first_by(candidate, len(keys), held)]
+    kinds = np.array([kind_of(kind) for kind in (*state.kinds, "")], np.int8)[state.row_kind[row]]
+    texts = display_names(texts, kinds)
 
-    score = np.log(uses)
+    # Spellings that are now alike count together.
+    alike = pd.factorize(pair_keys(row, texts.dictionary_encode().indices.to_numpy()))[0]
+    score = np.log(np.bincount(alike, uses)[alike])
     if len(rivals := np.flatnonzero(np.bincount(row)[row] > 1)):
-        kinds = np.array([Kind.__members__.get(kind, -1) for kind in (*state.kinds, "")])[state.row_kind[row[rivals]]]
-        fitness, is_full, is_person = _fitness(texts.take(rivals), kinds)
+        fitness, is_full, is_person = _fitness(texts.take(rivals), kinds[rivals])
         full_uses = np.bincount(row[rivals], uses[rivals] * is_full)[row[rivals]]
         least = np.where(is_person, COMMON_FOR_PEOPLE, COMMON_FOR_OTHERS) * state.row_size[row[rivals]]
         score[rivals] += fitness + FULL_NAME_BONUS * (is_full & (full_uses >= np.maximum(least, FEWEST_FULL_NAMES)))
-    clashing, shown, meant = _contradictions(state, row, group, texts)
+    differing = _differing_parts(state, row, group)
+    score -= OTHER_VALUE_PENALTY * (kinds > Kind.PER) * (np.bincount(differing[0], minlength=len(keys)) > 0)
+    clashing, shown, meant = _contradictions(*differing, texts)
     score -= CONTRADICTION_PENALTY * np.bincount(clashing, minlength=len(keys))
     best = best_by(row, score, len(state.rows))
     named = np.flatnonzero(best >= 0)
@@ -116,15 +122,21 @@ def _best_spellings(state: TableState, held: Ints, mentions: pa.Array) -> tuple[
     return named, names
 
 
-def _contradictions(state: TableState, row: Ints, group: Ints, texts: pa.Array) -> tuple[Ints, list[str], list[str]]:
-    """The candidates that spell out a value other than their cell's, with that value and the cell's."""
+def _differing_parts(state: TableState, row: Ints, group: Ints) -> tuple[Ints, pd.Index, pd.Index]:
+    """The candidates that show a value other than their cell's, with that value and the cell's."""
     part_group = state.parts["group"].to_numpy()
     needed = np.flatnonzero((np.bincount(group, minlength=len(state.kind)) > 0)[part_group])
     parts = Ragged.from_pairs(part_group[needed], needed, len(state.kind)).take(group)
     column, value = (state.parts[name].to_numpy()[parts.values] for name in ("column", "value"))
     cell = likeliest_values(state.cells, len(state.rows), len(state.columns), LIKELY)[row[parts.owners], column]
     differs = (cell >= 0) & (cell != value)
-    candidate, shown, meant = parts.owners[differs], state.values[value[differs]], state.values[cell[differs]]
+    return parts.owners[differs], state.values[value[differs]], state.values[cell[differs]]
+
+
+def _contradictions(
+    candidate: Ints, shown: pd.Index, meant: pd.Index, texts: pa.Array
+) -> tuple[Ints, list[str], list[str]]:
+    """Those of the differing parts that are spelt out in their candidate, and are no other form of the cell's value."""
 
     def lowered(array: pd.Index) -> np.ndarray:
         return array.str.lower().to_numpy(np.dtypes.StringDType())

@@ -94,7 +94,7 @@ def test_one_person_makes_one_row(mentions_of, cells_of, names, cells):
         ("Brandt's / Ivo Brandt / Brandt’s / Brandt's", "Ivo Brandt"),
         ("Captain Quill / Quill", "Captain Quill"),
         ("poor Harriet / poor Harriet / Harriet Oakes", "Harriet Oakes"),
-        ("Lt. Col. Ada Kell / Colonel Kell", "Lt. Col. Ada Kell"),
+        ("Lt. Col. Ada Kell / Colonel Kell", "Ada Kell"),
     ],
 )
 def test_a_row_is_shown_by_its_best_spelling(mentions_of, names, shown):

@@ -7,6 +7,7 @@ import pytest
 import canon
 from canon.corpus.encoding import encode
 from canon.models.document.cells import read_corpus
+from canon.names.display import completed_office
 
 
 def table(columns, *rows):
@@ -41,12 +42,94 @@ def cells(rows, seeds=None, types=None):
         ("Dovi / Mr. Zwolin", {"title": "Mr.", "first": "Dovi", "last": "Zwolin"}),
         ("Lucía Cárdenas Ortega / Cárdenas / Cárdenas", {"first": "Lucía", "last": "Cárdenas Ortega"}),
         ("Trade Minister Kell / Minister Kell", {"title": "Trade Minister", "last": "Kell"}),
+        ("Ada Halloran Voss / Halloran Voss / Halloran Voss", {"first": "Ada", "middle": "Halloran", "last": "Voss"}),
+        ("Mayor Earl Owen Voss", {"title": "Mayor", "first": "Earl", "middle": "Owen", "last": "Voss"}),
+        ("Mr. de Zwolin / Zwolin", {"title": "Mr.", "last": "de Zwolin"}),
         ("Varnex Intl & Co. / VARNEX", {"name": "Varnex Intl", "legal form": "& Co."}),
         ("U.K. / U.K. / the United Kingdom", {"place": "United Kingdom"}),
     ],
 )
 def test_a_cell_holds_the_commonest_fullest_value(names, expected):
     assert cells([names]) == [expected]
+
+
+def test_a_title_is_written_as_in_its_own_row():
+    found = cells(["Prof. Ada Kell / Prof. Kell", "Professor Owen Farrow"])
+    assert [row["title"] for row in found] == ["Prof.", "Professor"]
+
+
+def test_one_longer_mention_does_not_rename_a_place():
+    assert cells(["Arden / Arden / Arden Oregon"], types=["LOC"]) == [{"place": "Arden"}]
+
+
+def row_of(counts, kind):
+    """The cells and the name of a row whose mentions have these spellings, so many times each."""
+    names = [name for name, count in counts.items() for _ in range(count)]
+    mentions = pd.DataFrame({"mention": names, "type": kind})
+    together = [canon.Same(tuple(range(len(names))))] if len(names) > 1 else []
+    (row,) = canon.infer(mentions, constraints=together).table.to_dict("records")
+    return row
+
+
+@pytest.mark.parametrize(
+    ("counts", "suffix"),
+    [
+        ({"Owen Farrow": 20, "Owen Farrow Jr.": 1}, ""),
+        ({"Farrow": 30, "Owen Farrow Jr.": 1}, "Jr."),
+        ({"Owen Farrow": 6, "Owen Farrow Jr.": 2}, "Jr."),
+        ({"Farrow": 3, "Farrow 12": 1}, ""),
+        ({"Mayor Farrow 10:45": 1}, ""),
+        ({"Volunteer 12": 2}, "12"),
+    ],
+)
+def test_a_stray_suffix_or_number_fills_no_cell(counts, suffix):
+    names = " / ".join(name for name, count in counts.items() for _ in range(count))
+    assert cells([names], types=["PER"])[0].get("suffix", "") == suffix
+
+
+@pytest.mark.parametrize(
+    ("counts", "name"),
+    [
+        ({"KLV": 3, "KLV Board": 1}, "KLV"),
+        ({"KLV": 12, "Kell Lumber Ventures": 1}, "Kell Lumber Ventures"),
+        ({"Varnex": 9, "Varnex Europe": 1}, "Varnex"),
+        ({"Cedar Bluff": 9, "Cedar Bluff Miners": 3}, "Cedar Bluff Miners"),
+    ],
+)
+def test_an_organisations_cell_and_name_agree(counts, name):
+    row = row_of(counts, "ORG")
+    assert (row["name"], row["display_name"]) == (name, name)
+
+
+@pytest.mark.parametrize(
+    ("counts", "name"),
+    [
+        ({"Gov. Ada Kell": 3, "Kell": 5}, "Ada Kell"),
+        ({"Former Trade Minister Ada Kell Jr.": 1}, "Ada Kell Jr."),
+        ({"Ada Kell, organist of the cathedral": 1}, "Ada Kell"),
+        ({"un ingénieur rural, Mme Farrow": 1}, "Mme Farrow"),
+        ({"the young Owen Far¬ row": 1}, "Owen Farrow"),
+        ({"Gov. Kell": 1, "Kell": 1}, "Gov. Kell"),
+        ({"Mrs. Owen Farrow": 1}, "Mrs. Owen Farrow"),
+        ({"Pope John Paul II": 1}, "Pope John Paul II"),
+    ],
+)
+def test_an_office_or_a_description_is_no_part_of_a_name(counts, name):
+    assert row_of(counts, "PER")["display_name"] == name
+
+
+@pytest.mark.parametrize(
+    ("office", "description", "expected"),
+    [
+        ("Mayor", "outgoing Labour Mayor", "Mayor"),
+        ("Mayor", "outspoken former Deputy Mayor", "Deputy Mayor"),
+        ("General", "Oregon Attorney General", "Attorney General"),
+        ("Minister", "Deputy Foreign Minister", "Deputy Foreign Minister"),
+        ("Senator", "Green Party Senator", "Senator"),
+    ],
+)
+def test_a_description_adds_only_the_words_of_an_office(office, description, expected):
+    assert completed_office(office, description) == expected
 
 
 def test_each_kind_has_its_own_columns():

@@ -74,6 +74,10 @@ def choose_cells(offers: Offers, row: Ints, name: Ints, weight: Ints, cells: Int
                         count += 1
                     score[option] += amount
 
+        full_names = 0.0
+        for pair in range(starts[r], starts[r + 1]):
+            full_names += offers.fullness[pairs[pair, 0]] * pairs[pair, 1]
+
         # Choose the winners, the middle name last, as it must repeat no other cell.
         for column in range(columns):
             best[column] = 0
@@ -84,6 +88,7 @@ def choose_cells(offers: Offers, row: Ints, name: Ints, weight: Ints, cells: Int
                 if offers.yields[option] != middle_names:
                     continue
                 wins = score[option] > best[column] or (score[option] == best[column] and value < cells[r, column])
+                wins &= score[option] >= offers.least_share[option] * full_names
                 for c in range(columns if middle_names else 0):
                     wins &= cells[r, c] != value
                 if wins:

@@ -11,17 +11,25 @@ from canon.arrays import Flags, Floats, Ints, Ragged, best_by, pair_keys
 from canon.models.document.layouts import Layout, Plan
 from canon.names.describing import LEANS
 from canon.names.han import UNSPACED_CHARACTER
+from canon.names.lexicon import word_facts
 from canon.names.parsed import NAME_ROLES, TITLE_ROLES, Kind, Names, Role
 from canon.names.words import flags, strings, writing_quality
 
 # How much one mention of a value counts, beside a mention of a plain one-word value.
 _INITIAL = 1e-6
-_ACRONYM = 0.2
+_ACRONYM = 0.1
 _NICKNAME = 1e-3
 _SEVERAL_WORDS = {Role.FAMILY: 8.0, Role.WORD: 8.0, Role.MIDDLE: 3.0, Role.OFFICE: 3.0}
+_LONGER_PLACE = 1.5  # in place of that, for a longer name of a place that is used only once
+_SECOND_SURNAME = 0.05
+_REPEATED = 3.0  # for an organisation's second word, and again for its third, if that name is used more than once
 _LONGER = 1e-3  # for each letter; it breaks ties
 HIDDEN_OFFER = 1e-9
 """The strength of an offer that its name does not show: the W. of W. Tobias Wren, as a middle initial."""
+
+# A value in these roles may be a slip or a relative's, so this share of its row's full names must show it.
+_LEAST_SHARE = {Role.SUFFIX: 0.08, Role.NUMBER: 0.4}
+_SHORT_NAME = 0.05  # what a name that lacks a given name or a surname counts there
 
 _THING_WORDS = (Role.WORD, Role.GENERIC, Role.QUALIFIER, Role.NUMBER)
 _NOTHING = pa.scalar("", pa.large_string())
@@ -37,6 +45,8 @@ class Offers(NamedTuple):
     column: Ints  # (options,)
     value: Ints  # (options,) a place in the texts of the values
     yields: Flags  # (options,) whether it is a middle name, which never repeats the given name or the surname
+    least_share: Floats  # (options,) of its row's summed `fullness`, which its strength must reach
+    fullness: Floats  # (names,)
 
 
 class _Phrases(NamedTuple):
@@ -111,7 +121,10 @@ def _token_columns(names: Names, role: Ints, plan: Plan) -> Ints:
             is_seeded = flags(pc.is_in(strings(names.words), strings(seeded)))[names.tokens.values]
             column[mine & is_seeded & (names.role == Role.ASIDE)] = describing
     year = flags(pc.match_substring_regex(strings(names.words), "^[0-9]{4}$"))[names.tokens.values]
-    column[year & (kind == Kind.PER)] = -1
+    # One number may tell namesakes apart. Several are a date, a time or a score.
+    numbers = np.bincount(names.tokens.owners[names.role == Role.NUMBER], minlength=names.size)
+    is_figure = (names.role == Role.NUMBER) & (numbers > 1)[names.tokens.owners]
+    column[(year | is_figure) & (kind == Kind.PER)] = -1
     return column
 
 
@@ -143,26 +156,67 @@ def _phrases(names: Names, plan: Plan) -> _Phrases:
     spaced = pc.if_else(binds, forms, pc.binary_join_element_wise(forms, _NOTHING, pa.scalar(" ", pa.large_string())))
     text = pc.utf8_rtrim(_joined(spaced, names.form[kept], starts), " -·")
     key = _joined(words, names.tokens.values[kept], starts)
-    # Herr and Mr. have one key, but are two values.
-    is_salutation = role[last] == Role.SALUTATION
-    written = pc.replace_substring(pc.utf8_lower(text.filter(is_salutation)), ".", "")
-    key = pc.replace_with_mask(key, is_salutation, written)
+    # Herr and Mr. have one key, but are two values, so that a row shows a title as its own mentions write it.
+    is_title = np.isin(role[last], TITLE_ROLES)
+    written = pc.replace_substring(pc.utf8_lower(text.filter(is_title)), ".", "")
+    key = pc.replace_with_mask(key, is_title, written)
     count = np.diff(np.append(0, np.cumsum((~is_letter & (names.role != Role.PARTICLE))[kept]))[starts])
     text = pc.replace_with_mask(text, count == 0, pc.replace_substring(text.filter(count == 0), ". ", "."))
-    own_role = np.where(np.isin(role[last], _THING_WORDS), Role.WORD, role[last])
+    is_thing = np.isin(role[last], _THING_WORDS) & (names.kind[owner[last]] != Kind.PER)
+    own_role = np.where(is_thing, Role.WORD, role[last])
     return _Phrases(owner[last], column[last], own_role, text, key, count)
 
 
-def _strengths(phrases: _Phrases) -> Floats:
+def _acronyms(phrases: _Phrases) -> tuple[Flags, Flags]:
+    """The phrases that are an acronym, and those that add words to such a one, as NATO Council does."""
+    short = (phrases.role == Role.WORD) & (phrases.words == 1) & (pc.utf8_length(phrases.key).to_numpy() <= 5)
+    is_acronym = short & flags(pc.utf8_is_upper(phrases.text))
+    longer = np.flatnonzero((phrases.role == Role.WORD) & (phrases.words > 1) & is_acronym.any())
+    longer = longer[~flags(pc.utf8_is_upper(phrases.text.take(longer)))]
+    words = pc.utf8_split_whitespace(phrases.text.take(longer))
+    holders = pc.list_parent_indices(words).filter(pc.is_in(words.flatten(), phrases.text.filter(is_acronym)))
+    return is_acronym, np.bincount(longer[holders.to_numpy()], minlength=len(short)) > 0
+
+
+def _strengths(phrases: _Phrases, kind: Ints, uses: Floats) -> Floats:
+    """`kind` is that of each phrase's name, and `uses` counts the mentions of its value."""
     bonus = np.ones(len(Role))
     bonus[list(_SEVERAL_WORDS)] = list(_SEVERAL_WORDS.values())
-    letters = pc.utf8_length(phrases.key).to_numpy()
-    strength = np.where(phrases.words > 1, bonus[phrases.role], 1) * (1 + _LONGER * letters)
+    strength = np.where(phrases.words > 1, bonus[phrases.role], 1)
+    strength[(phrases.role == Role.WORD) & (kind == Kind.LOC) & (phrases.words > 1) & (uses <= 1)] = _LONGER_PLACE
+    repeated = (phrases.role == Role.WORD) & (kind != Kind.LOC) & (uses > 1)
+    strength[repeated] *= _REPEATED ** np.clip(phrases.words[repeated] - 1, 0, 2)
     strength[(phrases.words == 0) & np.isin(phrases.role, NAME_ROLES)] *= _INITIAL
     strength[phrases.role == Role.NICKNAME] *= _NICKNAME
-    short = (phrases.role == Role.WORD) & (phrases.words == 1) & (letters <= 5)
-    strength[short & flags(pc.utf8_is_upper(phrases.text))] *= _ACRONYM
-    return strength
+    # An acronym is a whole name: its expansion is fuller, but a name that adds to it is not.
+    is_acronym, extends_acronym = _acronyms(phrases)
+    strength[is_acronym | extends_acronym] = _ACRONYM
+    return strength * (1 + _LONGER * pc.utf8_length(phrases.key).to_numpy())
+
+
+def _second_surnames(phrases: _Phrases, value: Ints) -> Ints:
+    """The given names that are likelier surnames, and are middle names elsewhere, as in Ada Halloran Voss."""
+    is_middle = np.bincount(value, (phrases.role == Role.MIDDLE) & (phrases.words > 0)) > 0
+    chosen = np.flatnonzero((phrases.role == Role.GIVEN) & is_middle[value])
+    facts = word_facts(phrases.key.take(chosen))
+    return chosen[facts.given <= facts.family]
+
+
+def _parts_of_surnames(names: Names) -> Flags:
+    """For each name, whether its lone word is part of a longer surname, such as de Voss, and nobody's given name."""
+    word, owner, size = names.tokens.values, names.tokens.owners, len(names.words)
+    is_long = np.bincount(owner[np.isin(names.role, (Role.FAMILY, Role.PARTICLE))], minlength=names.size) > 1
+    is_part = np.bincount(word[(names.role == Role.FAMILY) & is_long[owner]], minlength=size) > 0
+    is_part[word[names.role == Role.GIVEN]] = False
+    return np.bincount(owner[(names.role == Role.LONE) & is_part[word]], minlength=names.size) > 0
+
+
+def _fullness(names: Names) -> Floats:
+    given, family = (
+        np.bincount(names.tokens.owners[names.role == role], minlength=names.size) > 0
+        for role in (Role.GIVEN, Role.FAMILY)
+    )
+    return np.where(given & family, np.float32(1), np.float32(_SHORT_NAME))
 
 
 def _values(phrases: _Phrases, mentions: Ints) -> tuple[Ints, list[str]]:
@@ -188,7 +242,10 @@ def make_offers(names: Names, mentions: Ints, leaning: Floats, plan: Plan) -> tu
     """
     phrases = _phrases(names, plan)
     value, texts = _values(phrases, mentions)
-    name, column, strength = phrases.name, phrases.column.copy(), _strengths(phrases)
+    name, column, fullness = phrases.name, phrases.column.copy(), _fullness(names)
+    strength = _strengths(phrases, names.kind[name], np.bincount(value, mentions[name])[value])
+    strength[_second_surnames(phrases, value)] *= _SECOND_SURNAME
+    strength[phrases.role == Role.NUMBER] *= fullness[name[phrases.role == Role.NUMBER]]
     by_role = plan.layouts[Kind.PER].by_role if Kind.PER in plan.layouts else {}
     given, middle, family = (by_role.get(role, -1) for role in (Role.GIVEN, Role.MIDDLE, Role.FAMILY))
 
@@ -197,6 +254,8 @@ def make_offers(names: Names, mentions: Ints, leaning: Floats, plan: Plan) -> tu
         lone = phrases.role == Role.LONE
         is_surname = leaning[name[lone]] >= 0
         column[lone], other[lone] = np.where(is_surname, family, given), np.where(is_surname, given, family)
+        partial = lone & _parts_of_surnames(names)[name] & (leaning[name] > -LEANS)
+        column[partial] = other[partial] = family
         # Miss Taylor stays a surname in the row of Mrs. Weston.
         titled = np.bincount(names.tokens.owners[np.isin(names.role, TITLE_ROLES)], minlength=names.size) > 0
         other[lone & titled[name] & (leaning[name] > LEANS)] = -1
@@ -214,6 +273,9 @@ def make_offers(names: Names, mentions: Ints, leaning: Floats, plan: Plan) -> tu
     has_other = other >= 0
     codes, options = pd.factorize(np.append(pair_keys(column, value), pair_keys(other, value)[has_other]))
     other[has_other] = codes[len(column) :]
+    least_share = np.zeros(len(options), np.float32)
+    for role, share in _LEAST_SHARE.items():
+        least_share[codes[: len(kept)][(phrases.role[kept] == role) & (phrases.words[kept] <= 1)]] = share
     by_name = Ragged.from_pairs(name, np.arange(len(name)), names.size)
     option_column = (options >> 32).astype(np.int32)
     offers = Offers(
@@ -224,5 +286,7 @@ def make_offers(names: Names, mentions: Ints, leaning: Floats, plan: Plan) -> tu
         option_column,
         (options & 0xFFFFFFFF).astype(np.int32),
         (option_column == middle) & (middle != given),
+        least_share,
+        fullness,
     )
     return offers, texts
