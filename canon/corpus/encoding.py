@@ -15,6 +15,7 @@ from canon.corpus.frames import as_arrow, document_problems, mention_problems
 from canon.corpus.seeds import Seeds, default_seeds, read_seed_table, seed_problems
 from canon.errors import InputError
 from canon.io.annotations.conversion import type_name
+from canon.names.kinds.usage import Mentions
 from canon.names.parsed import Names, Role, kind_of
 from canon.names.parsing import Parser
 from canon.names.words import flags, folded, number, split_running_text, strings
@@ -63,7 +64,8 @@ class Corpus:
 
     def parse(self, kinds: Ints, known_roles: Mapping[str, Role]) -> tuple[Parser, Names]:
         """Fit a parser to the spellings, and parse them. The first result is kept as `names`."""
-        parser = Parser.fit(self.spellings, kinds, np.bincount(self.spelling), known_roles)
+        mentions = Mentions(self.spelling, self.document, self.left, self.right)
+        parser = Parser.fit(self.spellings, kinds, np.bincount(self.spelling), known_roles, mentions)
         names = parser.parse(self.spellings, kinds)
         self.__dict__.setdefault("names", names)
         return parser, names

@@ -41,10 +41,12 @@ def preset(name: str) -> pd.DataFrame:
 
 
 def usual_kind(names: pd.Series) -> Kind:
-    """The commonest kind in a list of names, judged by their words."""
+    """The commonest kind in a list of names, judged by their words. People count double, as their columns go first."""
     sample = [name for name in as_text(names.iloc[:: len(names) // _SAMPLE + 1]) if name.strip()]
     unknown = np.full(len(sample), -1)
-    return Kind(int(np.bincount(Parser.fit(sample, unknown).parse(sample, unknown).kind, minlength=1).argmax()))
+    counts = np.bincount(Parser.fit(sample, unknown).parse(sample, unknown).kind, minlength=1)
+    counts[Kind.PER] *= 2
+    return Kind(int(counts.argmax()))
 
 
 def are_organisations(names: pd.Series) -> bool:

@@ -17,7 +17,7 @@ UNSPACED = rf"^[^(（\[]*{UNSPACED_CHARACTER}"
 """Matches a name that has such characters outside brackets, in Arrow's syntax."""
 
 _SCRIPTS = f"{HAN}々\u3041-\u30fa\u30fc\uac00-\ud7a3"
-_BRACKETS = re.compile(r"[(\[【]([^)\]】]*)[)\]】]?")
+BRACKETS = re.compile(r"[(\[【]([^)\]】]*)[)\]】]?")
 _DOTS = re.compile(r"[·•・‧∙.=]+")
 _RUNS = re.compile(rf"[{_SCRIPTS}]+|[^\W_{_SCRIPTS}]+")
 _NUMERAL = re.compile("第?([一二三四五六七八九]?十)?([一二三四五六七八九])?")
@@ -148,8 +148,8 @@ def _name_words(name: str, learnt: Learnt, titled: bool) -> list[Word]:
 
 
 def _read_person(text: str, learnt: Learnt) -> list[Word]:
-    asides = [_word(run, Role.ASIDE) for inside in _BRACKETS.findall(text) for run in _RUNS.findall(inside)]
-    titles, name = _without_titles(_BRACKETS.sub("", text).strip(), learnt.titles)
+    asides = [_word(run, Role.ASIDE) for inside in BRACKETS.findall(text) for run in _RUNS.findall(inside)]
+    titles, name = _without_titles(BRACKETS.sub("", text).strip(), learnt.titles)
     words = titles + _name_words(name, learnt, bool(titles)) + asides
     return sorted(words, key=lambda word: word.role == Role.ASIDE)
 
@@ -195,7 +195,7 @@ def _cut(run: str) -> list[str]:
 
 def _read_thing(text: str) -> list[Word]:
     asides: list[Word] = []
-    if (found := _BRACKETS.search(text)) and found.end() == len(text) and found.start():
+    if (found := BRACKETS.search(text)) and found.end() == len(text) and found.start():
         text, asides = text[: found.start()], [_word(run, Role.ASIDE) for run in _RUNS.findall(found[1])]
     return [_thing_word(word) for run in _RUNS.findall(text) for word in _cut(run)] + asides
 
@@ -217,8 +217,8 @@ def whole_words(people: Iterable[str]) -> set[str]:
 
 
 def kind_evidence(text: str) -> tuple[float, float, float]:
-    """How much the name looks like a person's, an organisation's and a place's, on the scale of kinds.py."""
-    plain = simplified_characters(_BRACKETS.sub("", unicodedata.normalize("NFKC", text)).strip())
+    """How much the name looks like a person's, an organisation's and a place's, as clues for kinds/clues.py."""
+    plain = simplified_characters(BRACKETS.sub("", unicodedata.normalize("NFKC", text)).strip())
     titles, name = _without_titles(plain)
     person = 4 * bool(titles or "·" in plain) + 2.5 * bool(_surname_length(name) and len(name) > 1) + _is_foreign(name)
     organisation, place = (

@@ -13,12 +13,13 @@ from canon.arrays import Flags, Floats, Ints, Ragged
 from canon.names import conventions, han, learning
 from canon.names.assembling import assemble
 from canon.names.describing import Described, describe, leaning_traits
-from canon.names.kinds import KINDS, kind_evidence, kind_prior, likeliest_kinds, rarer_kinds_words
+from canon.names.kinds.judging import judge_kinds, learn_kinds
+from canon.names.kinds.usage import Mentions
 from canon.names.parsed import TITLE_ROLES, Kind, Names, Role, from_words
-from canon.names.places import find_places
-from canon.names.splitting import Split, split_names
+from canon.names.reading import Batch, read_batch
+from canon.names.splitting import Split
 from canon.names.traits import bits, has, trait_names
-from canon.names.words import flags, is_han, key_of, mapped, strings
+from canon.names.words import flags, is_han, mapped, pack_texts, strings, unpack_texts
 
 _SEED_VOTES = {Role.GIVEN: -4.0, Role.MIDDLE: -1.0, Role.FAMILY: 4.0}
 _SEED_TRAITS = {
@@ -31,53 +32,6 @@ _SEED_TRAITS = {
     Role.FAMILY: "known",
 }
 _WEAKEST_VOTE = 0.6
-
-
-@dataclass(frozen=True)
-class _Batch:
-    """Names, as far as they can be read without knowing their corpus."""
-
-    kinds: Ints  # (names,) as given
-    unspaced: Flags  # (names,) those that han.py reads; they have no tokens in `split`
-    unspaced_texts: list[str]
-    split: Split
-    described: Described
-    place: Ints  # (names,)
-    untyped: Ragged  # the tokens of the names with no kind
-    evidence: Floats  # (those names, KINDS)
-
-
-def _places(split: Split, wanted: Flags) -> Ints:
-    """The place that each wanted name stands for."""
-    tokens = split.tokens.take(np.flatnonzero(wanted))
-    article = np.zeros(len(tokens.values), np.bool_)
-    first = tokens.starts[:-1][tokens.lengths > 1]
-    article[first] = flags(pc.equal(split.keys, "the"))[tokens.values[first]]
-    tokens = tokens.keep(~article)
-    keys = pa.LargeListArray.from_arrays(tokens.starts, split.keys.take(tokens.values))
-    place = np.full(len(wanted), -1, np.int32)
-    place[wanted] = find_places(pc.binary_join(keys, pa.scalar("", pa.large_string())))
-    return place
-
-
-def _read(texts: Sequence[str], kinds: Ints) -> _Batch:
-    array = strings(texts)
-    unspaced = ~flags(pc.string_is_ascii(array))
-    unspaced[unspaced] = flags(pc.match_substring_regex(array.filter(unspaced), han.UNSPACED))
-    unspaced_texts = array.filter(unspaced).to_pylist()
-    split = split_names(pc.if_else(unspaced, "", array) if unspaced_texts else array, kinds > Kind.PER)
-    described = describe(split.forms, split.keys)
-    described.traits[find_places(split.keys) >= 0] |= bits("place")
-    place = _places(split, kinds != Kind.PER)
-    place[unspaced] = find_places(strings(map(key_of, unspaced_texts)))
-
-    untyped = kinds < 0
-    tokens = split.tokens.take(np.flatnonzero(untyped))
-    traits = (described.traits | leaning_traits(described.leaning))[tokens.values]
-    evidence = kind_evidence(tokens, traits, place[untyped] >= 0)
-    own = [han.kind_evidence(text) for text, wanted in zip(unspaced_texts, untyped[unspaced], strict=True) if wanted]
-    evidence[unspaced[untyped]] += np.reshape(own, (-1, len(KINDS)))
-    return _Batch(kinds, unspaced, unspaced_texts, split, described, place, tokens, evidence)
 
 
 def _pair_texts(keys: pa.Array, left: Ints, right: Ints) -> pa.Array:
@@ -93,14 +47,6 @@ def _pairs_among(tokens: Ragged, keys: pa.Array, pairs: Sequence[str], among: Fl
     return left[flags(pc.is_in(written, strings(pairs)))]
 
 
-def _pack(texts: Sequence[str]) -> NDArray[np.uint8]:
-    return np.frombuffer("".join(f"{text}\n" for text in texts).encode(), np.uint8)
-
-
-def _unpack(array: NDArray[np.uint8]) -> list[str]:
-    return array.tobytes().decode().split("\n")[:-1]
-
-
 @dataclass
 class Parser:
     """Parses names with what it has learnt from one corpus. `Parser()` knows only the word lists."""
@@ -113,13 +59,18 @@ class Parser:
     attached: tuple[str, ...] = ()  # pairs of keys, such as "van-hollen", that are a particle and a surname
     initial_titles: tuple[str, ...] = ()  # letters that are titles at the start of a name
     surname_first: bool = False
-    kind_prior: tuple[float, ...] = (0.0, -0.2, -0.4)
-    word_kinds: dict[str, int] = field(default_factory=dict)  # keys that mark a kind that is rare in the corpus
-    _fitted: tuple[Sequence[str], _Batch] | None = field(default=None, repr=False, compare=False)
+    kind_prior: tuple[float, ...] = (0.0, -0.7, -0.7)
+    name_kinds: dict[str, int] = field(default_factory=dict)  # names whose use in the corpus overrules their words
+    _fitted: tuple[Sequence[str], Batch, Ints] | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def fit(
-        cls, texts: Sequence[str], kinds: Ints, counts: Ints | None = None, known_roles: Mapping[str, Role] = {}
+        cls,
+        texts: Sequence[str],
+        kinds: Ints,
+        counts: Ints | None = None,
+        known_roles: Mapping[str, Role] = {},
+        mentions: Mentions | None = None,
     ) -> "Parser":
         """Learn from a corpus's distinct spellings.
 
@@ -129,14 +80,14 @@ class Parser:
             counts: The mentions of each. A spelling with none is not learnt from; the others count once each, so
                 that one famous name does not decide what its words are.
             known_roles: The roles of some keys, such as those in the seeds' cells.
+            mentions: Where the spellings are used, which helps to tell the kinds that are not known.
         """
-        batch = _read(texts, np.asarray(kinds, np.int8))
+        batch = read_batch(texts, np.asarray(kinds, np.int8))
         split, described = batch.split, batch.described
-        parser = cls(kind_prior=tuple(kind_prior(batch.evidence, batch.kinds[batch.kinds >= 0]).tolist()))
-        parser._learn_kinds(batch)
-        is_person = parser._kinds(batch) == Kind.PER
-        if counts is not None:
-            is_person &= np.asarray(counts) > 0
+        uses = np.ones(len(texts), np.int64) if counts is None else np.asarray(counts)
+        kind, prior, exceptions = learn_kinds(batch, uses, mentions)
+        parser = cls(kind_prior=tuple(prior.tolist()), name_kinds=exceptions)
+        is_person = (kind == Kind.PER) & (uses > 0)
         parser.respelt = learning.attached_articles(split.keys, split.tokens) | learning.respellings(split.forms)
         people = [text for text, own in zip(batch.unspaced_texts, is_person[batch.unspaced], strict=True) if own]
         seeded = {key for key, role in known_roles.items() if role == Role.GIVEN and not key.isascii()}
@@ -145,7 +96,7 @@ class Parser:
         for key, role in known_roles.items():
             parser.votes[key] = parser.votes.get(key, 0.0) + _SEED_VOTES.get(role, 0.0)
             parser.traits[key] = bits(_SEED_TRAITS.get(role, ""))
-        parser._fitted = texts, batch
+        parser._fitted = texts, batch, kind
         return parser
 
     def _learn_words(self, tokens: Ragged, keys: pa.Array, described: Described) -> None:
@@ -171,20 +122,6 @@ class Parser:
             if people.is_title(words.index(letter).as_py(), is_spelt_out=words.index(in_full).as_py() >= 0)
         )
 
-    def _learn_kinds(self, batch: _Batch) -> None:
-        words = batch.split.keys.dictionary_encode()
-        names = Ragged(batch.untyped.starts, words.indices.to_numpy()[batch.untyped.values])
-        kind = rarer_kinds_words(names, batch.evidence, np.array(self.kind_prior), len(words.dictionary))
-        self.word_kinds = dict(
-            zip(words.dictionary.filter(kind >= 0).to_pylist(), kind[kind >= 0].tolist(), strict=True)
-        )
-
-    def _kinds(self, batch: _Batch) -> Ints:
-        kinds = batch.kinds.copy()
-        word_kind = mapped(batch.split.keys, {word: kind + 1 for word, kind in self.word_kinds.items()}, np.int8) - 1
-        kinds[kinds < 0] = likeliest_kinds(batch.untyped, batch.evidence, np.array(self.kind_prior), word_kind)
-        return kinds
-
     def leaning(self, words: Sequence[str]) -> Floats:
         """For each key, the log odds that it is a surname and not a given name."""
         keys = strings(words)
@@ -194,9 +131,11 @@ class Parser:
         """Parse names. A kind of -1 is worked out from the name's words and from the fitted corpus's other names."""
         kinds = np.asarray(kinds, np.int8)
         fitted, self._fitted = self._fitted, None
-        is_fitted = fitted and fitted[0] == texts and np.array_equal(fitted[1].kinds, kinds)
-        batch = fitted[1] if fitted and is_fitted else _read(texts, kinds)
-        kind = self._kinds(batch)
+        if fitted and fitted[0] == texts and np.array_equal(fitted[1].kinds, kinds):
+            _, batch, kind = fitted
+        else:
+            batch = read_batch(texts, kinds)
+            kind = judge_kinds(batch, self.kind_prior, self.name_kinds)
         place = np.where(kind == Kind.PER, np.int32(-1), batch.place)
         names = self._parse_spaced(batch, kind, place)
         if not batch.unspaced_texts:
@@ -212,7 +151,7 @@ class Parser:
         order[chosen] = names.size + np.arange(len(chosen))
         return names.followed_by(from_words(read, kind[chosen], sex, place[chosen])).take(order)
 
-    def _parse_spaced(self, batch: _Batch, kind: Ints, place: Ints) -> Names:
+    def _parse_spaced(self, batch: Batch, kind: Ints, place: Ints) -> Names:
         tokens, forms, keys = batch.split
         traits = batch.described.traits | mapped(keys, self.traits, np.int64)
         traits |= leaning_traits(batch.described.leaning + mapped(keys, self.votes, np.float32))
@@ -241,33 +180,36 @@ class Parser:
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Plain arrays, from which `from_arrays` makes the same parser."""
         return {
-            "voted_words": _pack(list(self.votes)),
+            "voted_words": pack_texts(list(self.votes)),
             "votes": np.array(list(self.votes.values()), np.float64),
-            "marked_words": _pack(list(self.traits)),
-            "marks": _pack([trait_names(traits) for traits in self.traits.values()]),
-            "respelt_words": _pack(list(self.respelt)),
-            "respelt_keys": _pack(list(self.respelt.values())),
-            "whole_words": _pack(sorted(self.whole)),
-            "hyphenated": _pack(self.hyphenated),
-            "attached": _pack(self.attached),
-            "initial_titles": _pack(self.initial_titles),
+            "marked_words": pack_texts(list(self.traits)),
+            "marks": pack_texts([trait_names(traits) for traits in self.traits.values()]),
+            "respelt_words": pack_texts(list(self.respelt)),
+            "respelt_keys": pack_texts(list(self.respelt.values())),
+            "whole_words": pack_texts(sorted(self.whole)),
+            "hyphenated": pack_texts(self.hyphenated),
+            "attached": pack_texts(self.attached),
+            "initial_titles": pack_texts(self.initial_titles),
             "surname_first": np.array(self.surname_first),
-            "kind_words": _pack(list(self.word_kinds)),
-            "word_kinds": np.array(list(self.word_kinds.values()), np.int8),
+            "kind_words": pack_texts(list(self.name_kinds)),
+            "word_kinds": np.array(list(self.name_kinds.values()), np.int8),
             "kind_prior": np.array(self.kind_prior),
         }
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Parser":
+        def texts(name: str) -> list[str]:
+            return unpack_texts(arrays[name])
+
         return cls(
-            votes=dict(zip(_unpack(arrays["voted_words"]), arrays["votes"].tolist(), strict=True)),
-            traits=dict(zip(_unpack(arrays["marked_words"]), map(bits, _unpack(arrays["marks"])), strict=True)),
-            respelt=dict(zip(_unpack(arrays["respelt_words"]), _unpack(arrays["respelt_keys"]), strict=True)),
-            whole=frozenset(_unpack(arrays["whole_words"])),
-            hyphenated=tuple(_unpack(arrays["hyphenated"])),
-            attached=tuple(_unpack(arrays["attached"])),
-            initial_titles=tuple(_unpack(arrays["initial_titles"])),
+            votes=dict(zip(texts("voted_words"), arrays["votes"].tolist(), strict=True)),
+            traits=dict(zip(texts("marked_words"), map(bits, texts("marks")), strict=True)),
+            respelt=dict(zip(texts("respelt_words"), texts("respelt_keys"), strict=True)),
+            whole=frozenset(texts("whole_words")),
+            hyphenated=tuple(texts("hyphenated")),
+            attached=tuple(texts("attached")),
+            initial_titles=tuple(texts("initial_titles")),
             surname_first=bool(arrays["surname_first"]),
-            word_kinds=dict(zip(_unpack(arrays["kind_words"]), arrays["word_kinds"].tolist(), strict=True)),
+            name_kinds=dict(zip(texts("kind_words"), arrays["word_kinds"].tolist(), strict=True)),
             kind_prior=tuple(arrays["kind_prior"].tolist()),
         )

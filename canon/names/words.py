@@ -71,6 +71,15 @@ def strings(texts: Iterable[str]) -> pa.Array:
     return pa.array(list(texts), pa.large_string())
 
 
+def pack_texts(texts: Iterable[str]) -> NDArray[np.uint8]:
+    """Texts that hold no line break, as one array of bytes."""
+    return np.frombuffer("".join(f"{text}\n" for text in texts).encode(), np.uint8)
+
+
+def unpack_texts(array: NDArray[np.uint8]) -> list[str]:
+    return array.tobytes().decode().split("\n")[:-1]
+
+
 def flags(array: pa.Array) -> Flags:
     return array.to_numpy(zero_copy_only=False)
 

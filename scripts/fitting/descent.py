@@ -8,7 +8,7 @@ from fitting.examples import Examples
 from scipy import sparse
 
 from canon.arrays import Floats
-from canon.models.document.network import Network
+from canon.network import Network
 
 Batch = TypeVar("Batch")
 

@@ -154,11 +154,11 @@ def test_each_name_has_its_own_kind():
     ("others", "kind"), [("Varnex Ltd / Halden Inc.", Kind.ORG), ("Mr. Kell / Ms. Voss", Kind.PER)]
 )
 def test_an_unclear_name_is_of_its_lists_kind(others, kind):
-    assert parse(f"Quillon / {others}").kind[0] == kind
+    assert parse(f"Quilvane / {others}").kind[0] == kind
 
 
 def test_a_short_form_is_of_its_full_forms_kind():
-    names = parse("Quillon / Quillon Shipping Ltd / Mr. Kell / Ms. Voss / Dr. Ada Pike / Pike")
+    names = parse("Quilvane / Quilvane Shipping Ltd / Mr. Kell / Ms. Voss / Dr. Ada Pike / Pike")
     assert [Kind(kind).name for kind in names.kind] == ["ORG", "ORG", "PER", "PER", "PER", "PER"]
 
 

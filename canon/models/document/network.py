@@ -9,26 +9,12 @@ import numpy as np
 
 from canon.arrays import Floats
 from canon.models.document.options import SITUATION
+from canon.network import Network
 
 VERSION = 1
 """Raise it when the features change, so that the weights saved with older runs are not applied to them."""
 FACTORS = ("name", "document", "popularity", "context")
 IN_FACTOR = np.array([[factor == own for factor in FACTORS] for own in SITUATION.values()], np.float32)
-
-
-class Network(NamedTuple):
-    """One hidden layer of rectified linear units, beside a linear path."""
-
-    hidden: Floats  # (inputs, units)
-    hidden_bias: Floats
-    output: Floats  # (units, outputs)
-    linear: Floats  # (inputs, outputs)
-    bias: Floats
-
-    def __call__(self, features: Floats) -> Floats:
-        active = features @ self.hidden
-        active += self.hidden_bias
-        return np.maximum(active, 0, out=active) @ self.output + features @ self.linear + self.bias
 
 
 class Weights(NamedTuple):

@@ -59,7 +59,7 @@ def survey(job: Job, shard: int) -> Survey:
     corpus, at = encode(mentions, job.seeds, texts if has_texts else None), mentions[AT].to_numpy()
 
     example = mentions.iloc[first_by(corpus.spelling, len(corpus.spellings))]
-    example = example.reindex(columns=["mention", "type", "left"], fill_value="").astype("str")
+    example = example.reindex(columns=["mention", "type", "left", "right"], fill_value="").astype("str")
     job.save("spellings", shard, example.assign(uses=np.bincount(corpus.spelling), shard=shard))
     has_offsets = not np.array_equal(corpus.position, np.arange(len(at)) * USUAL_GAP)
     start = corpus.position if has_offsets else at * USUAL_GAP
