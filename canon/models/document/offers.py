@@ -178,7 +178,7 @@ def _acronyms(phrases: _Phrases) -> tuple[Flags, Flags]:
     return is_acronym, np.bincount(longer[holders.to_numpy()], minlength=len(short)) > 0
 
 
-def _strengths(phrases: _Phrases, kind: Ints, uses: Floats) -> Floats:
+def _strengths(phrases: _Phrases, kind: Ints, uses: Ints) -> Floats:
     """`kind` is that of each phrase's name, and `uses` counts the mentions of its value."""
     bonus = np.ones(len(Role))
     bonus[list(_SEVERAL_WORDS)] = list(_SEVERAL_WORDS.values())

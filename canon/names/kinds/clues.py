@@ -42,11 +42,11 @@ class Layout(NamedTuple):
         position[is_word & (np.bincount(owner[is_word], minlength=names.size) == 1)[owner]] = ALONE
         return cls(names, first, last, main, position)
 
-    def count(self, tokens: Flags) -> Ints:
+    def total(self, tokens: Flags) -> Ints:
         return np.bincount(self.names.owners[tokens], minlength=self.names.size)
 
     def holds(self, tokens: Flags) -> Flags:
-        return self.count(tokens) > 0
+        return self.total(tokens) > 0
 
 
 def _organisation_clues(layout: Layout, traits: Ints) -> Iterator[Flags | Floats]:
@@ -65,8 +65,8 @@ def _organisation_clues(layout: Layout, traits: Ints) -> Iterator[Flags | Floats
     yield layout.holds(head)
     yield layout.holds(has(traits, "conjunction") & main & ~has(traits, "letter"))
     ordinary = has(traits, "ordinary") & main & ~has(traits, "salutation office link particle place_head")
-    mostly_ordinary = layout.count(ordinary) > layout.count(main & ~ordinary & ~has(traits, "link number"))
-    yield np.minimum(layout.count(ordinary), 3) * (mostly_ordinary & (names.lengths > 1))
+    mostly_ordinary = layout.total(ordinary) > layout.total(main & ~ordinary & ~has(traits, "link number"))
+    yield np.minimum(layout.total(ordinary), 3) * (mostly_ordinary & (names.lengths > 1))
     yield layout.holds(first & last & has(traits, "letters capitals") & ~known)
 
 
@@ -101,7 +101,7 @@ def _place_clues(layout: Layout, traits: Ints, is_place: Flags, town_sizes: Ints
 
 
 def _shape_clues(layout: Layout, traits: Ints) -> Iterator[Flags]:
-    words = layout.count(layout.position >= 0)
+    words = layout.total(layout.position >= 0)
     yield from (words == 1, words == 2, words == 3, words > 3)
     yield layout.holds(~layout.main)
     yield layout.holds(has(traits, "number ordinal") & ~has(traits, "year") & layout.main)
@@ -142,7 +142,7 @@ def _unspaced_clues(texts: list[str], is_place: Flags, town_sizes: Ints, weights
     yield from _word_clues(owner, position, weights.find("words", characters), len(texts), weights)
     yield from np.reshape(list(map(han.kind_evidence, texts)), (-1, len(KINDS))).T
     lengths = np.bincount(owner, minlength=len(texts))
-    yield from (lengths <= 2, lengths == 3, lengths == 4, lengths > 4, is_place, town_sizes.any(axis=1))
+    yield from (lengths <= 2, lengths == 3, lengths == 4, lengths > 4, is_place, town_sizes.max(axis=1) > 0)
 
 
 def whole_keys(batch: Batch) -> pa.Array:

@@ -49,7 +49,7 @@ def probabilities(evidence: Floats) -> Floats:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def kind_prior(evidence: Floats, known: Floats, list_uses: Floats | Ints | None = None) -> Floats:
+def kind_prior(evidence: Floats, known: Floats | Ints, list_uses: Floats | Ints | None = None) -> Floats:
     """(KINDS,) the log of each kind's share, by expectation maximisation. `known` adds to the count of each kind.
 
     For a bare list, `list_uses` counts each name's lines. A list that is nearly all of one kind is usually meant to be
