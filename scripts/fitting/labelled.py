@@ -77,7 +77,7 @@ def _corpora(data: Path, name: str) -> Iterator[tuple[float, Labelled]]:
         yield from ((4.0, (invented_archive(2 + seed % 8, seed), None)) for seed in range(32))
         yield from ((6.0, (invented_institutions(size, seed=size), None)) for size in (60, 200, 600))
     elif name == "invented novels":
-        shelves = [(6, 60), (3, 40), (5, 12), (12, 4), *[(1, 30), (1, 3), (1, 1), (1, 1)] * 3]
+        shelves = [(6, 60), (6, 30), (3, 40), (5, 12), (12, 4), *[(1, 30), (1, 3), (1, 1), (1, 1)] * 3]
         yield from ((1.0, (invented_novels(*shelf, seed), None)) for seed, shelf in enumerate(shelves))
     elif name == "namesakes":
         sources = [articles_by_person(*read_text_set(data / own)) for own in ("politics-2012", "nba-2017")]

@@ -35,8 +35,8 @@ SITUATION = {
     "same_narrow_topic": "context",
     "topic_uses": "context",
     "topic_recurrence": "context",
-    "topic_deficit": "context",  # the name is used in this broad topic less than chance would have it
-    "topic_excess": "context",
+    "also_in_topic": "context",  # the option spans the corpus, and a narrower one has the same name
+    "own_topic_uses": "context",  # where the topic lacks the name, how much it uses the group's own
 }
 """The features of an option, each with the factor that it is shown under."""
 _SITUATION_RECORD = np.dtype([(name, np.float32) for name in SITUATION])
@@ -143,12 +143,19 @@ def _bisect(values: Ints, low: int, high: int, wanted: int) -> int:
 
 
 @step
-def _earlier(s: Scopes, g: int, name: int, scope: int) -> tuple[int, int]:
-    """The run of `members` that holds the groups of a name which come before `g` and lie in its scope."""
+def _in_scope(s: Scopes, g: int, name: int, scope: int) -> tuple[int, int]:
+    """The run of `members` that holds a name's groups in the scope of `g`."""
     low, high = scope * len(s.name) + s.name_starts[name], scope * len(s.name) + s.name_starts[name + 1]
     if scope:
         low = _bisect(s.member_topic, low, high, s.topic[scope, g])
         high = _bisect(s.member_topic, low, high, s.topic[scope, g] + 1)
+    return low, high
+
+
+@step
+def _earlier(s: Scopes, g: int, name: int, scope: int) -> tuple[int, int]:
+    """The same, without those that come after `g`."""
+    low, high = _in_scope(s, g, name, scope)
     if name == s.name[g]:
         high = _bisect(s.members, low, high, g)
     return low, high if s.topic[scope, g] >= 0 else low
@@ -176,12 +183,10 @@ def _list_options(
                     out.target_mentions, out.own_mentions = log(s.mentions[h]), log(s.mentions[g])
                 used += 1
             place += 1
-        passages, in_topic = exp(s.breadth[0, g]), exp(s.breadth[1, g])
+        passages, own = exp(s.breadth[0, g]), _in_scope(s, g, np.int64(name), np.int64(1))
         for pair in far.values[far.starts[name] : far.starts[name + 1]]:
             other = np.int64(full[pair])
             anywhere, nearby = _earlier(s, g, other, np.int64(0)), _earlier(s, g, other, np.int64(1))
-            expected = (anywhere[1] - anywhere[0]) * (in_topic - 1) / max(passages - 1, 1)
-            lift = log((nearby[1] - nearby[0] + 0.5) / (expected + 0.5))
             for scope in range(SCOPES):
                 low, high = anywhere if scope == 0 else nearby if scope == 1 else _earlier(s, g, other, scope)
                 if high == low:
@@ -199,7 +204,8 @@ def _list_options(
                             share = (s.name_starts[other + 1] - s.name_starts[other]) / (passages + FEW_PASSAGES)
                             out.ubiquity = 2 * min(share, 1)
                             out.ubiquity_recurrence = out.ubiquity * recurrence
-                        out.topic_deficit, out.topic_excess = min(max(-lift, 0), 4) / 2, min(max(lift, 0), 4) / 2
+                            out.also_in_topic = nearby[1] > nearby[0]
+                            out.own_topic_uses = (1 - out.also_in_topic) * log(min(own[1] - own[0], MOST_USES)) / 2
                         out.same_broad_topic, out.same_narrow_topic = scope > 0, scope > 1
                         out.scope_size = min(s.breadth[scope, g], log(MOST_USES)) / 3 - 1
                         out.rival_in_passage = bearers > (pair == bearer)
