@@ -7,6 +7,8 @@ import pytest
 import canon
 from canon.models.document.network import FACTORS, Weights, default_weights
 
+WORDS = [f"{start}{end}" for start in ("ar", "el", "is", "on", "um") for end in ("ba", "do", "fi", "ku")]
+
 
 def rows_of(result):
     return sorted(sorted(set(names)) for _, names in result.mentions.groupby("entity")["mention"])
@@ -32,6 +34,9 @@ def in_documents(*documents, **columns):
         ("ORG", [["Ravenwood Corp.", "Ravenwood Corporation"], ["Ravenwood Mortgage Trust"]]),
         ("ORG", [["南京大学", "南大"], ["南京师范大学"]]),
         ("LOC", [["Guinea"], ["Equatorial Guinea"], ["Worcester"], ["Worcestershire"]]),
+        ("LOC", [["Chichester"], ["Manchester"], ["Leeds"], ["Lewes"], ["Wilmington"], ["Bloomington"]]),
+        ("PER", [["Ruth Dale"], ["Ruth Daly"], ["Simon Webb"], ["Simon Wood"]]),
+        ("PER", [["Elena Duarte Pacheco"], ["Elena Pacheco Duarte"]]),
         ("LOC", [["U.K.", "United Kingdom"], ["Portland, Maine"], ["Portland, Oregon"]]),
     ],
 )
@@ -71,6 +76,42 @@ def test_an_unmarked_full_name_in_the_text_ties_two_lone_names():
         for text in ("Harriet came in. Miss Oakes sat. It was Harriet Oakes who sang.", "Harriet came. Miss Oakes sat.")
     ]
     assert found == [1, 2]
+
+
+def articles_about(name, subjects):
+    """Three articles on each subject, which has words of its own. Only the one name is marked."""
+    rng, texts = np.random.default_rng(0), []
+    for subject in np.repeat(range(subjects), 3):
+        words = [f"{'abcdefghijklmnopqrstuvwxyz'[subject]}{word}" for word in rng.choice(WORDS, 40)]
+        texts.append(f"{name} {' '.join(words)}")
+    mentions = in_documents(*[[name]] * len(texts), type="PER", start=0)
+    return canon.infer(mentions, documents=pd.DataFrame({"doc_id": mentions["doc_id"], "text": texts}))
+
+
+def test_a_search_for_a_very_common_name_gives_a_row_for_each_subject():
+    entity = articles_about("Robert Jones", subjects=20).mentions["entity"]
+    assert entity.nunique() >= 15
+    assert (entity.groupby(entity.index // 3).nunique() == 1).mean() >= 0.9
+
+
+def test_a_search_for_a_rare_name_gives_one_row():
+    assert len(articles_about("Ottoline Fenwright", subjects=20).table) == 1
+
+
+def test_one_given_name_in_two_books_is_two_people():
+    first = [["Clara", "Mr. Ashby", "Mrs. Lorne", "Clara Whitlow"], *[["Clara", "Mr. Ashby", "Mrs. Lorne"]] * 11]
+    second = [["Clara", "Captain Rudge", "Miss Penhale"]] * 12
+    others = [
+        [f"Mr. {name}", f"Mrs. {name}", f"Dr. {name}son"] for name in ("Garth", "Tilford", "Ober") for _ in range(12)
+    ]
+    mentions = canon.infer(in_documents(*first, *second, *others, type="PER")).mentions
+    claras = mentions[mentions["mention"] == "Clara"]["entity"]
+    assert (claras[:12].nunique(), claras[12:].nunique(), claras.nunique()) == (1, 1, 2)
+
+
+def test_a_full_name_is_one_person_under_any_office_or_nickname():
+    forms = "Senator Robert K. Ainsley", "Sen. Bob Ainsley", "Majority Leader Robert Ainsley"
+    assert len(canon.infer(in_documents(*([form] for form in forms))).table) == 1
 
 
 def test_namesakes_splits_one_name_across_documents():

@@ -16,7 +16,7 @@ GROUPS = 6
 
 
 def invent(seed, seeds=(), apart=(), must_link=()):
-    """Six groups with random links, and two columns of three values, the first two of which are near each other."""
+    """Six groups with random links, and two columns of three values."""
     rng = np.random.default_rng(seed)
     targets = [[dict(must_link)[g]] if g in dict(must_link) else [*range(max(g - 3, 0), g), -1] for g in range(GROUPS)]
     probability = np.concatenate([rng.dirichlet(np.full(len(own), 3)) for own in targets]).astype(np.float32)
@@ -24,19 +24,14 @@ def invent(seed, seeds=(), apart=(), must_link=()):
     links = sampler.Links(
         *Ragged.from_lists(targets), probability, np.isin(np.arange(GROUPS), seeds), *Ragged.from_lists(barred)
     )
-    values = [(v // 3, log(0.2), log(3.5), log(0.3), v, v + (v % 3 < 2)) for v in range(6)]
-    near = [(v + 1 - 2 * (v % 3 > 0), log(1.2)) for v in range(6)]
+    values = [(v // 3, log(0.2), log(3.5), log(0.3)) for v in range(6)]
     shown = [[3 * column + rng.integers(3) for column in range(2) if rng.random() < 0.8] for _ in range(GROUPS)]
-    return links, sampler.Cells(
-        *Ragged.from_lists(shown), np.array(values, sampler.VALUE), np.array(near, sampler.NEAR)
-    )
+    return links, sampler.Cells(*Ragged.from_lists(shown), np.array(values, sampler.VALUE))
 
 
 def cell_weight(cells, shown):
     def ratio(true, value):
-        near = cells.near[cells.values["near_first"][true] : cells.values["near_end"][true]]
-        logs = dict(near.tolist()) | {true: cells.values["log_copy"][true]}
-        return exp(logs.get(value, cells.values["log_miss"][value]))
+        return exp(cells.values["log_copy" if value == true else "log_miss"][value])
 
     if len(shown) < 2:
         return 1

@@ -12,7 +12,7 @@ from canon.models.document.graph import Graph
 from canon.models.document.pairs import scaled_count
 from canon.models.document.study import Study
 from canon.names.parsed import Kind, Role
-from canon.names.profiles import IS_KEYED
+from canon.names.profiles import ADDRESSES, IS_KEYED
 
 WIDEST_LOG_ODDS = 12.0
 
@@ -37,6 +37,8 @@ def _of_names(study: Study) -> list[np.ndarray]:
         *(core == 0, core == 1, core > 2, np.minimum(letters, 20) / 10, count(~is_core) > 0, names.place >= 0),
         *(unknown, unknown * study.noise, count(is_core * word["ordinary"]) > 0, names.sex > 0.5),
         scaled_count(study.uses),
+        *(count(names.role == role) > 0 for role in (Role.SALUTATION, Role.OFFICE, Role.ASIDE)),
+        *(names.address == 1 + ADDRESSES.index(address) for address in ("mrs", "miss")),  # a marriage changes the name
     ]
 
 

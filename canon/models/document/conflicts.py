@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from canon.arrays import Ints, Ragged, first_by
-from canon.models.document.sampler import NEAR, VALUE, Cells
+from canon.models.document.sampler import VALUE, Cells
 from canon.names.parsed import Role
 from canon.names.profiles import ADDRESSES, Profiles
 
@@ -51,4 +51,4 @@ def conflict_cells(names: Profiles, name: Ints) -> Cells:
     values["column"], values["log_miss"] = columns, LOG_CONFLICT
     none = np.empty(0, np.int64)
     by_name = Ragged.from_pairs(np.concatenate([none, *holders]), np.concatenate([none, *shown]), names.size)
-    return Cells(*by_name.take(name), values, np.empty(0, NEAR))
+    return Cells(*by_name.take(name), values)

@@ -27,11 +27,8 @@ VALUE = _record(
     column="i4",
     log_prior="f4",  # the chance that this is an entity's true value
     log_copy="f4",  # a group shows the true value: the log of its chance over that of showing it at random
-    log_miss="f4",  # the same ratio, for a group that shows this value when the true one is not near it
-    near_first="i4",  # its part of `Cells.near`, for when it is the true value
-    near_end="i4",
+    log_miss="f4",  # the same ratio, for a group that shows this value when the true one is another
 )
-NEAR = _record(value="i4", log_weight="f4")
 GROUP = _record(
     antecedent="i4",
     row="i4",
@@ -60,12 +57,11 @@ class Links(NamedTuple):
 
 
 class Cells(NamedTuple):
-    """Columns in which a row has one true value that each group copies, distorts or leaves out."""
+    """Columns in which a row has one true value that each group copies, gets wrong or leaves out."""
 
     starts: Ints  # (groups + 1,) int64, into `shown`
     shown: Ints  # int32: each group's values, in rising order
     values: Records  # `VALUE`, numbered column by column
-    near: Records  # `NEAR`: the likely distortions of each value
 
 
 class Forest(NamedTuple):
@@ -110,10 +106,6 @@ def _log_cell(cells: Cells, counts: Ints, size: int, side: int) -> float:
         if counts[i, side]:
             true = cells.values[counts[i, 0]]
             weight = np.float64(true.log_prior + counts[i, side] * (true.log_copy - true.log_miss))
-            for near in range(true.near_first, true.near_end):
-                for j in range(size):
-                    if counts[j, 0] == cells.near[near].value:
-                        weight += counts[j, side] * (cells.near[near].log_weight - cells.values[counts[j, 0]].log_miss)
             total = max(total, weight) + log1p(exp(-abs(total - weight)))
     return total + all_missed
 
