@@ -291,7 +291,7 @@ def _pair_closest(short: Profiles, a: Any, full: Profiles, b: Any, letters: Ints
     out.loose_syllabic[1] = out.loose_syllabic[0] * alike_given
     out.loose_short_names = min(u.given, v.given) * (alike_given and len(x) <= 4)
     out.loose_short_surnames = min(u.surname, v.surname) * (b[j].role > MIDDLE and len(x) == len(y) <= 5)
-    out.loose_other_consonant = b[j].role <= MIDDLE and out.edits[REPLACEMENT] > 0
+    out.loose_other_consonant = b[j].role <= MIDDLE and out.edits[REPLACEMENT] > 0 and u.sound != v.sound
     out.loose_two_names = (
         relation == RESPELT and min(u.given, v.given) > 0 and u.sound != v.sound and b[j].role <= MIDDLE
     )

@@ -16,7 +16,7 @@ Batch = TypeVar("Batch")
 class Recipe(NamedTuple):
     units: int = 20
     members: int = 4  # networks fitted apart, and averaged
-    steps: int = 1500
+    steps: int = 2000
     rate: float = 0.01
     decay: float = 8e-4  # the L2 penalty, against a loss that is a weighted mean
     rarity: float = 1.5  # how far the penalty on a feature falls with its root mean square

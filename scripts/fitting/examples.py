@@ -83,5 +83,7 @@ def make_examples(mentions: pd.DataFrame, documents: pd.DataFrame | None = None)
     own_name = (study.pairs.short == study.pairs.full)[options["pair"]]
     as_first = np.sqrt(uses / np.bincount(scopes.name)[scopes.name] ** 1.5)
     is_later = rank[options["group"]] > 0
-    later = examples(usable & is_later, np.sqrt(groups.mentions / (1 + rank / 4)))
+    # An early group of a much used name has many descendants, which share its mistake.
+    descendants = np.bincount(scopes.name)[scopes.name] / (1 + rank)
+    later = examples(usable & is_later, np.sqrt(groups.mentions / (1 + rank / 4)) * descendants**0.25)
     return Examples.join([later, examples(usable & ~own_name, as_first)])

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from fitting.examples import Examples, make_examples
-from fitting.invented.corpora import invented_archive, invented_corpora, invented_institutions
+from fitting.invented.corpora import invented_archive, invented_corpora, invented_institutions, invented_scans
 from fitting.invented.novels import invented_novels
 from fitting.namesakes import articles_by_person, conflated_corpora
 
@@ -25,6 +25,7 @@ WEIGHTS = dict.fromkeys(HUMAN_TEXT, 1.0) | {
     "invented": 4.0,
     "invented archive": 2.0,
     "invented novels": 0.8,
+    "invented scans": 0.4,
     "namesakes": 0.5,
 }
 """Each set's share of the loss. Labels made by rules, and errors made by programs, count for less."""
@@ -79,6 +80,8 @@ def _corpora(data: Path, name: str) -> Iterator[tuple[float, Labelled]]:
     elif name == "invented novels":
         shelves = [(6, 60), (6, 30), (3, 40), (5, 12), (12, 4), *[(1, 30), (1, 3), (1, 1), (1, 1)] * 3]
         yield from ((1.0, (invented_novels(*shelf, seed), None)) for seed, shelf in enumerate(shelves))
+    elif name == "invented scans":
+        yield from ((1.0, (invented_scans(size, seed), None)) for seed, size in enumerate((10, 30, 30, 60, 60, 150)))
     elif name == "namesakes":
         sources = [articles_by_person(*read_text_set(data / own)) for own in ("politics-2012", "nba-2017")]
         introductions = _introductions(data / "spans" / "en-docred.jsonl")
@@ -101,7 +104,7 @@ def read_examples(data: Path, name: str) -> Examples:
     parts = [(weight, make_examples(*corpus)) for weight, corpus in _corpora(data, name)]
     examples = Examples.join([replace(part, weight=weight * part.weight) for weight, part in parts])
     # A large set is thinned, keeping the weightiest groups.
-    chance = np.minimum(MOST_GROUPS * max(WEIGHTS[name] / 2, 1) * examples.weight / examples.weight.sum(), 1)
+    chance = np.minimum(MOST_GROUPS * max(WEIGHTS[name], 1) * examples.weight / examples.weight.sum(), 1)
     kept = np.random.default_rng(0).random(len(chance)) < chance
     examples = replace(examples, weight=examples.weight / chance).keep(kept)
     return replace(examples, weight=examples.weight * WEIGHTS[name] / examples.weight.sum())

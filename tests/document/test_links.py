@@ -99,12 +99,13 @@ def test_a_search_for_a_rare_name_gives_one_row():
 
 
 def test_one_given_name_in_two_books_is_two_people():
-    first = [["Clara", "Mr. Ashby", "Mrs. Lorne", "Clara Whitlow"], *[["Clara", "Mr. Ashby", "Mrs. Lorne"]] * 11]
-    second = [["Clara", "Captain Rudge", "Miss Penhale"]] * 12
-    others = [
-        [f"Mr. {name}", f"Mrs. {name}", f"Dr. {name}son"] for name in ("Garth", "Tilford", "Ober") for _ in range(12)
-    ]
-    mentions = canon.infer(in_documents(*first, *second, *others, type="PER")).mentions
+    surnames = iter(
+        f"{start.title()}{end}wick" for start in ("bran", "hol", "tar", "mel", "dun", "cor") for end in "aeiou"
+    )
+    casts = [[f"Mr. {next(surnames)}" for _ in range(6)] for _ in range(5)]
+    books = [[[*cast, *["Clara"] * (number < 2)]] * 12 for number, cast in enumerate(casts)]
+    books[0][0] = [*books[0][0], "Clara Whitlow"]
+    mentions = canon.infer(in_documents(*(chapter for book in books for chapter in book), type="PER")).mentions
     claras = mentions[mentions["mention"] == "Clara"]["entity"]
     assert (claras[:12].nunique(), claras[12:].nunique(), claras.nunique()) == (1, 1, 2)
 

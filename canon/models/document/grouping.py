@@ -52,12 +52,17 @@ class Groups:
         return Groups(lookup(moved, self.of_mention), *(getattr(self, field.name)[order] for field in fields(self)[1:]))
 
 
+def has_words(corpus: Corpus) -> bool:
+    """Whether the corpus has documents' texts, or any words around its mentions."""
+    has_context = any(pc.max(pc.binary_length(side)).as_py() for side in (corpus.left, corpus.right))
+    return has_context or corpus.texts is not None
+
+
 def is_bare_list(corpus: Corpus) -> bool:
     """Whether nothing tells one use of a spelling from another."""
     if corpus.whole:
         return corpus.whole.context is None
-    has_context = any(pc.max(pc.binary_length(side)).as_py() for side in (corpus.left, corpus.right))
-    return corpus.texts is None and not has_context and corpus.document.max() + 1 == len(corpus.document)
+    return not has_words(corpus) and corpus.document.max() + 1 == len(corpus.document)
 
 
 def make_groups(corpus: Corpus, bundles: Bundles) -> Groups:

@@ -5,7 +5,7 @@ the broad topic or the whole corpus.
 """
 
 from itertools import pairwise
-from math import exp, log, log1p
+from math import log, log1p
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
 from canon.jit import njit, step
 from canon.models.document.grouping import Groups
 from canon.models.document.pairs import MOST_USES, Pairs, is_bearer
-from canon.names.parsed import Kind
+from canon.names.compare import COMMON_FULL_NAME
+from canon.names.parsed import Kind, Role
 from canon.names.profiles import IS_KEYED, Profiles
 
 SITUATION = {
@@ -29,7 +30,7 @@ SITUATION = {
     "corpus_uses": "popularity",
     "corpus_recurrence": "popularity",
     "scope_size": "popularity",
-    "ubiquity": "popularity",  # the share of all passages that have the name
+    "ubiquity": "popularity",  # see `Scopes.with_ubiquity`
     "ubiquity_recurrence": "popularity",
     "same_broad_topic": "context",
     "same_narrow_topic": "context",
@@ -44,6 +45,8 @@ BATCH_WORK = 20_000
 LONE_NAME_WEIGHT = 0.2
 """A lone personal name often recurs by chance, so it counts for less in `_recurrence`."""
 PSEUDO_COUNT = 3
+MOST_MENTIONS = 8
+"""Further mentions in one passage add nothing to a link. Unbounded, they would outweigh a name that does not fit."""
 FEW_PASSAGES = 30
 """In a corpus of about this size or less, a name may be in every passage without that being remarkable."""
 SCOPES = 3
@@ -81,6 +84,7 @@ class Scopes(NamedTuple):
     passage_first: Ints  # (groups,) where its passage begins in `members`
     recurrence: Floats  # (SCOPES, groups) see `_recurrence`
     breadth: Floats  # (SCOPES, groups) the log of the number of passages in its scope
+    ubiquity: Floats  # (names,) see `with_ubiquity`
     position: Ints
     mentions: Ints
     in_document: Flags
@@ -109,10 +113,23 @@ class Scopes(NamedTuple):
             passage_first=SCOPES * groups.size + passages.starts[groups.passage],
             recurrence=np.array(recurrence, np.float32),
             breadth=np.array(breadth, np.float32),
+            ubiquity=np.zeros(names.size, np.float32),
             position=groups.position,
-            mentions=np.maximum(groups.mentions, 1),
+            mentions=np.clip(groups.mentions, 1, MOST_MENTIONS),
             in_document=groups.document >= 0,
         )
+
+    def with_ubiquity(self, names: Profiles) -> "Scopes":
+        """Give each name the share of all passages that have it, times how common it is as a person's full name.
+
+        A corpus in which nearly all do was gathered by searching for the name, so it has every bearer of that name.
+        """
+        share = np.diff(self.name_starts) / (np.exp(self.breadth[0].max()) + FEW_PASSAGES)
+        owner, frequency = Ragged(names.starts, names.word).owners, np.zeros((2, names.size), np.float32)
+        for own, role, field in zip(frequency, (Role.GIVEN, Role.FAMILY), ("given", "surname"), strict=True):
+            np.maximum.at(own, owner, names.words[field][names.word] * (names.role == role))
+        commonness = np.maximum(frequency.sum(axis=0) - COMMON_FULL_NAME, 0)
+        return self._replace(ubiquity=(np.minimum(share, 1) * commonness).astype(np.float32))
 
     def of_documents(self, document: Ints, topics: Ints) -> Floats:
         """(documents, features) each document's `topics`, and then its groups' mean recurrence and its breadth."""
@@ -183,7 +200,7 @@ def _list_options(
                     out.target_mentions, out.own_mentions = log(s.mentions[h]), log(s.mentions[g])
                 used += 1
             place += 1
-        passages, own = exp(s.breadth[0, g]), _in_scope(s, g, np.int64(name), np.int64(1))
+        own = _in_scope(s, g, np.int64(name), np.int64(1))
         for pair in far.values[far.starts[name] : far.starts[name + 1]]:
             other = np.int64(full[pair])
             anywhere, nearby = _earlier(s, g, other, np.int64(0)), _earlier(s, g, other, np.int64(1))
@@ -201,8 +218,7 @@ def _list_options(
                             out.topic_uses, out.topic_recurrence = uses, recurrence
                         else:
                             out.corpus_uses, out.corpus_recurrence = uses, recurrence
-                            share = (s.name_starts[other + 1] - s.name_starts[other]) / (passages + FEW_PASSAGES)
-                            out.ubiquity = 2 * min(share, 1)
+                            out.ubiquity = 5 * s.ubiquity[other]
                             out.ubiquity_recurrence = out.ubiquity * recurrence
                             out.also_in_topic = nearby[1] > nearby[0]
                             out.own_topic_uses = (1 - out.also_in_topic) * log(min(own[1] - own[0], MOST_USES)) / 2

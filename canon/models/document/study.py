@@ -8,7 +8,7 @@ import pandas as pd
 from canon.arrays import Floats, Ints, Ragged, lookup, stable_order, sum_by_pair
 from canon.corpus.encoding import Corpus
 from canon.models.constraints import Bundles
-from canon.models.document.grouping import Groups, make_groups
+from canon.models.document.grouping import Groups, has_words, make_groups
 from canon.models.document.options import Scopes
 from canon.models.document.pairs import Pairs, find_pairs, rank_names
 from canon.models.document.statements import find_statements
@@ -97,4 +97,6 @@ def study_corpus(corpus: Corpus, bundles: Bundles, parser: Parser, parsed: Names
         scopes = Scopes.in_block(groups, name[order], pairs.names, corpus.whole.context)
     else:
         scopes = Scopes.of(groups, name[order], pairs.names, topics.result()[order])
+    if context and has_words(corpus):
+        scopes = scopes.with_ubiquity(pairs.names)
     return Study(groups, pairs, scopes, uses, noise)

@@ -10,6 +10,7 @@ from fitting.invented.stock import (
     BODIES,
     LEGAL_FORMS,
     LIST_WORDS,
+    MISREADINGS,
     OFFICES,
     OPENERS,
     SALUTATIONS,
@@ -27,7 +28,7 @@ KINDS: dict[str, list[Callable[[Inventor], Family]]] = {
     "PER": [
         *[Inventor.relatives] * 7,
         *[Inventor.household] * 4,
-        *[Inventor.initials, Inventor.two_short_surnames, Inventor.siblings] * 2,
+        *[Inventor.initials, Inventor.two_short_surnames, Inventor.two_short_given_names, Inventor.siblings] * 2,
         *[Inventor.known_people, Inventor.public_figure] * 4,
         *[Inventor.two_real_names, Inventor.transliterated, Inventor.generations, Inventor.two_surnames] * 2,
         *[Inventor.two_surnames, Inventor.syllabic, Inventor.household],
@@ -100,6 +101,33 @@ def invented_corpora(count: int, seed: int = 0) -> Iterator[tuple[pd.DataFrame, 
             yield (mentions if layout == "list" else mentions.assign(doc_id=documents[layout])), None
 
 
+def invented_scans(documents: int, seed: int) -> pd.DataFrame:
+    """Badly scanned news. A misreading may change any letter, and may happen to spell another name."""
+    inventor, lines = Inventor(seed), []
+    rate = inventor.uniform(0.15, 0.45)
+
+    def scanned(word: str) -> str:
+        if len(word) < 4 or inventor.random() > rate:
+            return word
+        word, at = (
+            inventor.changed(word, MISREADINGS, inventor.choice([0, 1, 1, 2])),
+            inventor.randrange(1, len(word) - 1),
+        )
+        return word[:at] + inventor.choice([word[at], *inventor.choices("abcehilnorstu", k=2)]) + word[at + 1 :]
+
+    places = [inventor.known_places()[0][0] for _ in range(40)]
+    for document in range(documents):
+        named = [(place, "LOC", place) for place in dict.fromkeys(inventor.common(places) for _ in range(4))]
+        for _ in range(inventor.randrange(1, 5)):
+            given, family, sex = inventor.person()
+            forms = [f"{given} {family}", family, family, f"{inventor.choice(SALUTATIONS[sex])} {family}"]
+            named += [(name, "PER", forms[0]) for name in inventor.choices(forms, k=inventor.choice([1, 1, 2, 5]))]
+        for name, kind, entity in named:
+            before = "the go¬ vernment" if inventor.random() < rate / 2 else "the government"
+            lines.append((str(document), " ".join(map(scanned, name.split())), kind, before, entity))
+    return pd.DataFrame(lines, columns=["doc_id", "mention", "type", "left", "gold_entity"])
+
+
 def invented_archive(documents: int, seed: int) -> pd.DataFrame:
     """Years of news, in which many people share a surname or a given name.
 
@@ -114,7 +142,7 @@ def invented_archive(documents: int, seed: int) -> pd.DataFrame:
     beats = [inventor.sample(people, 30) for _ in range(len(people) // 30)]
     famous = [inventor.person() for _ in range(3)]
     relatives = [[f"{inventor.person()[0]} {family}" for _ in range(2)] for _, family, _ in famous]
-    figures = [inventor.public_figure()[0] for _ in range(12)]
+    figures = [sorted(inventor.public_figure()[0], key=len) for _ in range(24)]
     lines = []
     for document in range(documents):
         beat = inventor.common(beats)
@@ -130,8 +158,8 @@ def invented_archive(documents: int, seed: int) -> pd.DataFrame:
                     family
                 ] * inventor.randrange(1, 6)
                 named += [(name, full) for name in names] + [(name, name) for name in inventor.some(own, 0.12)]
-        for forms in inventor.some(figures, min(0.15, 15 / documents)):
-            named.append((inventor.choice(forms), forms[0]))
+        for forms in (inventor.common(figures) for _ in range(2) if inventor.random() < 300 / documents):
+            named.append((inventor.common(forms), forms[0]))
         lines += [(str(document), name, "PER", entity) for name, entity in named]
     return pd.DataFrame(lines, columns=["doc_id", "mention", "type", "gold_entity"])
 

@@ -1,5 +1,8 @@
 """Families of people's names."""
 
+import re
+from collections import defaultdict
+
 from fitting.invented.stock import (
     BODIES,
     CAREERS,
@@ -141,6 +144,15 @@ class People(Chooser):
         near = [own for own in short if len(own) == len(family) and OSA.distance(own, family) == 1]
         given = self.person()[0]
         return [[f"{given} {own}"] for own in [family, *self.sample(near, min(len(near), 1))]]
+
+    def two_short_given_names(self) -> Family:
+        """Common given names that differ in one vowel."""
+        short = [own for own in stock().male[:400] + stock().female[:400] if len(own) <= 4]
+        alike = defaultdict(list)
+        for given in short:
+            alike[re.sub("[aeiou](?=.)", "_", given)].append(given)
+        family = self.word()
+        return [[f"{given} {family}"] for given in self.sample(self.choice([v for v in alike.values() if v[1:]]), 2)]
 
     def siblings(self) -> Family:
         """Rhyming given names, which no list need have."""
