@@ -61,7 +61,7 @@ def conflated_corpora(sources: list[list[list[Article]]], count: int) -> Iterato
     obscure = [person for people in sources if max(map(len, people)) <= 9 for person in people]
     for _ in range(count):
         ranks = [int(np.exp(chooser.uniform(0, np.log(most)))) for most in (300, 3000)]
-        name = f"{stock().male[ranks[0] - 1]} {stock().family[ranks[1] - 1]}"
+        name = f"{stock().male[ranks[0] - 1]} {stock().any_family[ranks[1] - 1]}"
         people = [chooser.choice(own) for own in chooser.sample(prominent, len(prominent))]
         if chooser.random() < COMMON_RANKS / (COMMON_RANKS + ranks[0] * ranks[1]):
             people = [own[: chooser.randrange(2, 40)] for own in people] + chooser.sample(

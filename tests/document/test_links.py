@@ -1,5 +1,7 @@
 """What the fitted links do with kinds of names that are easily confused, and how they show their reasons."""
 
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -102,7 +104,7 @@ def test_one_given_name_in_two_books_is_two_people():
     surnames = iter(
         f"{start.title()}{end}wick" for start in ("bran", "hol", "tar", "mel", "dun", "cor") for end in "aeiou"
     )
-    casts = [[f"Mr. {next(surnames)}" for _ in range(6)] for _ in range(5)]
+    casts = [[f"{title} {name}" for name in islice(surnames, 6) for title in ("Mr.", "Mrs.", "Miss")] for _ in range(5)]
     books = [[[*cast, *["Clara"] * (number < 2)]] * 12 for number, cast in enumerate(casts)]
     books[0][0] = [*books[0][0], "Clara Whitlow"]
     mentions = canon.infer(in_documents(*(chapter for book in books for chapter in book), type="PER")).mentions

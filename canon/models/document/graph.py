@@ -20,6 +20,9 @@ FULL_GRAPH = 50_000
 """Up to this many groups, the graph is as fine as the bounds below allow. Past it, it coarsens to save time."""
 MOST_TARGETS = (2, 8)
 """An option of many groups is spread over this many of them."""
+EARLY_BIAS = 6
+"""The power by which an option's targets crowd towards its first groups. These are the surest, and short chains of
+links keep one stray group from taking many others with it."""
 LEAST_SHARE = (4e-2, 1e-6)
 """Options that hold less of a group's probability are dropped."""
 _NAMESAKE_POWER = np.array([1, 0.5, 0.25, 0], np.float32)
@@ -79,10 +82,11 @@ def _link_names(study: Study, network: Network, namesakes: float, names: tuple[i
     taken = np.minimum(options["count"], most)
     option = np.repeat(np.arange(len(options), dtype=np.int32), taken)
     group, first, count = (options[field][option] for field in ("group", "first", "count"))
-    # Evenly spaced targets, from a place that differs from group to group.
+    # The targets begin at a place that differs from group to group.
     turn = np.arange(len(option)) - (np.cumsum(taken) - taken)[option]
     phase = group * 0.6180339887 % 1
-    target = study.scopes.members[first + ((turn + phase) * count / taken[option]).astype(np.int64)]
+    place = np.maximum(((turn + phase) / taken[option]) ** EARLY_BIAS * count, turn)
+    target = study.scopes.members[first + place.astype(np.int64)]
     log_odds = (terms.sum(axis=1) - np.log(taken, dtype=np.float32))[option]
     log_odds[study.groups.is_seed[group] | study.groups.is_seed[target]] += LOG_SEED_ODDS
     return Graph(group, target, log_odds, option, terms)

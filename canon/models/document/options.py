@@ -9,8 +9,9 @@ from math import log, log1p
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from canon.arrays import Flags, Floats, Ints, Ragged, first_by, pair_keys
+from canon.arrays import Flags, Floats, Ints, Ragged, first_by, lookup, pair_keys
 from canon.jit import njit, step
 from canon.models.document.grouping import Groups
 from canon.models.document.pairs import MOST_USES, Pairs, is_bearer
@@ -120,16 +121,21 @@ class Scopes(NamedTuple):
         )
 
     def with_ubiquity(self, names: Profiles) -> "Scopes":
-        """Give each name the share of all passages that have it, times how common it is as a person's full name.
+        """Give each very common full name the share of all passages that have it, times how common it is.
 
         A corpus in which nearly all do was gathered by searching for the name, so it has every bearer of that name.
+        Titles, middle names and suffixes are ignored, as they are by a search.
         """
-        share = np.diff(self.name_starts) / (np.exp(self.breadth[0].max()) + FEW_PASSAGES)
-        owner, frequency = Ragged(names.starts, names.word).owners, np.zeros((2, names.size), np.float32)
-        for own, role, field in zip(frequency, (Role.GIVEN, Role.FAMILY), ("given", "surname"), strict=True):
-            np.maximum.at(own, owner, names.words[field][names.word] * (names.role == role))
-        commonness = np.maximum(frequency.sum(axis=0) - COMMON_FULL_NAME, 0)
-        return self._replace(ubiquity=(np.minimum(share, 1) * commonness).astype(np.float32))
+        owner = Ragged(names.starts, names.word).owners
+        key, frequency = np.zeros(names.size, np.int64), np.zeros(names.size, np.float32)
+        for role, field in (Role.GIVEN, "given"), (Role.FAMILY, "surname"):
+            tokens = np.flatnonzero(names.role == role)
+            word = lookup(names.word, first_by(owner[tokens], names.size, tokens))
+            key, frequency = pair_keys(key, word + 1), frequency + (word >= 0) * names.words[field][word]
+        sought = pd.factorize(key)[0]
+        share = np.bincount(sought, np.diff(self.name_starts))[sought] / (np.exp(self.breadth[0].max()) + FEW_PASSAGES)
+        ubiquity = np.minimum(share, 1) * np.maximum(frequency - COMMON_FULL_NAME, 0)
+        return self._replace(ubiquity=ubiquity.astype(np.float32))
 
     def of_documents(self, document: Ints, topics: Ints) -> Floats:
         """(documents, features) each document's `topics`, and then its groups' mean recurrence and its breadth."""

@@ -140,7 +140,7 @@ class People(Chooser):
 
     def two_short_surnames(self) -> Family:
         """Common surnames that differ in one letter."""
-        family = self.common(short := stock().short_family)
+        family = self.common(short := [own for own in stock().any_family if len(own) <= 5])
         near = [own for own in short if len(own) == len(family) and OSA.distance(own, family) == 1]
         given = self.person()[0]
         return [[f"{given} {own}"] for own in [family, *self.sample(near, min(len(near), 1))]]

@@ -77,7 +77,7 @@ class Stock(NamedTuple):
     male: list[str]
     female: list[str]
     family: list[str]
-    short_family: list[str]  # of up to five letters, dictionary words among them
+    any_family: list[str]  # dictionary words and given names among them
     iberian: list[str]
     countries: list[list[str]]
     usual_countries: list[list[str]]
@@ -87,8 +87,9 @@ class Stock(NamedTuple):
 @cache
 def stock() -> Stock:
     table = pd.read_csv(str(files("canon.names") / "data" / "words.csv.gz"), keep_default_na=False)
-    short = table[table["word"].str.fullmatch("[a-z]{3,5}")].nlargest(700, "family")["word"].str.title().tolist()
-    table = table[table["word"].str.fullmatch("[a-z]{3,}") & (table["ordinary"] == 0)]
+    table = table[table["word"].str.fullmatch("[a-z]{3,}")]
+    any_family = table.nlargest(3000, "family")["word"].str.title().tolist()
+    table = table[table["ordinary"] == 0]
 
     def commonest(part: str, count: int, rivals: list[str]) -> list[str]:
         own = table[table[part] > 3 * table[rivals].sum(axis=1)]
@@ -101,7 +102,7 @@ def stock() -> Stock:
         commonest("male", 3000, ["female", "family"]),
         commonest("female", 3000, ["male", "family"]),
         commonest("family", 20000, ["male", "female"]),
-        short,
+        any_family,
         commonest("iberian", 500, ["male", "female"]),
         [own for own in countries if "," not in own[0]],
         [
