@@ -25,8 +25,9 @@ def announce_compiling() -> None:
     def announce() -> None:
         compiling.active.wait()
         tell(f"{compiling.MESSAGE}.")
-        while compiling.active.is_set() and (progress := compiling.progress()):
-            print(progress, end="\r", file=sys.stderr, flush=True)
+        while compiling.active.wait():  # a lone kernel may come before the batch that takes the time
+            if progress := compiling.progress():
+                print(progress, end="\r", file=sys.stderr, flush=True)
             time.sleep(compiling.SECONDS_BETWEEN_LOOKS)
 
     if sys.stderr.isatty():
