@@ -444,5 +444,6 @@ def feature(features: Floats, name: str, part: int = 0) -> Floats:
 def compare(short: Profiles, ones: Ints, full: Profiles, others: Ints) -> Floats:
     """(pairs, features) for the names `ones` of `short` against `others` of `full`, in the order of `FEATURES`."""
     features = np.zeros(len(ones), FEATURES)
-    _compare(short, ones.astype(np.int32, copy=False), full, others.astype(np.int32, copy=False), features)
+    if len(ones):
+        _compare(short, ones.astype(np.int32, copy=False), full, others.astype(np.int32, copy=False), features)
     return features.view(np.float32).reshape(len(ones), FEATURES.itemsize // 4)

@@ -10,7 +10,7 @@ import pandas as pd
 from canon.corpus.encoding import Corpus, encode
 from canon.jit.precompiling import compile_side_by_side
 from canon.models.constraints import Bundles, bundle_constraints
-from canon.models.document import cell_kernel, sampler, topic_kernels
+from canon.models.document import cell_kernel, options, sampler, topic_kernels
 from canon.models.document.cells import Reading, read_corpus
 from canon.models.document.chain import LinkModel
 from canon.models.document.conflicts import conflict_cells
@@ -29,7 +29,8 @@ def _tiny_corpus() -> tuple[Corpus, Bundles, Reading]:
 
 def search_names() -> None:
     corpus, bundles, reading = _tiny_corpus()
-    study_corpus(corpus, bundles, reading.parser, reading.names, context=True)
+    study = study_corpus(corpus, bundles, reading.parser, reading.names, context=True)
+    options.list_options(study.scopes, study.pairs, 0, 0)  # for no names, so that none are compared
 
 
 def compare_names() -> None:
@@ -46,7 +47,7 @@ def draw_samples() -> None:
 
 
 TASKS = {
-    search_names: [index, topic_kernels],
+    search_names: [index, topic_kernels, options],
     compare_names: [compare],
     draw_samples: [sampler, cell_kernel],
 }
