@@ -1,16 +1,18 @@
 """Matching the rows of all samples to one consensus, and counting their votes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from canon.arrays import Floats, Ints, Ragged, sum_by_pair
 from canon.models.base import Sample
-from canon.parallel import map_in_threads
+from canon.parallel import MOST_THREADS, map_in_threads
 from canon.sampling.problem import Problem
 from canon.sampling.tally import match_rows, tally
+
+T = TypeVar("T")
 
 MOST_VOTING_ROUNDS = 8
 SETTLED_SHARE = 0.003
@@ -36,6 +38,12 @@ class Shares(NamedTuple):
         winners, first = np.full(size, -1, np.int32), np.flatnonzero(np.diff(self.item, prepend=np.int32(-1)))
         winners[self.item[first]] = self.value[first]
         return winners
+
+
+def _for_each(step: Callable[[int], T], numbers: range) -> list[T]:
+    """Each thread takes a run of samples, as one small sample is less work than handing it over."""
+    runs = map_in_threads(lambda run: list(map(step, run)), np.array_split(numbers, MOST_THREADS))
+    return [result for run in runs for result in run]
 
 
 class Alignment:
@@ -75,7 +83,7 @@ class Alignment:
             np.take(label, sample.row, out=self.votes[number], mode="wrap")  # the default mode copies
             self.holders[number], self.hosts[number] = holder, label[holder]
 
-        map_in_threads(match, range(len(self.samples)))
+        _for_each(match, range(len(self.samples)))
 
     def _kept_apart(self, row: Ints) -> Ints:
         """Votes are counted group by group, so two bundles that never meet can still choose one row."""
@@ -112,7 +120,7 @@ class Alignment:
             places = np.flatnonzero(cells != first)
             return places, cells[places]
 
-        later = map_in_threads(departures, range(1, len(self.samples)))
+        later = _for_each(departures, range(1, len(self.samples)))
         is_disputed = np.zeros(len(first), np.bool_)
         for places, _ in later:
             is_disputed[places] = True
