@@ -5,12 +5,11 @@ some move, and some marry. Names and values are shortened, mistyped and left out
 """
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from nicknames import NickNamer
-
-from canon.names import lexicon
 
 STREETS = ["Street", "Avenue", "Road", "Drive", "Lane"]
 GIFT_COLUMNS = ["gift", "amount", "paid", "method"]
@@ -24,10 +23,14 @@ def _nicknames() -> NickNamer:
     return NickNamer()
 
 
+@cache
+def _census() -> pd.DataFrame:
+    """Each name's bearers per 100,000 in the 1990 US Census, whose name files are in the public domain."""
+    return pd.read_csv(Path(__file__).with_name("census_names.csv"), keep_default_na=False)
+
+
 def draw_names(rng: np.random.Generator, field: str, size: int) -> np.ndarray:
-    frequencies = lexicon.name_frequencies()
-    names = np.array([name.title() for name in frequencies], object)
-    weights = np.array([getattr(counts, field) * name.isascii() for name, counts in frequencies.items()], float)
+    names, weights = _census()["name"].str.title().to_numpy(object), _census()[field].to_numpy(float)
     return rng.choice(names, size, p=weights / weights.sum())
 
 

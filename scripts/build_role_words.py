@@ -10,13 +10,15 @@ A sense counts by its uses in WordNet's tagged corpus. canon/roles/data/NOTICE.m
 import argparse
 import tomllib
 from collections import Counter, defaultdict
+from math import log
 from pathlib import Path
 
 from build_dictionary import WordNet
 from lemminflect import getInflection
 from nameparser import Lexicon
 
-from canon.names.lexicon import name_frequencies
+from canon.names import conventions
+from canon.names.lexicon import word_facts
 from canon.names.words import fold
 from canon.roles.lexicon import DATA
 
@@ -26,40 +28,18 @@ SHARES = (0.08, 0.3, 0.6, 0.9)
 VERB_FORMS = {"VB": ("v", 0.3), "VBZ": ("v", 0.15), "VBD": ("e", 0.4), "VBN": ("e", 0.4), "VBG": ("i", 0.15)}
 """Each form's symbol, and its rough share of a verb's uses."""
 PLURAL_SHARE = 0.3
-COMMON_NAME = 50
-"""Bearers per 100,000."""
+COMMON_NAME = 1e-4
+"""The share of all people who bear a given name."""
 
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-# Titles that nameparser may lack
-FEMALE_TITLES = words(
-    "mrs ms miss mistress madam madame mme mlle mademoiselle mdm lady dame aunt auntie sister mother queen princess "
-    "duchess countess baroness marchioness viscountess empress tsarina abbess frau fraulein senora senorita signora "
-    "signorina sra srta dona congresswoman chairwoman councilwoman spokeswoman"
-)
-MALE_TITLES = words(
-    "mr mister master sir lord uncle brother father king prince duke count earl baron viscount emperor tsar pope "
-    "abbot monsieur herr senor signor signore congressman councilman spokesman"
-)
-SALUTATIONS = words("mistress madam mdm dr doctor sir lord lady dame aunt auntie uncle")
-OFFICES = words(
-    "pm sen sens reps govs sec secy amb atty supt cmdr det insp messrs congressman congresswoman chairman chairwoman "
-    "councilman councilor inspector constable superintendent trooper coroner prosecutor consul headmaster whip emir "
-    "ensign spokesperson president-elect comrade cousin grandma grandpa granny widow comte chevalier shri smt maulana"
-)
-MODIFIERS = words("crown majority minority house senate acting interim")
-
-
-def offices() -> frozenset[str]:
+def offices() -> set[str]:
     """Titles, without salutations and without those such as Earl and Dean that are more often a given name."""
     titles, salutations = (
         {fold(word) for word in Lexicon.default().words(kind=kind)} for kind in ("title", "salutation")
     )
-    names = {name for name, bearers in name_frequencies().items() if bearers.female + bearers.male >= COMMON_NAME}
-    return (OFFICES | MODIFIERS | FEMALE_TITLES | MALE_TITLES | titles) - salutations - SALUTATIONS - names
+    titles |= conventions.words(*conventions.OFFICES, "title.modifiers")
+    listed = sorted(titles - salutations - conventions.words(*conventions.SALUTATIONS))
+    return {word for word, share in zip(listed, word_facts(listed).given, strict=True) if share < log(COMMON_NAME)}
 
 
 def read_uses(folder: Path) -> dict[tuple[str, str], Counter[int]]:

@@ -1,6 +1,5 @@
 """What is known about words before any corpus is read. Every word here is folded, and every list is only a prior."""
 
-import csv
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
@@ -99,17 +98,3 @@ def column_hint(column: str) -> str:
     plain = "".join(filter(str.isalpha, fold(column)))
     plain = plain.removesuffix("names").removesuffix("name") or ("full" if plain else "")
     return next((part for part, headings in _COLUMN_NAMES.items() if plain in headings.split()), "")
-
-
-class Frequency(NamedTuple):
-    """Bearers per 100,000 women, men and people, in the 1990 US Census."""
-
-    female: int
-    male: int
-    surname: int
-
-
-@cache
-def name_frequencies() -> dict[str, Frequency]:
-    lines = (files("canon.names") / "data" / "name_frequencies.csv").read_text("utf-8").splitlines()
-    return {name: Frequency(*map(int, counts)) for name, *counts in csv.reader(lines[1:])}

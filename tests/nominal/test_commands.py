@@ -86,10 +86,11 @@ def test_tables(run, labelled):
     assert 0 < next(iter(tables.values()))["Gaussian prior"]["PER"]["F"] <= 100
 
 
-def test_rebuild_trains_on_the_shipped_corpus(run, tmp_path, monkeypatch, small_corpus, small_tagger):
+def test_rebuild_gives_the_same_model_again(run, tmp_path, monkeypatch, small_corpus, small_tagger):
     monkeypatch.setattr("canon.tagging.nominal.corpus.default_corpus", lambda: small_corpus)
     run("rebuild-tagger --out model")
-    assert canon.load_tagger(tmp_path / "model").tag(TEXT) == small_tagger.tag(TEXT)
+    texts = [TEXT, *(document.text for document in small_corpus[:50])]
+    assert canon.load_tagger(tmp_path / "model").tag_texts(texts) == small_tagger.tag_texts(texts)
 
 
 @pytest.mark.parametrize(

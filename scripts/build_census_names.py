@@ -1,6 +1,8 @@
-"""Rebuild canon/names/data/name_frequencies.csv from the 1990 US Census name files, which are public domain.
+"""Rebuild benchmarks/census_names.csv from the 1990 US Census name files, which are public domain.
 
-pip install names && python scripts/build_name_frequencies.py
+It gives each name's bearers per 100,000 women, men and people. The benchmarks draw invented people from it.
+
+pip install names && python scripts/build_census_names.py
 """
 
 from pathlib import Path
@@ -8,7 +10,7 @@ from pathlib import Path
 import names
 import pandas as pd
 
-TARGET = Path(__file__).parents[1] / "canon" / "names" / "data" / "name_frequencies.csv"
+TARGET = Path(__file__).parents[1] / "benchmarks" / "census_names.csv"
 FILES = {"female": "first:female", "male": "first:male", "surname": "last"}
 RAREST_SURNAME = 3
 
