@@ -120,8 +120,9 @@ def test_a_full_disk_is_named_and_loses_nothing(project, monkeypatch):
         patch.setattr(os, "fsync", no_room)
         with pytest.raises(CanonError, match="disk is full"):
             set_value(project, "x" * 100_000)
-        with pytest.raises(CanonError, match="disk is full"):
-            project.add_data(pd.DataFrame({"mention": ["Ada Kell"]}))
+        for save in project.add_data, project.list.set:
+            with pytest.raises(CanonError, match=r"^The disk is full"):
+                save(pd.DataFrame({"mention": ["Ada Kell"]}))
         assert project.get("key") == "kept"
     assert not list((project.folder / "frames").iterdir())
     set_value(project, "later")

@@ -9,7 +9,7 @@ from canon.ui import shell, tables
 from canon.ui.inspect.focus import Focus, look_at
 from canon.ui.snippets import passage
 from canon.ui.span_editor import COLOURS
-from canon.ui.text import heading, paragraph, plain, shorten
+from canon.ui.text import heading, letter_widths, paragraph, plain, shorten
 from canon.workspace.queries.network import Network
 from canon.workspace.queries.profiles import quotes
 from canon.workspace.wording import count
@@ -93,10 +93,10 @@ def _draw(network: Network, colours: dict[str, str], pair: list[str], around: st
     place = nx.kamada_kawai_layout(
         graph, {one: {other: steps[one].get(other, apart) ** 0.6 for other in graph} for one in graph}
     )
-    nodes = [
-        [entity, shorten(name, 26), colours[kind], mentions, *place[entity].round(3).tolist()]
-        for entity, name, kind, mentions in network.nodes.to_numpy().tolist()
-    ]
+    nodes = []
+    for entity, name, kind, mentions in network.nodes.to_numpy().tolist():
+        label = shorten(name, 26)
+        nodes.append([entity, label, colours[kind], mentions, *place[entity].round(3).tolist(), letter_widths(label)])
     component = st.components.v2.component("canon_network", html="<div></div>", js=_SCRIPT)
     data = {"nodes": nodes, "edges": network.edges.to_numpy().tolist(), "chosen": pair}
     component(key="network", data=data, on_clicked_change=clicked)

@@ -17,10 +17,12 @@ LEAST_FREE_BYTES = 1 << 20
 
 @contextmanager
 def reporting_full_disk() -> Iterator[None]:
+    """Give one message for a full disk, without the paths of a project's inner files."""
     try:
         yield
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    except (OSError, CanonError) as error:
+        cause = error if isinstance(error, OSError) else error.__cause__
+        if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise CanonError(DISK_FULL) from error
         raise
 

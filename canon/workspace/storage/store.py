@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from canon.errors import CanonError
 from canon.io.files.atomic import atomic_file
-from canon.workspace.storage.disk import DISK_FULL, damaged
+from canon.workspace.storage.disk import DISK_FULL, damaged, reporting_full_disk
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -153,7 +153,7 @@ class Store:
         Call this within `edit` or `locked`, and record the name there, or `tidy` may delete the table.
         """
         name = uuid.uuid4().hex
-        with atomic_file(self._frame_path(name)) as file:
+        with reporting_full_disk(), atomic_file(self._frame_path(name)) as file:
             frame.to_parquet(file, index=False)
         return name
 
