@@ -37,7 +37,7 @@ FOLDS = (
 """The text sets, in parts that are held out in turn."""
 MOST_GROUPS = 6_000
 SINGLE_DOCUMENTS = 16
-INVENTED_CORPORA = 420
+INVENTED_CORPORA = 490
 CONFLATED_CORPORA = 90
 
 

@@ -38,7 +38,7 @@ SITUATION = {
     "topic_uses": "context",
     "topic_recurrence": "context",
     "also_in_topic": "context",  # the option spans the corpus, and a narrower one has the same name
-    "own_topic_uses": "context",  # where the topic lacks the name, how much it uses the group's own
+    "used_apart": "context",  # the group's name is much used in its topic, and the other name only outside it
 }
 """The features of an option, each with the factor that it is shown under."""
 _SITUATION_RECORD = np.dtype([(name, np.float32) for name in SITUATION])
@@ -227,7 +227,7 @@ def _list_options(
                             out.ubiquity = 5 * s.ubiquity[other]
                             out.ubiquity_recurrence = out.ubiquity * recurrence
                             out.also_in_topic = nearby[1] > nearby[0]
-                            out.own_topic_uses = (1 - out.also_in_topic) * log(min(own[1] - own[0], MOST_USES)) / 2
+                            out.used_apart = (1 - out.also_in_topic) * min(log(own[1] - own[0]) / 2, uses)
                         out.same_broad_topic, out.same_narrow_topic = scope > 0, scope > 1
                         out.scope_size = min(s.breadth[scope, g], log(MOST_USES)) / 3 - 1
                         out.rival_in_passage = bearers > (pair == bearer)

@@ -76,6 +76,11 @@ class People(Chooser):
         forms = [f"{self.choice(['', *offices])} {self.choice(names)}".strip() for _ in range(self.randrange(2, 6))]
         return [list(dict.fromkeys(forms))]
 
+    def other_sex(self) -> Family:
+        given, family, sex = self.person()
+        salutation = self.choice(SALUTATIONS["female" if sex == "male" else "male"][:3])
+        return [[f"{given} {family}"], [f"{salutation} {family}"]]
+
     def initials(self) -> Family:
         """An index of authors, where an initial tells bearers of one surname apart."""
         given, family, _ = self.person()

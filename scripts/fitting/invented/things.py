@@ -33,6 +33,13 @@ class Things(Chooser):
         others = [f"{word} {other_trade} {self.choice(forms)}", f"{name} {other_trade} {self.choice(BODIES)}"]
         return [[f"{name} {forms[0]}", *self.some(variants, 0.3)], *([other] for other in self.some(others, 0.4))]
 
+    def two_trades(self) -> Family:
+        word = self.choice([self.word(), self.choice(stock().any_family), self.choice(OPENERS)])
+        return [
+            [f"{word} {trade} {self.choice(['', self.choice(LEGAL_FORMS)[0]])}".strip()]
+            for trade in self.sample(TRADES, 2)
+        ]
+
     def numbered_bodies(self) -> Family:
         name, form = f"{self.word()} {self.choice(NUMBERED)}", self.choice(["", "", " LP", " LLC"])
         number = self.randrange(1, 99)
