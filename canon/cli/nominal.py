@@ -86,7 +86,7 @@ def train(
     out: Annotated[Path, typer.Option(help="The folder for the model.")],
     dev: Annotated[Path | None, typer.Option(help="Labelled text to score the model on. It is not trained on.")] = None,
     with_default_corpus: Annotated[
-        bool, typer.Option("--with-default-corpus", help="Also train on the corpus behind the default model.")
+        bool, typer.Option("--with-default-corpus", help="Add the default corpus, and continue from the default model.")
     ] = False,
     paper: Annotated[bool, typer.Option("--paper", help="Train the paper's system, with no additions.")] = False,
     variance: Annotated[
@@ -110,6 +110,7 @@ def train(
     from canon.io import check_free
     from canon.tagging.nominal import corpus
     from canon.tagging.nominal.files import read_dictionary
+    from canon.tagging.nominal.training import default_start
 
     settings = (canon.TaggerSettings.paper if paper else canon.TaggerSettings)(parser=parser).without(*without or ())
     choose_variance = (variance or "").lower() == "cv"
@@ -135,7 +136,8 @@ def train(
         settings = replace(settings, variance=next(iter(scores)))
         print("Cross-validated F by variance:", ", ".join(f"{key:g}: {f1:.3f}" for key, f1 in sorted(scores.items())))
     with step_progress() as progress:
-        tagger = canon.train_tagger(documents, settings, dictionary=words, progress=progress)
+        start = default_start(settings, words) if with_default_corpus else None
+        tagger = canon.train_tagger(documents, settings, dictionary=words, start=start, progress=progress)
     canon.save_tagger(tagger, out, overwrite=overwrite)
     print(f"{tagger.summary()}. The model is in {out}")
     if held_out:
@@ -177,7 +179,7 @@ def rebuild_tagger(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train the default tagger again from the corpus and the dictionary that come with Canon."""
+    """Train the default tagger further on the corpus that comes with Canon, as after editing that."""
     from canon.io import check_free
     from canon.tagging.nominal.corpus import default_corpus
     from canon.tagging.nominal.store import DEFAULT_MODEL
@@ -185,6 +187,6 @@ def rebuild_tagger(
     folder, overwrite = out or DEFAULT_MODEL, overwrite or out is None
     check_free(folder, overwrite=overwrite, folder=True)
     with step_progress() as progress:
-        tagger = canon.train_tagger(default_corpus(), progress=progress)
+        tagger = canon.train_tagger(default_corpus(), start=canon.load_tagger(), progress=progress)
     canon.save_tagger(tagger, folder, overwrite=overwrite)
     print(f"{tagger.summary()}. The model is in {folder}")

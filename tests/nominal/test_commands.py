@@ -86,11 +86,17 @@ def test_tables(run, labelled):
     assert 0 < next(iter(tables.values()))["Gaussian prior"]["PER"]["F"] <= 100
 
 
-def test_rebuild_gives_the_same_model_again(run, tmp_path, monkeypatch, small_corpus, small_tagger):
-    monkeypatch.setattr("canon.tagging.nominal.corpus.default_corpus", lambda: small_corpus)
+def test_training_with_the_default_corpus_continues_from_the_default_model(run, labelled, monkeypatch):
+    monkeypatch.setattr("canon.tagging.nominal.corpus.default_corpus", list)
+    assert "continued" in run("train dev.jsonl --out own --with-default-corpus")
+    assert "continued" not in run("train dev.jsonl --out paper --with-default-corpus --paper")
+
+
+def test_rebuild_continues_on_the_shipped_corpus(run, tmp_path, monkeypatch, small_corpus, tagger):
+    monkeypatch.setattr("canon.tagging.nominal.corpus.default_corpus", lambda: small_corpus[:60])
     run("rebuild-tagger --out model")
-    texts = [TEXT, *(document.text for document in small_corpus[:50])]
-    assert canon.load_tagger(tmp_path / "model").tag_texts(texts) == small_tagger.tag_texts(texts)
+    continued = canon.train_tagger(small_corpus[:60], start=tagger)
+    assert canon.load_tagger(tmp_path / "model").tag(TEXT) == continued.tag(TEXT) != tagger.tag(TEXT)
 
 
 @pytest.mark.parametrize(

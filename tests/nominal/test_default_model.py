@@ -3,8 +3,10 @@
 import importlib.util
 import os
 import pickle
+import re
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -107,9 +109,16 @@ def test_an_explanation_gives_six_probabilities_and_names_the_equation(tagger):
     assert tuple(explanation.probabilities) == CLASSES
     assert sum(explanation.probabilities.values()) == pytest.approx(1, abs=1e-5)
     assert explanation.probabilities["GPE"] == pytest.approx(tagger.tag(PORT)[0].probability, abs=1e-4)
-    assert any("equated with: name.polity" in str(item) and pull > 0 for item, pull in explanation.drivers())
+    assert any("equated with: name of a country" in str(item) and pull > 0 for item, pull in explanation.drivers())
     assert tagger.explain(PORT, 12).label == "NONE"
     assert tagger.explain(PORT, 16) is None
+
+
+def test_explanations_show_no_codes(tagger, corpus):
+    texts = [document.text for document in corpus[::700] if not re.search("[0-9A-Za-z]", document.text)]
+    for text, spans in zip(texts, tagger.tag_texts(texts), strict=True):
+        for item in (item for span in spans[:1] for item in tagger.explain(text, span.start).evidence):
+            assert not re.search(r"[a-z]\.[a-z]|: [a-z]{1,2}(;|$)|PER|ORG|GPE|LOC|FAC|\d\d\d", str(item))
 
 
 def test_the_corpus_is_large_varied_and_well_formed(corpus):
@@ -130,8 +139,12 @@ def test_the_dictionary_is_large_and_carries_its_licence():
 
 
 def test_the_model_is_as_new_as_the_corpus(tagger, corpus):
+    labels = Path(__file__).parents[2] / "scripts" / "nominal" / "training.tsv"
+    others = [line.split("\t") for line in labels.read_text(encoding="utf-8").splitlines()]
     counts = Counter(span.label for document in corpus for span in document.spans)
-    assert tagger.about == {"texts": len(corpus), "characters": sum(len(d.text) for d in corpus), "heads": counts}
+    counts.update(head.split()[-1] for line in others for head in line[4:])
+    characters = sum(len(document.text) for document in corpus) + sum(int(line[3]) - int(line[2]) for line in others)
+    assert tagger.about == {"texts": len(corpus) + len(others), "characters": characters, "heads": counts}
     assert canon.score_tagger(tagger, corpus[::5]).exact["All"].f1 > 0.97
 
 

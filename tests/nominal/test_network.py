@@ -45,3 +45,9 @@ def test_sampled_candidates_stand_in_for_those_left_out():
 def test_the_network_alone_learns_to_tag(corpus):
     tagger = canon.train_tagger(corpus[::6], canon.TaggerSettings(groups=("network",)))
     assert canon.score_tagger(tagger, corpus[1::24]).overlap["All"].f1 > 0.75
+
+
+def test_training_again_gives_the_same_model(small_corpus):
+    first, second = (canon.train_tagger(small_corpus[:30]) for _ in range(2))
+    texts = [document.text for document in small_corpus[:50]]
+    assert first.tag_texts(texts) == second.tag_texts(texts)

@@ -77,11 +77,11 @@ def test_pages_keep_every_head_and_extent(tagger, corpus):
     assert marked(pages) == marked(documents)
 
 
-def test_one_correction_overrules_the_corpus(monkeypatch, small_corpus, small_tagger):
+def test_one_correction_overrules_the_corpus_and_the_default_model(monkeypatch, small_corpus, tagger):
     monkeypatch.setattr("canon.tagging.nominal.corpus.default_corpus", lambda: small_corpus)
     correction = parse_inline("那家[公司/FAC]很远。")
-    assert small_tagger.tag(correction.text)[0].label == "ORG"
-    assert canon.train_tagger(with_default_corpus([correction])).tag(correction.text)[0].label == "FAC"
+    assert tagger.tag(correction.text)[0].label == "ORG"
+    assert canon.train_tagger(with_default_corpus([correction]), start=tagger).tag(correction.text)[0].label == "FAC"
 
 
 def test_a_trained_model_is_scored_on_sentences_that_it_has_not_seen(project, small_corpus):

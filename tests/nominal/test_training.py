@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from canon import AnnotatedText, InputError, Span, TaggerSettings
 from canon.tagging.engine.hashing import KeyTable, SpanKeys, keys_of
 from canon.tagging.nominal import maxent
 from canon.tagging.nominal.corpus import parse_inline
+from canon.tagging.nominal.progress import side_by_side
 from canon.tagging.nominal.scoring import score_spans
 from canon.tagging.nominal.settings import GROUPS
 
@@ -42,23 +44,23 @@ def test_the_papers_features(small_corpus):
     tagger = canon.train_tagger([sentence, *small_corpus], TaggerSettings.paper(), dictionary={"倉庫": "building"})
     assert [str(item) for item in tagger.explain(sentence.text, 9).evidence] == [
         "word: 仓库",
-        "tag: n",
+        "part of speech: noun",
         "word before: 大型",
         "word after: 以后",
-        "tag before: b",
-        "tag after: f",
-        "tag before: b; word: 仓库",
-        "word: 仓库; tag after: f",
+        "part of speech before: attributive adjective",
+        "part of speech after: word of position",
+        "part of speech before: attributive adjective; word: 仓库",
+        "word: 仓库; part of speech after: word of position",
         "last character: 库",
         "word before the phrase: 了",
-        "tag before the phrase: ul",
+        "part of speech before the phrase: particle",
         "word after the phrase: 以后",
-        "tag after the phrase: f",
-        "category: building",
-        "word before: 大型; category: building",
-        "tag before: b; category: building",
-        "category: building; word after: 以后",
-        "category: building; tag after: f",
+        "part of speech after the phrase: word of position",
+        "meaning: building",
+        "word before: 大型; meaning: building",
+        "part of speech before: attributive adjective; meaning: building",
+        "meaning: building; word after: 以后",
+        "meaning: building; part of speech after: word of position",
     ]
 
 
@@ -86,6 +88,46 @@ def test_the_cut_off_drops_features_seen_five_times_or_less(times, kept):
 def test_the_threshold_is_tuned_only_with_enough_heads(small_tagger, small_corpus):
     assert 0.1 <= small_tagger.threshold <= 0.7
     assert canon.train_tagger(small_corpus[:5]).threshold is None
+
+
+def test_continued_training_learns_corrections_and_keeps_the_rest(tagger, corpus):
+    lines = ["[机器人/PER]在[车间/FAC]里工作。", "那个[机器人/PER]说话了。", "他们买了一台[机器人/PER]。"]
+    question, others = "新来的机器人很忙。", corpus[1::60]
+    assert tagger.tag(question) == []
+    continued = canon.train_tagger([*map(parse_inline, lines)] * 3 + corpus[::60], start=tagger)
+    assert [(span.start, span.end, span.label) for span in continued.tag(question)] == [(3, 6, "PER")]
+    before, after = (canon.score_tagger(model, others).exact["All"].f1 for model in (tagger, continued))
+    assert after > before - 0.02
+    assert continued.threshold == tagger.threshold and "continued" in continued.summary()
+
+
+@pytest.mark.parametrize("change", [{"settings": TaggerSettings.paper()}, {"dictionary": {"仓库": "building"}}])
+def test_continued_training_cannot_change_what_the_model_reads(tagger, small_corpus, change):
+    with pytest.raises(InputError, match="trained further"):
+        canon.train_tagger(small_corpus, start=tagger, **change)
+
+
+@pytest.mark.parametrize("tune", [False, True])
+def test_progress_moves_in_small_steps_while_the_network_trains(small_corpus, tune):
+    shares = []
+    canon.train_tagger(small_corpus[:60], TaggerSettings(tune_threshold=tune), progress=lambda _, s: shares.append(s))
+    assert shares == sorted(shares) and shares[-1] == 1
+    assert sum(0.2 < share < 0.8 for share in shares) > 15
+
+
+def test_an_error_in_the_progress_callback_ends_both_pieces_of_work():
+    ended = threading.Event()
+
+    def endless(advance):
+        try:
+            while not ended.wait(0.001):
+                advance(0.5)
+        finally:
+            ended.set()
+
+    with pytest.raises(ZeroDivisionError):
+        side_by_side(endless, lambda advance: advance(0.1), lambda share: share / 0)
+    assert ended.wait(60)
 
 
 def test_names_are_not_learnt_as_nominals():

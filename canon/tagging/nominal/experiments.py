@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 from canon.errors import InputError
 from canon.io.annotations.spans import AnnotatedText
 from canon.tagging.nominal.corpus import checked_corpus, count_heads, split_fold
+from canon.tagging.nominal.examples import collect_examples
 from canon.tagging.nominal.lexicon import lexicon_with
+from canon.tagging.nominal.progress import Progress, as_step, part_of, quietly
 from canon.tagging.nominal.scoring import OVERALL, Scores, score_spans
 from canon.tagging.nominal.settings import TaggerSettings
 from canon.tagging.nominal.tagger import Tagger
-from canon.tagging.nominal.training import HeldOut, Progress, collect_examples, quietly, train_tagger
+from canon.tagging.nominal.training import HeldOut, train_tagger
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,9 +52,11 @@ def cross_validate_variance(
         rest, part = split_fold(documents, number, folds)
         if not count_heads(rest):
             raise InputError(f"The corpus is too small for {folds} folds. Label more texts, or give a variance.")
-        examples = collect_examples(rest, settings, lexicon)
-        for step, (variance, results) in enumerate(held_out.items()):
-            progress(f"Cross-validating, fold {number + 1} of {folds}", (number + step / len(held_out)) / folds)
+        step = as_step(progress, f"Cross-validating, fold {number + 1} of {folds}")
+        advance = part_of(step, number / folds, (number + 1) / folds)
+        examples = collect_examples(rest, settings, lexicon, advance=part_of(advance, 0, 0.5))
+        for tried, (variance, results) in enumerate(held_out.items()):
+            advance(0.5 + 0.5 * tried / len(held_out))
             results.add(examples.fit(variance), part)
     scores = {
         variance: results.scores(results.best_threshold() if settings.tune_threshold else None).overlap[OVERALL].f1

@@ -15,6 +15,7 @@ from canon.tagging.engine.hashing import keys_of, mix
 from canon.tagging.nominal.batch import LONGEST_WORD, Batch, last_marked, next_marked
 from canon.tagging.nominal.heads import RECORDS, HeadList
 from canon.tagging.nominal.phrases import LINKING_VERBS, NAME_TAGS, VERB_TAGS, Phrases
+from canon.tagging.nominal.wording import in_plain_words
 
 # The first three groups are the paper's, in its order. Stored models depend on what these names mean.
 TEMPLATES = {
@@ -34,60 +35,6 @@ TEMPLATES = {
     "record record,kind record,fit record,role record,leader record,cover",
     "cluster": "cluster cluster,fit cluster,last cluster-1 cluster+1 cluster-1,kind kind,cluster+1 verb-cluster,kind "
     "verb+1-cluster,kind tail-cluster",
-}
-ATOM_NAMES = {
-    "word": "word",
-    "tag": "tag",
-    "word-1": "word before",
-    "word+1": "word after",
-    "tag-1": "tag before",
-    "tag+1": "tag after",
-    "tag-2": "tag two before",
-    "tag+2": "tag two after",
-    "last": "last character",
-    "last2": "last two characters",
-    "first": "first character",
-    "length": "length",
-    "char-1": "character before",
-    "char+1": "character after",
-    "chars-2": "two characters before",
-    "chars+2": "two characters after",
-    "fit": "fit to words",
-    "inside": "segmenter's words",
-    "word<np": "word before the phrase",
-    "tag<np": "tag before the phrase",
-    "word>np": "word after the phrase",
-    "tag>np": "tag after the phrase",
-    "category": "category",
-    "record": "in training",
-    "kind": "kind",
-    "kind-1": "kind before",
-    "kind+1": "kind after",
-    "tail": "kind of its ending",
-    "stem": "kind of its beginning",
-    "cover": "longer word around it",
-    "crossed": "word across its edge",
-    "verb": "verb or preposition before",
-    "verb+1": "verb after",
-    "role": "place in the clause",
-    "equated": "equated with",
-    "apposed": "followed by",
-    "named": "name before",
-    "foreign": "name-like characters before",
-    "foreign-self": "name-like characters",
-    "lead": "name in the phrase",
-    "leader": "sort of name in the phrase",
-    "modifiers": "number of modifiers",
-    "determiner": "word before the modifiers",
-    "category+1": "category after",
-    "opening": "first tag of the phrase",
-    "quoted": "brackets",
-    "cluster": "cluster",
-    "cluster-1": "cluster before",
-    "cluster+1": "cluster after",
-    "tail-cluster": "cluster of its ending",
-    "verb-cluster": "cluster of the verb before",
-    "verb+1-cluster": "cluster of the verb after",
 }
 FITS = [edges + words for words in ("", ", two", ", several") for edges in ("inside", "start", "end", "whole")]
 ROLES = [
@@ -146,11 +93,9 @@ class Features:
         return keys
 
     def describe(self, candidate: int) -> list[tuple[str, dict[str, str]]]:
-        """The group of each of one candidate's features, and the values of its atoms by name."""
-        return [
-            (group, {ATOM_NAMES[atom]: self.atoms[atom].describe(candidate) for atom in atoms})
-            for group, atoms in self.templates
-        ]
+        """The group of each of one candidate's features, and its atoms with their values in plain words."""
+        observed = in_plain_words({name: atom.describe(candidate) for name, atom in self.atoms.items()})
+        return [(group, dict(observed[atom] for atom in atoms)) for group, atoms in self.templates]
 
     def surroundings(self, candidate: int, reach: int = 6) -> str:
         """One candidate in brackets, among the characters around it."""

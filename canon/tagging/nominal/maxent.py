@@ -1,11 +1,13 @@
 """A maximum-entropy classifier over sparse features, with a zero-mean Gaussian prior on its weights."""
 
+from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from canon.tagging.engine.network import softmax
+from canon.tagging.nominal.progress import Advance, quietly
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -25,12 +27,15 @@ def fit(
     variance: float | None,
     free: NDArray | None = None,
     counts: NDArray | None = None,
+    offsets: NDArray | None = None,
     tolerance: float = TOLERANCE,
+    advance: Advance = quietly,
 ) -> NDArray:
     """Return the weights, features by classes, that maximise the log-likelihood minus |w|² / (2 variance).
 
     Without a variance there is no prior, and the search ends after MOST_ITERATIONS.
     `free` marks the weights that may leave zero (by default all), and `counts` says how often each row counts.
+    `offsets` are added to the rows' scores. Where they come from earlier weights, the result is the change to those.
     """
     from scipy.optimize import minimize
 
@@ -49,6 +54,8 @@ def fit(
         values = point * scale
         weights.ravel()[cells] = values
         scores = features @ weights
+        if offsets is not None:
+            scores += offsets
         residual, normaliser = softmax(scores)
         loss = ((normaliser - scores[truth]) * counts).sum(dtype=float) + precision * (values @ values) / 2
         residual[truth] -= 1
@@ -57,7 +64,11 @@ def fit(
 
     point = np.zeros(len(cells))
     options = {"maxiter": MOST_ITERATIONS, "ftol": tolerance, "maxcor": 6}
-    weights.ravel()[cells] = minimize(objective, point, jac=True, method="L-BFGS-B", options=options).x * scale
+    shares = (iteration / MOST_ITERATIONS for iteration in count(1))
+    best = minimize(
+        objective, point, jac=True, method="L-BFGS-B", options=options, callback=lambda _: advance(next(shares))
+    )
+    weights.ravel()[cells] = best.x * scale
     return weights
 
 

@@ -1,6 +1,7 @@
 """The network's part in the nominal tagger: a second opinion on each candidate, read in its sentence."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +9,12 @@ from numpy.typing import NDArray
 from canon.tagging.engine.descent import Descent, Recipe
 from canon.tagging.engine.network import Inputs, Network, salted, softmax
 from canon.tagging.nominal.features import Features
+from canon.tagging.nominal.progress import Advance
 from canon.tagging.nominal.settings import CLASSES
 
-RECIPE = Recipe(state_width=64, span_width=48, hidden_width=128, reaches=(1, 2, 3), epochs=4, least_uses=5)
+RECIPE = Recipe(state_width=64, span_width=48, hidden_width=128, reaches=(1, 2, 3), epochs=5, least_uses=5, dropout=0.2)
+# A trained network moves little, so that it keeps what it learnt from text that is not at hand.
+CONTINUING = replace(RECIPE, epochs=2, layer_rate=0.0005, decay=0)
 # A candidate that is no entity, and gets less than this chance of being one, is visited only now and then.
 EASY, LEAST_VISITS = 0.02, 0.3
 
@@ -54,8 +58,13 @@ class CrossEntropy:
 
 
 def train_network(
-    batches: Sequence[Inputs], labels: NDArray, vectors: NDArray, random: np.random.Generator
+    batches: Sequence[Inputs],
+    labels: NDArray,
+    vectors: NDArray,
+    random: np.random.Generator,
+    start: Network | None,
+    advance: Advance,
 ) -> tuple[Network, NDArray]:
     """The network, and its doubt about each candidate."""
-    loss = CrossEntropy(labels)
-    return Descent(batches, vectors, len(CLASSES), loss, RECIPE, random).run(), loss.doubt
+    loss, recipe = CrossEntropy(labels), CONTINUING if start else RECIPE
+    return Descent(batches, vectors, len(CLASSES), loss, recipe, random, start).run(advance), loss.doubt

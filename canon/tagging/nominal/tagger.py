@@ -88,7 +88,7 @@ class Tagger:
     def score(self, texts: Sequence[str]) -> Iterator[Scored]:
         """Every candidate with its probability for each of CLASSES, in batches."""
         for places, features in read_candidates(texts, self.settings, self.lexicon, self.heads):
-            yield places, self._probabilities(self._rows(features), self._opinion(features))
+            yield places, self._probabilities(features.keys(), self._opinion(features))
 
     def doubt(self, texts: Sequence[str]) -> NDArray:
         """For each text, the chance that the tagger's least certain decision in it is wrong."""
@@ -101,8 +101,8 @@ class Tagger:
         """Explain the head at a character or, where there is none, the candidate that came closest, if any."""
         base, stop = next((bounds for bounds in sentence_bounds(text) if bounds[0] <= offset < bounds[1]), (0, 0))
         for places, features in read_candidates([text[base:stop]], self.settings, self.lexicon, self.heads):
-            rows, opinion = self._rows(features), self._opinion(features)
-            probabilities = self._probabilities(rows, opinion)
+            keys, opinion = features.keys(), self._opinion(features)
+            probabilities = self._probabilities(keys, opinion)
             here = (places.start <= offset - base) & (offset - base < places.end)
             label = NO_ENTITY
             for span in choose_spans([(places, probabilities)], self.threshold, 1)[0]:
@@ -110,15 +110,25 @@ class Tagger:
                     here, label = (places.start == span.start) & (places.end == span.end), span.label
             if here.any():
                 chosen = int(np.where(here, probabilities[:, -1], 2).argmin())
-                described = zip(features.describe(chosen), rows[:, chosen], strict=True)
-                weights = self._padded_weights
-                evidence = [Evidence(*feature, _by_class(weights[row])) for feature, row in described if row >= 0]
+                described = zip(features.describe(chosen), self._table.find(keys[:, chosen]), strict=True)
+                evidence = [
+                    Evidence(*feature, _by_class(self._share * self._padded_weights[row]))
+                    for feature, row in described
+                    if row >= 0
+                ]
                 if self.network:
                     reading = {"the network's reading": features.surroundings(chosen)}
                     evidence.append(Evidence("network", reading, _by_class(opinion[chosen] - opinion[chosen].mean())))
                 start, end = base + int(places.start[chosen]), base + int(places.end[chosen])
                 return Explanation(start, end, label, _by_class(probabilities[chosen]), evidence)
         return None
+
+    def classifier_scores(self, keys: NDArray) -> NDArray:
+        """The classifier's score for each candidate and class, from `Features.keys`."""
+        scores = np.tile(self.bias.astype(np.float32), (keys.shape[1], 1))
+        for template_keys in keys:
+            scores += self._padded_weights.take(self._table.find(template_keys), axis=0)
+        return scores
 
     def summary(self) -> str:
         """One line on how the model was trained."""
@@ -129,7 +139,7 @@ class Tagger:
             f"cut-off {settings.cutoff}" if settings.variance is None else f"variance {settings.variance:g}",
             "no threshold" if self.threshold is None else f"threshold {self.threshold:g}",
         ]
-        return ", ".join(parts)
+        return ", ".join(parts + ["continued from an earlier model"] * self.about.get("continued", False))
 
     @cached_property
     def _table(self) -> KeyTable:
@@ -139,7 +149,7 @@ class Tagger:
     def _padded_weights(self) -> NDArray:
         """Row -1, which unseen features get, is zero."""
         padded = np.vstack([self.weights, np.zeros(len(CLASSES))])
-        return np.ascontiguousarray(padded * self._share, np.float32)
+        return np.ascontiguousarray(padded, np.float32)
 
     @property
     def _share(self) -> float:
@@ -152,15 +162,8 @@ class Tagger:
             return np.zeros((len(features.start), len(CLASSES)), np.float32)
         return NETWORK_SHARE * self.network.scores(read_inputs(features), self.lexicon.scaled_vectors)
 
-    def _rows(self, features: Features) -> NDArray:
-        rows = [self._table.find(keys) for keys in features.keys()]  # noqa: SIM118
-        return np.array(rows, np.int32).reshape(-1, len(features.start))
-
-    def _probabilities(self, rows: NDArray, opinion: NDArray) -> NDArray:
-        scores = opinion + self._share * self.bias.astype(np.float32)
-        for template_rows in rows:
-            scores += self._padded_weights.take(template_rows, axis=0)
-        return softmax(scores)[0]
+    def _probabilities(self, keys: NDArray, opinion: NDArray) -> NDArray:
+        return softmax(opinion + self._share * self.classifier_scores(keys))[0]
 
 
 def _by_class(values: NDArray) -> dict[str, float]:

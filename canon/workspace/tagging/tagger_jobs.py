@@ -13,10 +13,11 @@ from canon.tagging.finders.finder import Finder
 from canon.tagging.finders.store import load_finder, save_finder
 from canon.tagging.finders.training import train_finder
 from canon.tagging.nominal import corpus, experiments
+from canon.tagging.nominal.progress import Progress
 from canon.tagging.nominal.settings import TaggerSettings
 from canon.tagging.nominal.store import load_tagger, save_tagger
 from canon.tagging.nominal.tagger import Tagger
-from canon.tagging.nominal.training import Progress, train_tagger
+from canon.tagging.nominal.training import default_start, train_tagger
 from canon.workspace.background.jobs import Job, StoppedError
 from canon.workspace.project import Project
 from canon.workspace.storage import disk
@@ -114,6 +115,11 @@ class _TaggerTraining(_Training):
     def _material(self, documents: list[AnnotatedText]) -> list[AnnotatedText]:
         return corpus.with_default_corpus(documents) if self.with_corpus else documents
 
+    def _train(self, documents: list[AnnotatedText], settings: TaggerSettings, progress: Progress) -> Tagger:
+        start = default_start(settings, self.dictionary) if self.with_corpus else None
+        material = self._material(documents)
+        return train_tagger(material, settings, dictionary=self.dictionary, start=start, progress=progress)
+
     def choose_variance(self) -> None:
         scores = experiments.cross_validate_variance(
             self._material(self.own), self.settings, dictionary=self.dictionary, progress=_reporter(self.job, 0, 1)
@@ -121,7 +127,7 @@ class _TaggerTraining(_Training):
         self.settings = replace(self.settings, variance=next(iter(scores)))
 
     def trial(self, progress: Progress) -> Tagger:
-        tagger = train_tagger(self._material(self.own), self.settings, dictionary=self.dictionary, progress=progress)
+        tagger = self._train(self.own, self.settings, progress)
         self._threshold = tagger.threshold
         return tagger
 
@@ -131,8 +137,7 @@ class _TaggerTraining(_Training):
         default = load_tagger()
         if not documents and self.dictionary is None and self.settings == default.settings:
             return default
-        untuned = replace(self.settings, tune_threshold=False)
-        tagger = train_tagger(self._material(documents), untuned, dictionary=self.dictionary, progress=progress)
+        tagger = self._train(documents, replace(self.settings, tune_threshold=False), progress)
         return replace(tagger, settings=self.settings, threshold=self._threshold)
 
     def save(self, tagger: Tagger, folder: Path) -> None:
