@@ -3,7 +3,7 @@
     python benchmarks/finders.py DATA/spans/en-news.jsonl DATA/gum --finders builtin spacy transformers
 
 A set is a folder with documents.jsonl and mentions.csv, or a file of annotated text. A found span is right if it
-overlaps a gold span of its type, matched one to one. Time is CPU time on all cores,
+overlaps a gold span of its type, matched one to one. Words a second are by elapsed time, on all cores,
 after a first document has loaded the libraries.
 """
 
@@ -49,9 +49,9 @@ def main() -> None:
         for finder in options.finders:
             model = options.model if finder == options.finders[-1] else None
             find_mentions(documents.iloc[:1], finder=finder, model=model)
-            began = time.process_time()
+            began, cpu_began = time.perf_counter(), time.process_time()
             found = find_mentions(documents, finder=finder, model=model)
-            seconds = time.process_time() - began
+            seconds, cpu = time.perf_counter() - began, time.process_time() - cpu_began
             for kind in ("PER", "ORG", "LOC"):
                 wanted, given = gold[gold["type"] == kind], found[found["type"] == kind]
                 if len(wanted):
@@ -59,7 +59,7 @@ def main() -> None:
                     scores = hits / max(len(given), 1), hits / len(wanted), 2 * hits / (len(wanted) + len(given))
                     figures = " | ".join(f"{score:.2f}" for score in scores)
                     print(
-                        f"| {path.name} | {finder} | {kind} | {figures} | {seconds:.1f} | {words / seconds:,.0f} |",
+                        f"| {path.name} | {finder} | {kind} | {figures} | {cpu:.1f} | {words / seconds:,.0f} |",
                         flush=True,
                     )
 

@@ -145,8 +145,8 @@ def vary_chinese(parts: Parts, names: Names, english: Names, brands: list[str], 
             varied.append((english.like(random.choice(["A", "A B"]), label), label))
         elif chance < 0.06:
             varied += [(text, label), ("（", ""), (english.like(text, label), label), ("）", "")]
-        elif chance < 0.3:
-            varied.append((names.like(text, label) if chance < 0.22 else names.invented(text, label), label))
+        elif chance < 0.42:
+            varied.append((names.like(text, label) if chance < 0.36 else names.invented(text, label), label))
         else:
             varied.append((text, label))
     return varied

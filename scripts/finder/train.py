@@ -34,16 +34,18 @@ DICTIONARY_TYPES = {"name.person": "PER", "name.organization": "ORG", "name.poli
 # How many varied copies of each source the network reads.
 COPIES = {
     "en": {
-        "ntrex": 12, "onestop": 10, "wikinews": 12, "flores": 8, "gap": 7, "wikisplit": 6, "novels": 6, "contracts": 2,
-        "docred": 6, "wikigold": 8, "web": 8, "crossner": 3, "wnut": 2, "written": 60,
+        "ntrex": 13, "onestop": 11, "wikinews": 13, "flores": 9, "gap": 8, "wikisplit": 7, "novels": 7, "contracts": 2,
+        "docred": 7, "wikigold": 9, "web": 9, "crossner": 3, "wnut": 2, "written": 66,
     },
-    "zh": {"ntrex": 6, "canon": 2, "xquad": 4, "wiki": 6, "written": 40},
+    "zh": {"ntrex": 9, "canon": 2, "xquad": 4, "wiki": 7, "written": 50},
 }  # fmt: skip
 # The share of English names that a copy replaces, and of Chinese organisations that it replaces by firms.
 # The second figure is for the written sentences, which are there for their contexts.
 SWAPPED = {"en": (0.25, 0.5), "zh": (0.12, 0.5)}
 # The share of English passages without a capital after their first letter that each copy keeps.
 PLAIN_KEPT = 0.3
+# Pairs of characters are rarer than words, and get an embedding sooner.
+RECIPES = {"en": RECIPE, "zh": replace(RECIPE, least_uses=20)}
 Sources = dict[str, list[AnnotatedText]]
 
 
@@ -92,9 +94,10 @@ def varied_copies(language: str, training: dict[str, Sources], clones: Path) -> 
         plain = [parts for parts, _ in copies]
         varied += [*augment.lists(english, len(copies) // 10, 3), *augment.headings(plain, len(copies) // 16)]
     else:
-        listed = [(word, DICTIONARY_TYPES.get(kind, "")) for word, kind in shipped_table("dictionary.tsv").items()]
+        dictionary = shipped_table("dictionary.tsv")
+        listed = [(word, DICTIONARY_TYPES.get(kind, "")) for word, kind in dictionary.items()]
         names = augment.Names([*listed, *(part for source in passages.values() for parts in source for part in parts)])
-        brands = chinese_firms(clones)
+        brands = [brand for brand in chinese_firms(clones) if brand not in dictionary]
         varied = [augment.vary_chinese(parts, names, english, brands, firms) for parts, firms in copies]
         varied += augment.lists(names, 4000, 1)
     return [example for example in map(augment.joined, varied) if example.text.strip()]
@@ -115,7 +118,10 @@ def fit_second_pass(finder: Finder, held_out: dict[str, Sources]) -> dict[str, f
                 overlaps = {s.label: min(end, s.end) - max(start, s.start) for s in documents[text].spans
                             if s.start < end and start < s.end}  # fmt: skip
                 truth.append(LABELS.index(max(overlaps, key=overlaps.__getitem__)) if overlaps else len(LABELS))
-    return second_pass.fit_weights(np.concatenate(features), np.array(truth))
+    weights = second_pass.fit_weights(np.concatenate(features), np.array(truth))
+    # These documents are on different subjects and share few names, so they cannot show what a user's corpus would.
+    # The development set scores better with half the weight of the same document than with the fitted one.
+    return weights | {"name in other documents": round(weights["name in the document"] / 2, 2)}
 
 
 def main(clones: Path, work: Path, spans: Path) -> None:
@@ -125,7 +131,9 @@ def main(clones: Path, work: Path, spans: Path) -> None:
         training[language] = {name: rest + part * (name == "written") for name, (rest, part) in folds.items()}
         held_out[language] = {name: part for name, (_, part) in folds.items() if name != "written"}
         if not (saved := work / f"{language}.npz").exists():
-            network = train_network(varied_copies(language, training, clones), language == "en", LABELS, RECIPE)
+            network = train_network(
+                varied_copies(language, training, clones), language == "en", LABELS, RECIPES[language]
+            )
             np.savez(saved, **network.arrays)
         networks[language] = Network(dict(np.load(saved)))
     finder = Finder(LABELS, networks, {})

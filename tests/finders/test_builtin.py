@@ -74,6 +74,24 @@ def test_organisations_and_places():
     assert names(text, "LOC") == ["Peru", "天津"]
 
 
+def test_context_tells_the_type_of_an_unknown_name():
+    assert names("Rep. Quenneby said that she would vote against it.") == ["Rep. Quenneby"]
+    assert names("Quenneby cut its dividend after profits fell.", "ORG") == ["Quenneby"]
+    assert names("The town of Quenneby lies on the coast.", "LOC") == ["Quenneby"]
+    assert names("Oh! Nelly, do come in, cried Miss Fairholme.") == ["Nelly", "Miss Fairholme"]
+    assert names("刘宏远电子昨天发布了年报，净利润大幅增长。", "ORG") == ["刘宏远电子"]
+
+
+def test_threads_give_the_same_names_and_stop_when_asked(monkeypatch):
+    texts = [ENGLISH, "他在北京大学工作，住在天津，每天早上都坐火车去上班。", "Tarrow has left Varnex Corp."] * 3
+    alone = find_mentions(texts)
+    monkeypatch.setattr("canon.tagging.finders.finder.CHUNK_CHARACTERS", 50)
+    monkeypatch.setattr(parallel, "BATCH_CHARACTERS", 50)
+    assert find_mentions(texts).equals(alone)
+    with pytest.raises(ZeroDivisionError):
+        find_mentions(texts, progress=lambda done, total: 1 / 0)
+
+
 def test_other_mentions_are_evidence():
     def chance(*texts):
         found = find_mentions(texts)

@@ -54,3 +54,10 @@ def test_retraining_from_a_corrected_mention_table(canon, capsys):
     assert canon("extract texts --model mine --out again.csv") == 0
     assert io.read_mentions("again.csv")["type"].tolist() == ["PER", "EMPLOYER", "PER"]
     assert canon("train-finder corrected.csv --documents texts --out mine") == 2
+
+    io.write_text("more/b.txt", "Lena Farrow joined Varnex Corp. in June.")
+    assert canon("run texts --finder-model mine --out run --sweeps 4") == 0
+    assert canon("add run more --finder-model mine --out grown") == 0
+    assert io.read_table("grown/mentions.csv")["type"].tolist() == ["PER", "EMPLOYER", "PER", "PER", "EMPLOYER"]
+    assert canon("run mentions.csv --finder-model mine --out other") == 2
+    assert "is for raw documents" in capsys.readouterr().err
