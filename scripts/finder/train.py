@@ -121,7 +121,9 @@ def fit_second_pass(finder: Finder, held_out: dict[str, Sources]) -> dict[str, f
     weights = second_pass.fit_weights(np.concatenate(features), np.array(truth))
     # These documents are on different subjects and share few names, so they cannot show what a user's corpus would.
     # The development set scores better with half the weight of the same document than with the fitted one.
-    return weights | {"name in other documents": round(weights["name in the document"] / 2, 2)}
+    # They hold no lists either, so that weight is set: a list all of one type outweighs odds of about 50 to 1.
+    corpus, entries = weights["name in the document"] / 2, 4 * weights["network"]
+    return weights | {"name in other documents": round(corpus, 2), "other entries of the list": round(entries, 2)}
 
 
 def main(clones: Path, work: Path, spans: Path) -> None:

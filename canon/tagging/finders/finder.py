@@ -20,7 +20,7 @@ from canon.tagging.engine.network import Network
 from canon.tagging.finders import second_pass
 from canon.tagging.finders.boundaries import tidy
 from canon.tagging.finders.languages import UNSPACED_LANGUAGES, check_languages, languages_of
-from canon.tagging.finders.layout import passages, unquoted
+from canon.tagging.finders.layout import fills_line, passages, unquoted
 from canon.tagging.finders.reading import BATCH_CHARACTERS, batches, read, vectors_for
 
 # A candidate is kept if it is at least this likely to be a name of some type.
@@ -113,9 +113,10 @@ class Finder:
 
     def evidence(self, texts: Sequence[str], candidates: Candidates) -> NDArray:
         """The features of the second pass."""
-        places = zip(*(column.tolist() for column in candidates[:3]), strict=True)
+        places = list(zip(*(column.tolist() for column in candidates[:3]), strict=True))
         names = [texts[text][start:end] for text, start, end in places]
-        return second_pass.evidence(candidates.text, names, candidates.probabilities)
+        is_line = np.array([fills_line(texts[text], start, end) for text, start, end in places], bool)
+        return second_pass.evidence(candidates.text, names, candidates.probabilities, is_line)
 
     def _first_pass(self, language: str, texts: Sequence[str]) -> Iterator[NDArray]:
         """For each text, a row for each candidate: its start, its end and its probabilities."""

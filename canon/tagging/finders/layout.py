@@ -33,6 +33,10 @@ def unquoted(text: str) -> str:
     return _QUOTE_MARKS.sub(lambda marks: " " * len(marks[0]), text) if ">" in text else text
 
 
+def fills_line(text: str, start: int, end: int) -> bool:
+    return text[end : end + 1] in "\r\n" and text[max(start - 1, 0) : start] in "\r\n"
+
+
 def pieces(text: str, most: int) -> Iterator[tuple[int, str]]:
     """Each piece with its offset, cut at the end of a paragraph or a sentence where there is one."""
     at = 0

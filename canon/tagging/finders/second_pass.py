@@ -22,6 +22,7 @@ FEATURES = (
     "no name in other documents",
     "part of a person's name",
     "part of another name",
+    "other entries of the list",
 )
 # How many neutral mentions are counted with the real ones, so that one mention is not taken for certainty.
 PSEUDO_COUNT = 0.5
@@ -49,8 +50,20 @@ def _longer_names(document: NDArray, parts: Sequence[tuple[str, ...]], probabili
     return best[[slots.get((text, name[0]), 0) if len(name) == 1 else 0 for _, (text, name) in places]]
 
 
-def evidence(document: NDArray, names: Sequence[str], probabilities: NDArray) -> NDArray:
-    """The FEATURES of candidates, shaped (candidates, labels + 1, features). PER is the first label, none the last."""
+def _other_entries(document: NDArray, probabilities: NDArray, is_line: NDArray) -> NDArray:
+    """For each candidate that fills a line, the mean probabilities of its document's other such candidates.
+
+    They are squared, so that a list of mixed types says little.
+    """
+    entries = probabilities * is_line[:, None]
+    return _mean(_group_sums(document, entries) - entries) ** 2 * is_line[:, None]
+
+
+def evidence(document: NDArray, names: Sequence[str], probabilities: NDArray, is_line: NDArray) -> NDArray:
+    """The FEATURES of candidates, shaped (candidates, labels + 1, features). PER is the first label, none the last.
+
+    `is_line` marks the candidates that fill a line, as the entries of a list do.
+    """
     codes, distinct = number(list(names))
     split = [tuple(map(fold, _PART.findall(name))) for name in distinct]
     spelling = number([" ".join(name) for name in split])[0][codes]
@@ -66,6 +79,7 @@ def evidence(document: NDArray, names: Sequence[str], probabilities: NDArray) ->
         *(shares * chosen for shares in (here, elsewhere) for chosen in (~is_none, is_none)),
         longer * is_person,
         longer * (~is_person & ~is_none),
+        _other_entries(document, own, is_line) * ~is_none,
     ]
     return np.stack(columns, axis=2, dtype=np.float32)
 
