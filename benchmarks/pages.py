@@ -108,6 +108,13 @@ def tour(clicks: Clicks, round_: int, word: str) -> None:
     clicks.time("  Skip", clicks.button("Skip").click)
     clicks.open("Look up names")
     clicks.time("  Look up a name", partial(clicks.search, word, "As it is written"))
+    clicks.open("Profile")
+    clicks.open("Reader")
+    if (marks := page.locator(".spans-text mark")).count():
+        clicks.time("  Click a name", marks.nth(round_).click)
+    clicks.open("Network")
+    if (links := page.locator("svg g[aria-label*=' and ']")).count():
+        clicks.time("  Click a link", partial(links.last.press, "Enter"))
     clicks.open("Evaluate")
     clicks.open("Error analysis")
     clicks.open("Projects")
