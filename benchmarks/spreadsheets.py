@@ -1,9 +1,10 @@
 """Score spreadsheets with and without their other columns, and time a run against Splink's.
 
-    python benchmarks/spreadsheets.py SHARED [--parts real invented time] [--rows 1000000]
+    python benchmarks/spreadsheets.py SHARED [--parts real invented hard time] [--rows 1000000]
 
 SHARED holds score.py, peers.py and data/, with a folder for each set. Runs are `canon run` with default settings, on a
-copy of the sheet without its answers. The part `large` runs once on an invented sheet of `--rows` rows.
+copy of the sheet without its answers. The part `large` runs once on an invented sheet of `--rows` rows, and
+`hard` on those of hard_sheets.py.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from pathlib import Path
 from statistics import median
 
 import pandas as pd
+from hard_sheets import SHEETS
 from invented_sheets import GIFT_COLUMNS, HOME_COLUMNS, gifts
 from quality import CANON
 
@@ -29,6 +31,7 @@ INVENTED_COLUMNS = {
     "state only": ["state"],
     "gift only": GIFT_COLUMNS,
 }
+HARD_ROWS = 40, 300, 2000
 LARGE_COLUMNS = ["street", "zip", "phone", "born", "email"]
 SHOWN = ("b3_f1", "calibration_error", "wrong_when_sure")
 
@@ -77,7 +80,7 @@ def time_against_splink(shared: Path, sheet: pd.DataFrame, folder: Path) -> None
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("--parts", nargs="+", choices=["real", "invented", "time", "large"])
+    parser.add_argument("--parts", nargs="+", choices=["real", "invented", "hard", "time", "large"])
     parser.add_argument("--rows", type=int, default=1_000_000)
     args = parser.parse_args()
     parts = args.parts or ["real", "invented", "time"]
@@ -88,13 +91,16 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        if {"real", "invented"} & set(parts):
+        if {"real", "invented", "hard"} & set(parts):
             print("| Sheet | Names alone | With columns | Calibration error | Wrong at 0.99 |\n|---|---|---|---|---|")
         for name in SETS if "real" in parts else ():
             compare_with_names(name, read(name), folder)
         for label, columns in INVENTED_COLUMNS.items() if "invented" in parts else ():
             sheet = gifts(INVENTED_ROWS, seed=7)[["mention", *columns, "gold_entity"]]
             compare_with_names(f"Invented gifts, {label}", sheet, folder)
+        for label, make in SHEETS.items() if "hard" in parts else ():
+            for rows in HARD_ROWS:
+                compare_with_names(f"Invented {label}, {rows} rows", make(rows, 0), folder)
         if "time" in parts:
             time_against_splink(args.shared, read("historical"), folder)
         if "large" in parts:

@@ -27,6 +27,9 @@ class ColumnKind(StrEnum):
     TEXT = "text"
 
 
+PERSONAL_KINDS = ColumnKind.BIRTH_DATE, ColumnKind.IDENTIFIER, ColumnKind.EMAIL, ColumnKind.PHONE, ColumnKind.ADDRESS
+"""Kinds whose values belong to one entity, or to a few."""
+
 STREET_WORDS = {
     "street": "st", "avenue": "ave", "av": "ave", "road": "rd", "boulevard": "blvd", "drive": "dr", "lane": "ln",
     "place": "pl", "court": "ct", "crescent": "cres", "terrace": "ter", "square": "sq", "highway": "hwy",

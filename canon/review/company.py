@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from canon.arrays import Flags, Floats, Ints, pair_keys
+from canon.arrays import Flags, Floats, Ints, Ragged, pair_keys
 
 DIMENSIONS = 48
 ROUNDS = 2
@@ -13,6 +13,14 @@ ROUNDS = 2
 def counts(rows: Ints, columns: Ints, shape: tuple[int, int], values: Floats | Flags | None = None) -> sparse.csr_array:
     """The summed values, or the count, of each pair."""
     return sparse.csr_array((np.ones(len(rows)) if values is None else values, (rows, columns)), shape, np.float32)
+
+
+def highest(matrix: sparse.csr_array, limit: int) -> Ragged:
+    """For each row of the matrix, the columns of its highest entries."""
+    entries = matrix.tocsr().tocoo()
+    order = np.lexsort([-entries.data, entries.row])
+    is_high = np.arange(len(order)) - np.searchsorted(entries.row, entries.row) < limit
+    return Ragged.from_pairs(entries.row[is_high], entries.col[order][is_high], matrix.shape[0])
 
 
 def unit_length(vectors: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The pairs of sides that may be worth a question, and the features by which the queue judges each."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,11 @@ from scipy.special import expit, logit
 
 from canon.arrays import Flags, Floats, Ints, Ragged, best_by, first_by, lookup, pair_keys, sorted_distinct
 from canon.results.result import Result
-from canon.review.company import counts, row_vectors, unit_length
-from canon.review.records import evidence_columns
+from canon.review.company import counts, highest, row_vectors, unit_length
 from canon.review.regression import OTHER_ROW, OWN_ROW, TWO_ROWS
 from canon.review.sides import LEAST_DOUBT, choose_sides
 from canon.review.spellings import spellings_of
+from canon.review.values import Values
 
 UNLIKE, ALIKE = -10.0, 6.0
 """The log odds of two names are held between these. Names that the fitted model does not offer have the first."""
@@ -26,14 +26,6 @@ def _at(matrix: sparse.csr_array, rows: Ints, columns: Ints) -> Floats:
     return np.asarray(matrix[rows, columns]).ravel() if len(rows) else np.empty(0)
 
 
-def _highest(matrix: sparse.csr_array, limit: int) -> Ragged:
-    """For each row of the matrix, the columns of its highest entries."""
-    entries = matrix.tocsr().tocoo()
-    order = np.lexsort([-entries.data, entries.row])
-    is_high = np.arange(len(order)) - np.searchsorted(entries.row, entries.row) < limit
-    return Ragged.from_pairs(entries.row[is_high], entries.col[order][is_high], matrix.shape[0])
-
-
 def _log_odds(probability: Floats) -> Floats:
     return logit(np.clip(probability, 0.003, 0.997))
 
@@ -43,7 +35,8 @@ class Pairs:
 
     def __init__(self, result: Result) -> None:
         self._result, self._spellings = result, spellings_of(result)
-        self.sides = sides = choose_sides(result, self._spellings.of_mention)
+        self._evidence = Values(result)
+        self.sides = sides = choose_sides(result, self._spellings.of_mention, self._evidence.parting())
         self._groups = sides.tally(result.group, len(result.state.kind))
         self._uses = sides.tally(self._spellings.of_mention, len(self._spellings.words))
         self._documents = sides.tally(self._spellings.document, self._spellings.document.max() + 1)
@@ -107,7 +100,7 @@ class Pairs:
     @cached_property
     def _alike(self) -> tuple[Ragged, Floats]:
         """For each side, the lines of the spellings' pairs that start from it, and its share of each one's spelling."""
-        own = _highest(self._uses, SPELLINGS_READ)
+        own = highest(self._uses, SPELLINGS_READ)
         lines = self._spellings.lines.take(own.values)
         share = _at(self._uses, own.owners, own.values) / self.sides.size[own.owners]
         return Ragged.from_pairs(own.owners[lines.owners], lines.values, own.size), share[lines.owners]
@@ -115,32 +108,29 @@ class Pairs:
     @cached_property
     def _values(self) -> tuple[sparse.csr_array, Ints]:
         """Sides by the values of the columns that were evidence, and the column of each value."""
-        state, used = self._result.state, len(evidence_columns(self._result))
-        parts = state.parts[state.parts["column"] >= len(state.columns) - used]
-        value, keys = pd.factorize(pair_keys(parts["column"].to_numpy(), parts["value"].to_numpy()))
-        return self._groups @ counts(parts["group"].to_numpy(), value, (len(state.kind), len(keys))), keys >> 32
+        return self._groups @ self._evidence.of_groups, self._evidence.column
 
     def _namesakes(self) -> Ragged:
         """For each side, the rows with the most similar names."""
         lines, pairs = self._alike[0], self._spellings.pairs
-        holders = _highest(self._uses[: self.sides.rows].T, NAMESAKES).take(pairs["other"].to_numpy()[lines.values])
+        holders = highest(self._uses[: self.sides.rows].T, NAMESAKES).take(pairs["other"].to_numpy()[lines.values])
         side, line = lines.owners[holders.owners], lines.values[holders.owners]
         log_odds = pairs["log_odds"].to_numpy()[line].clip(None, ALIKE)
         kept = (holders.values != self.sides.home[side]) & (log_odds > np.where(side < self.sides.rows, UNLIKE, -4))
-        return _highest(counts(side[kept], holders.values[kept], self._pulls.shape, np.exp(log_odds[kept])), NAMESAKES)
+        return highest(counts(side[kept], holders.values[kept], self._pulls.shape, np.exp(log_odds[kept])), NAMESAKES)
 
     def _companions(self) -> Ragged:
         """For each of the largest rows, the larger ones of its kind that share most of its documents."""
         present = self._documents[: min(self.sides.rows, ROWS_WITH_COMPANIONS)].sign()
         kind = self._kind[: present.shape[0]]
         near = (present @ present.T).toarray() * (kind[:, None] == kind) / present.sum(axis=1) ** 0.5
-        return _highest(sparse.csr_array(np.tril(near, k=-1)), COMPANIONS)
+        return highest(sparse.csr_array(np.tril(near, k=-1)), COMPANIONS)
 
     def _sharers(self) -> Ragged:
         """For each row, the larger ones that share most of its rare values."""
         present = self._values[0][: self.sides.rows].sign()
         rare = present[:, present.sum(axis=0) <= COMPANIONS]
-        return _highest(sparse.tril(rare @ rare.T, k=-1), COMPANIONS)
+        return highest(sparse.tril(rare @ rare.T, k=-1), COMPANIONS)
 
     def _opposite(self, tally: sparse.csr_array, keys: Ragged) -> Floats:
         """Beside `keys.values`, which has a list for each pair: how many mentions across from the part have the key."""
@@ -180,7 +170,7 @@ class Pairs:
             values = np.where(across > 0, values, least)
             return np.append(values, least)[best_by(places.owners, values, len(part))]
 
-        main = _highest(self._uses, 1).values
+        main = highest(self._uses, 1).values
         is_short, sex, saluted = spellings.words[main] < 2, spellings.sex[main], spellings.saluted[main]
         is_person, name = self._kind[other] == "PER", best(pairs["log_odds"], UNLIKE).clip(UNLIKE, ALIKE)
         claim = expit(name) * (self.case != OWN_ROW)
@@ -207,7 +197,7 @@ class Pairs:
         part, other, within = self.part, self.other, self.case == OWN_ROW
         present = self._documents.sign()
         documents, subject = present.sum(axis=1), present @ unit_length(self.subjects[1])
-        own = _highest(self._documents, KEYS_READ).take(part)
+        own = highest(self._documents, KEYS_READ).take(part)
         overlap = self._sum(own, self._opposite(self._documents, own) > 0) / own.lengths
         apart = within * (1 - overlap)  # the share of the part's documents that the rest of its row lacks
         across = subject[other] - apart[:, None] * subject[part]
@@ -221,7 +211,7 @@ class Pairs:
     def _by_columns(self) -> dict[str, Floats]:
         values, column = self._values
         holders = values[: self.sides.rows].sign().sum(axis=0)
-        own = _highest(values, KEYS_READ).take(self.part)
+        own = highest(values, KEYS_READ).take(self.part)
         is_shared = self._opposite(values, own) > 0
         # A value says the more, the fewer other rows have it. Each column speaks by its best shared value.
         rarity = is_shared / np.sqrt(np.maximum(holders[own.values] - (self.case[own.owners] != OWN_ROW), 1))
@@ -232,4 +222,5 @@ class Pairs:
             "columns": np.full(len(self.part), len(column) > 0),
             "shared values": np.bincount(pair, best, len(self.part)) / filled,
             "unshared values": np.bincount(pair, best == 0, len(self.part)) / filled,
+            **self._evidence.features(values, self.part, self.other, partial(self._opposite, values)),
         }

@@ -25,8 +25,9 @@ REASONS = (
     "This spelling could be somebody else's.",
     "Canon is unsure of these mentions.",
     "This row's mentions come from two unrelated sets of documents.",
+    "These records differ from the rest of their row.",
 )
-SAMPLED, ALIKE, SHARING, IN_COMPANY, ODD_SPELLING, ODD_GROUP, UNRELATED = range(len(REASONS))
+SAMPLED, ALIKE, SHARING, IN_COMPANY, ODD_SPELLING, ODD_GROUP, UNRELATED, ODD_VALUE = range(len(REASONS))
 
 MOST_ROWS_PARTED = 300
 """So many of the largest rows are tried for two subjects."""
@@ -87,6 +88,7 @@ class Doubts:
         pull = expit(features["pull"].to_numpy())
         same = np.maximum(same, PULL_KEPT * pull * (pairs.case == OTHER_ROW) * (pull > LEAST_DOUBT))
         reasons = {
+            ODD_VALUE: within & (features["unshared values"] > 0),
             ODD_GROUP: within & (features["group"] > 0),
             ODD_SPELLING: within,
             SAMPLED: pull > 0.2,

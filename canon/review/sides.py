@@ -1,5 +1,6 @@
 """The sets of mentions that review questions can be about: rows, and parts of rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,7 +22,7 @@ LEAST_DOUBT = 0.01
 class Sides:
     """The first sides are whole rows, the largest first. Each of the others is a part of one of those.
 
-    A part is a row's uses of one spelling, or one of the model's groups.
+    A part is a row's uses of one spelling or of one value in a column, or one of the model's groups.
     """
 
     table_row: Ints  # (rows,) the place of each in the result's table
@@ -46,8 +47,8 @@ class Sides:
         return pd.Index(self.table_row).get_indexer(table_row)
 
 
-def choose_sides(result: Result, spelling: Ints) -> Sides:
-    """`spelling` has a number for each mention."""
+def choose_sides(result: Result, spelling: Ints, values: Sequence[Ints]) -> Sides:
+    """`spelling` has a number for each mention, and each of `values` has one for each group, or -1."""
     state, row, rank = result.state, result.table_row, result.frames.rank
     row_size = result.table["mention_count"].to_numpy()
 
@@ -61,24 +62,36 @@ def choose_sides(result: Result, spelling: Ints) -> Sides:
     held = np.flatnonzero(side_of_row >= 0)
     home, group = side_of_row[held], state.group[held]
 
-    # A unit is a row's uses of one spelling. The commonest unit is what the others are set against.
-    unit, keys = pd.factorize(pair_keys(home, spelling[held]))
-    unit_size = np.bincount(unit, minlength=len(keys))
-    is_minor = np.ones(len(keys), np.bool_)
-    is_minor[best_by(keys >> 32, unit_size, len(rows))] = False
-    units = _largest(unit_size * is_minor, MOST_SPELLINGS)
-
+    unit, units, unit_size = _minor_units(home, spelling[held], len(rows))
     # A group that is a whole row or a chosen unit is a side already.
     first, size = first_by(group, len(state.kind))[groups], state.group_size[groups]
     is_unit = np.isin(unit[first], units) & (size == unit_size[unit[first]])
     groups = groups[~is_unit & (size < count_by(home, len(rows))[home[first]])]
 
-    as_unit = lookup(len(rows) + np.arange(len(units)), first_by(units, len(keys))[unit])
-    as_group = lookup(len(rows) + len(units) + np.arange(len(groups)), first_by(groups, len(state.kind))[group])
-    side, total = np.concatenate([home, as_unit, as_group]), len(rows) + len(units) + len(groups)
-    mentions = Ragged.from_pairs(side[side >= 0], np.tile(held, 3)[side >= 0], total)
-    is_group = np.arange(total) >= len(rows) + len(units)
+    families = [(unit, units), (group, groups)]
+    for value in values:
+        unit, units, unit_size = _minor_units(home, value[group], len(rows))
+        first_group = group[first_by(unit, len(unit_size))[units]]
+        families.append((unit, units[unit_size[units] > state.group_size[first_group]]))
+    sides, firsts = [home], np.cumsum([len(rows), *(len(chosen) for _, chosen in families)])
+    for (key, chosen), start in zip(families, firsts, strict=False):
+        sides.append(lookup(start + np.arange(len(chosen)), first_by(chosen, int(key.max(initial=-1)) + 1)[key]))
+    side, every = np.concatenate(sides), np.arange(firsts[-1])
+    mentions = Ragged.from_pairs(side[side >= 0], np.tile(held, len(sides))[side >= 0], len(every))
+    is_group = (every >= firsts[1]) & (every < firsts[2])
     return Sides(rows, side_of_row[mentions.values[mentions.starts[:-1]]], is_group, mentions)
+
+
+def _minor_units(home: Ints, key: Ints, rows: int) -> tuple[Ints, Ints, Ints]:
+    """Each mention's unit, the largest units but each row's own largest, and the size of every unit.
+
+    A unit is a row's uses of one spelling or value. Those with the key -1 are never chosen.
+    """
+    unit, keys = pd.factorize(pair_keys(home, key + 1))
+    size, is_filled = np.bincount(unit, minlength=len(keys)), (keys & 0xFFFFFFFF) > 0
+    is_minor = is_filled.copy()
+    is_minor[best_by(keys >> 32, size * is_filled, rows)] = False
+    return unit, _largest(size * is_minor, MOST_SPELLINGS), size
 
 
 def _largest(scores: Ints | Floats, limit: int) -> Ints:

@@ -1,7 +1,8 @@
 """A table's other columns as evidence, through `canon.infer` and `canon run`."""
 
-import importlib.util
+import importlib
 import json
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -12,9 +13,8 @@ import canon
 from canon.cli import cli
 from canon.review.records import match_records
 
-_spec = importlib.util.spec_from_file_location("invented", Path(__file__).parents[2] / "benchmarks/invented_sheets.py")
-invented = importlib.util.module_from_spec(_spec)
-_spec.loader.exec_module(invented)
+sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
+invented, hard = map(importlib.import_module, ["invented_sheets", "hard_sheets"])
 
 
 def sheet(*lines, **same):
@@ -87,6 +87,53 @@ SMALL = {
     ),
     "member ids": (sheet("Lena Roth | M-4471", "Lena Okafor | M-4471", "Lena Roth | M-9018"), [0, 0, 1]),
     "batch ids": (sheet("William Osei | B-4471", "Greta Lund | B-4471", "Bill Osei | B-9018"), [0, 1, 0]),
+    "a common name with two homes": (
+        sheet("James Wilson | jw@example.org | 14 Elm St | 10027", "James Wilson | jim@example.net | 9 Oak St | 94110"),
+        [0, 1],
+    ),
+    "a rare name with two mailboxes": (
+        sheet("Odile Varnhagen | ov@example.org", "Odile Varnhagen | odile@example.net", "Al Ng | al@example.com"),
+        [0, 0, 1],
+    ),
+    "a child with a parent's name": (
+        sheet(
+            "Henry Walsh | | 8 Mill Lane | hw@example.org | 415 555 0117",
+            "Henry Walsh | 1948-02-11 | 8 Mill Lane | | ",
+            "Henry Walsh | 1979-09-23 | 8 Mill Lane | | ",
+            "Tom Reyes | 1971-01-09 | 3 Quay Rd | tr@example.org | 212 555 0160",
+        ),
+        None,
+    ),
+    "twins": (
+        sheet("Anna Berg | 1990-05-04 | 8 Mill Ln", "Clara Berg | 1990-05-04 | 8 Mill Ln", "Al Ng | | 3 Elm Rd"),
+        [0, 1, 2],
+    ),
+    "placeholders": (
+        sheet(
+            "Grace Obi | 1900-01-01 | none@example.org",
+            "Grace Tan | 1/1/1900 | none@example.org",
+            "Grace Obi | 1975-06-02 | go@example.org",
+            "Sam Hill | 1982-03-14 | sh@example.net",
+        ),
+        [0, 1, 0, 2],
+    ),
+    "no name": (sheet("Anonymous | ", "Anonymous | ", "Al Ng | 1 Elm Rd", "Bo Li | 8 Mill Lane"), [0, 1, 2, 3]),
+    "an office's mailbox": (
+        sheet("Susan Park | info@example.org", "Susan Diaz | info@example.org", "Leo Grant | info@example.org"),
+        [0, 1, 2],
+    ),
+    "a marriage in two rows": (sheet("Julia Brandt | jb@example.org", "Julia Keller | jb@example.org"), [0, 0]),
+    "ids in a series": (sheet("Chris Taylor | E-1041", "Chris Taylor | E-1042", "C. Taylor | E-1041"), [0, 1, 0]),
+    "institutes": (
+        sheet("Li Chen | Fudan University", "L. Chen | Fudan Univ.", "Li Chen | University of Toronto"), [0, 0, 1]
+    ),
+    "names of one country": (
+        sheet("Vertex Mining Corp | USA", "Vertex Mining | United States", "Orchid Air | France"), [0, 0, 1]
+    ),
+    "an old ledger": (
+        sheet("Ida Quill | 1998-01-03", "Ida Quill | 2001-03-09", "Ida Quill | 2004-06-01", "Al Ng | 1999-01-03"),
+        [0, 0, 0, 1],
+    ),
     "transactions": (
         sheet(
             "William Osei | 70311 | $20 | 3 May 2025 | card",
@@ -104,6 +151,46 @@ def test_small_sheets(case):
     table, wanted = SMALL[case]
     found = grouping(infer(table))
     assert found == wanted if wanted else found[1] != found[2] and found[0] in found[1:3]
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "least"),
+    [("namesakes, home only", 300, 0.95), ("each namesake once", 40, 0.97), ("donors who often move", 300, 0.97),
+     ("twins", 1200, 0.99), ("placeholders", 120, 0.98)],
+)  # fmt: skip
+def test_sheets_that_tempt_into_sure_mistakes(kind, rows, least):
+    table = hard.SHEETS[kind](rows, 11).reset_index(drop=True)
+    assert f1(table, infer(table)) > least
+
+
+def test_a_date_that_many_families_have_is_a_placeholder():
+    table = hard.overwritten(150, 2, 0.3, {"born": "1955-05-05"})
+    assert "1955-05-05" not in infer(table).cells["value"].tolist()
+
+
+def branches():
+    """Twelve firms' names, each with two addresses."""
+    names = [f"{founder} {trade} Ltd" for founder in ("Kell", "Varga", "Osei", "Lund") for trade in hard.TRADES[:3]]
+    homes = invented.gifts(200, seed=4, couples=0).query("street != ''").drop_duplicates("gold_entity")["street"]
+    return pd.DataFrame({"mention": names * 2, "street": homes.iloc[:24].to_numpy()})
+
+
+def test_answers_teach_what_a_column_is_worth():
+    table = branches()
+    last = [11, 23]
+    same = infer(table, ("street",), constraints=[canon.Same((n, n + 12)) for n in range(8)])
+    apart = infer(table, ("street",), constraints=[canon.Different(n, n + 12) for n in range(8)])
+    assert same.mentions["entity"][last].nunique() == 1
+    assert apart.mentions["entity"][last].nunique() == 2
+
+
+def test_the_queue_asks_about_all_of_a_rows_records_at_another_address():
+    table = sheet(
+        *[f"Kell Nursery | 8 Mill Lane | 415 555 0117 | {zip_}" for zip_ in ("94110", "94110", "94110", "")],
+        *[f"Kell Nursery | 91 Quay Road | 415 555 0117 | {zip_}" for zip_ in ("94110", "")],
+        "Orchid Air | 1 Elm Road | 212 555 0160 | 10027",
+    )
+    assert canon.review_queue(infer(table))[0].left.mentions.tolist() == [4, 5]
 
 
 def test_columns_remove_most_errors(gifts, whole):

@@ -38,23 +38,27 @@ def _features(study: Study, graph: Graph, links: Ints) -> Floats:
     return pairs.features(with_rivals)[place]
 
 
-def taught_network(network: Network, study: Study, graph: Graph, bundles: Bundles) -> Network | None:
-    """The network after a logistic regression on the decided links of `graph`, or None if there are none.
+def fit_change(features: Floats, log_odds: Floats, answer: Floats, deviation: float) -> Floats:
+    """The weights of a logistic regression that starts from `log_odds`, with a Gaussian prior of this deviation."""
+    precision, change = np.eye(features.shape[1]) / deviation**2, np.zeros(features.shape[1])
+    for _ in range(NEWTON_STEPS):
+        chance = 1 / (1 + np.exp(-log_odds - features @ change))
+        # The curvature is bounded from below, which keeps each step from overshooting.
+        curvature = features.T * np.maximum(chance * (1 - chance), 0.05) @ features + precision
+        change += np.linalg.solve(curvature, features.T @ (answer - chance) - precision @ change)
+    return change
 
-    The regression starts from the links' log odds, and has a Gaussian prior on the change.
-    """
+
+def taught_network(network: Network, study: Study, graph: Graph, bundles: Bundles) -> Network | None:
+    """The network after a logistic regression on the decided links of `graph`, or None if there are none."""
     if not bundles.size:
         return None
     links, answer = _examples(study, graph, bundles)
     if not len(links):
         return None
-    features = _features(study, graph, links).astype(np.float64)
-    precision, change = np.eye(features.shape[1]) / PRIOR_DEVIATION**2, np.zeros(features.shape[1])
-    for _ in range(NEWTON_STEPS):
-        chance = 1 / (1 + np.exp(-graph.log_odds[links] - features @ change))
-        # The curvature is bounded from below, which keeps each step from overshooting.
-        curvature = features.T * np.maximum(chance * (1 - chance), 0.05) @ features + precision
-        change += np.linalg.solve(curvature, features.T @ (answer - chance) - precision @ change)
+    change = fit_change(
+        _features(study, graph, links).astype(np.float64), graph.log_odds[links], answer, PRIOR_DEVIATION
+    )
     linear = network.linear.copy()
     linear[:, 0] += change  # the first output counts in every situation
     return network._replace(linear=linear)

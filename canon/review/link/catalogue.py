@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from canon.results.state import texts_at
 from canon.review.link.stored import model_of_list
 
 NAME_PARTS = "given", "middle", "family", "suffix"
+MOST_NAMES_COMPARED = 16
 
 
 def compose(parts: Mapping[str, str]) -> str:
@@ -98,6 +100,17 @@ class Catalogue:
         """For each row, the lines of `names` that hold its full names."""
         lines = np.flatnonzero(self.model.is_full[self.model.spelling_name])
         return Ragged.from_pairs(self.names["row"].to_numpy()[lines], lines, len(self.table))
+
+    @cached_property
+    def lines_of_rows(self) -> Ragged:
+        """For each row, its first few lines of `names`."""
+        lines = Ragged.from_pairs(self.names["row"].to_numpy(), np.arange(len(self.names)), len(self.table))
+        return lines.keep(np.arange(len(lines.values)) - lines.starts[lines.owners] < MOST_NAMES_COMPARED)
+
+    def learned(self, column: str) -> Mapping[str, Any]:
+        """What the run reports of a column that was evidence, or nothing."""
+        lines = self.result.info.get("columns", ()) if self.result else ()
+        return next((line for line in lines if line["used"] and line["column"] == column), {})
 
     def cells(self, column: str) -> tuple[Ints, pd.Series, Floats]:
         """The row, the text and the probability of each value that a column's cells may have."""

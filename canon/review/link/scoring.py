@@ -7,10 +7,13 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from canon.arrays import Flags, Floats, Ints, Ragged
+from canon.arrays import Flags, Floats, Ints, Ragged, best_by, pair_keys
+from canon.corpus.column_kinds import ColumnKind
 from canon.io.annotations.conversion import type_name
-from canon.models.fitted_columns import FittedColumn, column_terms
+from canon.models.fitted import kind_numbers
+from canon.models.fitted_columns import FittedColumn, column_terms, judge_sharers
 from canon.review.link.catalogue import Catalogue
 from canon.review.link.context import context_term
 from canon.review.link.prior import learn_shifts
@@ -20,6 +23,10 @@ NAMES_AT_ONCE = 10_000
 ON_A_LIST = 0.7
 """Added to the log odds of a list's entries. The weights were fitted where the name that fits may have namesakes."""
 LEAST_FOR_CONTEXT = -3.0
+LEAST_LOG_ODDS = -20.0
+
+Properties = dict[str, list[tuple[str, ...]]]
+"""For each column that some query has, the values of every query."""
 
 
 class Scores(NamedTuple):
@@ -67,8 +74,9 @@ class Scorer:
         with self._lock:
             scores = self._with_nameless(self._by_name(queries), queries)
             if properties := self._properties(queries):
+                scores, room = self._with_sharers(scores, queries, properties)
                 found = [self._column(c).compare(values, scores.query, scores.row) for c, values in properties.items()]
-                terms = column_terms(found, scores.query, scores.log_odds, learn=learn)
+                terms = column_terms(found, scores.query, scores.log_odds, room, learn=learn)
                 scores.terms.update(zip((f"column {column}" for column in properties), terms, strict=True))
         if any(query.context for query in queries):
             self.add_context(queries, scores)
@@ -82,7 +90,8 @@ class Scorer:
 
     def _column(self, column: str) -> FittedColumn:
         if column not in self._columns:
-            self._columns[column] = FittedColumn(column, *self.catalogue.cells(column), len(self.catalogue.table))
+            cells, learned = self.catalogue.cells(column), self.catalogue.learned(column)
+            self._columns[column] = FittedColumn(column, *cells, len(self.catalogue.table), learned)
         return self._columns[column]
 
     def _by_name(self, queries: Sequence[Query]) -> Scores:
@@ -113,14 +122,58 @@ class Scorer:
         kept = allowed[found.query, self._type[found.row]]
         return first + found.query[kept], found.row[kept], found.terms[kept]
 
-    def _properties(self, queries: Sequence[Query]) -> dict[str, list[tuple[str, ...]]]:
-        """For each column that some query has, the values of every query."""
-        values: dict[str, list[tuple[str, ...]]] = defaultdict(lambda: [()] * len(queries))
+    def _properties(self, queries: Sequence[Query]) -> Properties:
+        values: Properties = defaultdict(lambda: [()] * len(queries))
         for place, query in enumerate(queries):
             for column, own in query.properties:
                 if column in self.catalogue.columns:
                     values[column][place] += own
         return values
+
+    def _sharers(self, queries: Sequence[Query], properties: Properties) -> tuple[Ints, Flags, Flags]:
+        """The pairs of a named query and a row that share a rare value; those that share an identifier; and a home."""
+        found = {column: self._column(column).sharers(values) for column, values in properties.items()}
+        by_column = {column: pair_keys(rows.owners, rows.values) for column, rows in found.items()}
+        keys = np.unique(np.concatenate(list(by_column.values())))
+        catalogue, kept = self.catalogue, np.zeros(len(keys), np.bool_)
+        for place, (query, type_) in enumerate(zip(keys >> 32, self._type[keys & 0xFFFFFFFF], strict=True)):
+            name, types = queries[query].name.strip().casefold(), self._known(queries[query].types)
+            is_allowed = not (catalogue.is_typed and types) or self.types[type_] in (*types, "")
+            kept[place] = is_allowed and name != "" and name not in catalogue.junk
+
+        def share(*kinds: ColumnKind) -> Flags:
+            pairs = (own for column, own in by_column.items() if self._column(column).kind in kinds)
+            return np.isin(keys[kept], np.concatenate([keys[:0], *pairs]))
+
+        return keys[kept], share(ColumnKind.IDENTIFIER), share(ColumnKind.EMAIL, ColumnKind.PHONE, ColumnKind.ADDRESS)
+
+    def _with_sharers(self, scores: Scores, queries: Sequence[Query], properties: Properties) -> tuple[Scores, Floats]:
+        """Add the rows that a rare value finds, as an e-mail address finds a married name. Also gives their room."""
+        keys, by_id, by_home = self._sharers(queries, properties)
+        if not len(keys):
+            return scores, np.zeros(len(scores.row))
+        catalogue, known = self.catalogue, pair_keys(scores.query, scores.row)
+        every = np.union1d(known, keys)
+        line, place = pd.Index(known).get_indexer(every), np.searchsorted(every, keys)
+        terms = {term: np.append(own, 0.0)[line] for term, own in scores.terms.items()}
+
+        asked, query = np.unique(keys >> 32, return_inverse=True)
+        row, texts = keys & 0xFFFFFFFF, [queries[own].name for own in asked]
+        unscored = catalogue.model.score(catalogue.model.read(texts, [""] * len(texts)), query, row)[:, 0]
+        by_name = np.where(line[place] >= 0, terms["name"][place], np.maximum(unscored, LEAST_LOG_ODDS))
+        # Each of the row's names is tried, and the one that fits best counts.
+        lines = catalogue.lines_of_rows.take(row)
+        held, spelling = np.unique(lines.values, return_inverse=True)
+        types = [*[""] * len(texts), *catalogue.names["type"].iloc[held]]
+        names = catalogue.model.parser.parse([*texts, *catalogue.names["spelling"].iloc[held]], kind_numbers(types))
+        pair, room = lines.owners, np.zeros(len(every))
+        log_odds, allowed = judge_sharers(
+            names, query[pair], len(texts) + spelling, by_name[pair], by_id[pair], by_home[pair], len(catalogue.table)
+        )
+        best = best_by(pair, log_odds + allowed, len(keys))
+        terms["name"][place] = np.append(log_odds, LEAST_LOG_ODDS)[best]
+        room[place] = np.append(allowed, 0)[best]
+        return Scores(every >> 32, every & 0xFFFFFFFF, terms), room
 
     def _with_nameless(self, scores: Scores, queries: Sequence[Query]) -> Scores:
         """A query with no name may be any row that has its properties."""

@@ -13,7 +13,7 @@ from canon.models.document.sheets.fields import NAME_FIELDS, Field
 from canon.models.document.sheets.levels import Level
 from canon.models.document.sheets.placeholders import without_placeholders
 from canon.models.document.sheets.screening import objections
-from canon.models.document.sheets.weights import Weights
+from canon.models.document.sheets.weights import AGREES, Weights
 
 MOST_COLUMNS = 24
 """The most columns that are used unasked."""
@@ -51,7 +51,7 @@ class Choice:
             "same": round(float(match[Level.SAME]), 4),
             "different": round(float(match[Level.CONFLICT] + match[Level.DIFFERENT]), 4),
             "chance": float(f"{known.agreement:.3g}"),
-            "weight": round(float(np.log(match[Level.SAME] / known.agreement)), 2),
+            "weight": round(float(np.log(match[Level.SAME] / known.agreement) + weights.taught[place, AGREES]), 2),
             "follows": self.used[overlap.argmax() - NAME_FIELDS].heading
             if overlap.max() > 0.9 > known.agreement
             else None,

@@ -22,7 +22,7 @@ from canon.models.document.sheets.names import name_fields
 from canon.models.document.sheets.namesakes import Namesakes, best_name_odds
 from canon.models.document.sheets.records import Records
 from canon.models.document.sheets.search import find_links
-from canon.models.document.sheets.weights import LINK_TERMS, Weights, link_terms, with_calibration
+from canon.models.document.sheets.weights import LINK_TERMS, Weights, link_terms, taught_terms, with_calibration
 from canon.names.parsed import Names
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -110,6 +110,7 @@ class FittedSheet:
         namesakes = Namesakes.of(records, chance, starts_entity=np.zeros(records.size, np.bool_))
         best = best_name_odds(pairs, terms[name], records.size)
         terms[name] += namesakes.discount(self.weights.namesake_rate, best)[pairs.left]
+        terms += taught_terms(self.weights.taught, pairs)
         terms = with_calibration(records, pairs, terms, row).T
         graph = Graph(*pairs[:2], terms.sum(axis=1), np.arange(len(terms)), terms, LINK_TERMS.index("popularity"))
         record, rows, _ = sum_by_pair(pairs.left, row[pairs.right])

@@ -86,7 +86,10 @@ def _replacement_rates(records: Records, place: int, pairs: Pairs, posterior: Fl
 
     Other links cannot tell a replaced name from a spouse or a firm at the same address.
     """
-    vouched = records.vouched(pairs)
+    repeated = records.is_repeated(place)  # a twin's name is not an error
+    vouched = records.vouched(pairs) & ~(
+        repeated[pairs.left] & repeated[pairs.right] & (pairs.level[place] >= Level.CONFLICT)
+    )
     counts = np.bincount(pairs.level[place, vouched], posterior[vouched], len(Level))[:LEVELS]
     smoothed = counts + REPLACEMENT_PSEUDO_COUNT * records.fields[place].prior.match
     return smoothed[REPLACED] / smoothed.sum()
@@ -159,6 +162,7 @@ def learn(records: Records, links: Ragged, pairs: Pairs) -> Learned:
         concentration=_concentration(min(size, rows) / 2, rows),
         trust_in_names=SMALL_TABLE / (SMALL_TABLE + size),
         namesake_rate=ASSUMED_RATE,
+        taught=np.zeros((len(records.fields), STATES), np.float32),
     )
     no_links = np.zeros(len(fitted.left)), sampled[:0]
     weights = weights._replace(match=_match(records, fitted, predecessors(records, weights.chance), *no_links)[0])
@@ -176,7 +180,7 @@ def learn(records: Records, links: Ragged, pairs: Pairs) -> Learned:
                 rate, log_odds = fit_rate(records, fitted, terms, known, sampled, rate)
             else:
                 log_odds = terms.sum(axis=0) + known.discount(rate, best_name_odds(fitted, terms[0], size))[fitted.left]
-            posterior = _posterior(fitted, log_odds)
+            posterior = _posterior(fitted, log_odds) * (fitted.alike if number + step == 0 else 1)
             match, overall = _match(records, fitted, predecessors(records, chance), posterior, sampled)
             entities = size * (1 - posterior.sum() / len(sampled))
             concentration = _concentration(min(entities, rows), rows)

@@ -28,8 +28,9 @@ from canon.models.document.sheets.levels import Level
 from canon.models.document.sheets.placeholders import is_nameless
 from canon.models.document.sheets.records import Records
 from canon.models.document.sheets.search import find_links
+from canon.models.document.sheets.teaching import taught_offsets
 from canon.models.document.sheets.true_values import draw_true_values, log_support
-from canon.models.document.sheets.weights import CLASH, LINK_TERMS, with_calibration
+from canon.models.document.sheets.weights import CLASH, LINK_TERMS, taught_terms, with_calibration
 from canon.names.parsed import Role
 
 LEAST_SHARE = 1e-5
@@ -81,9 +82,14 @@ class SheetModel(LinkModel):
         pairs = records.compare(links.owners, links.values)
         learned = learn(records, links, pairs)
 
+        taught = taught_offsets(pairs, learned.log_odds, groups.bundle, bundles) if bundles.size else None
         pairs = pairs.take(_likely(links, learned.log_odds))
         terms = np.hstack([terms_under(records, learned.weights, batch, learned.row) for batch in pairs.batches()])
         terms[LINK_TERMS.index("name")] += learned.discount[pairs.left]
+        weights = learned.weights
+        if taught is not None:
+            weights = weights._replace(taught=taught)
+            terms += taught_terms(taught, pairs)
         terms = with_calibration(records, pairs, terms, learned.likeliest).T
         terms[:, LINK_TERMS.index("popularity")] -= np.log(namesakes)
         graph = _graph(pairs.left, pairs.right, terms, groups.bundle)
@@ -92,7 +98,7 @@ class SheetModel(LinkModel):
         headings = [column.heading for column in used]
         self.terms: Sequence[str] = (*_with_headings(LINK_TERMS, headings, reserved=("calibration",)), "calibration")
         self.columns = _with_headings(tuple(reading.columns), headings, reserved=(*RESERVED_COLUMNS, "type"))
-        self.info = {"columns": choice.report(learned.weights)}
+        self.info = {"columns": choice.report(weights)}
         firsts = len(reading.values) + np.cumsum([0, *(len(column.keys) for column in used)])
         self.values = [*reading.values, *(text for column in used for text in column.shown.to_pylist())]
         value = np.column_stack([field.value[self.shown] for field in fields[NAME_FIELDS:]])
@@ -103,7 +109,7 @@ class SheetModel(LinkModel):
             groups.spelling,
             groups.mentions,
             [replace(column, value=field.value) for column, field in zip(used, fields[NAME_FIELDS:], strict=True)],
-            learned.weights,
+            weights,
         )
 
     def sample(self, state: State) -> Sample:

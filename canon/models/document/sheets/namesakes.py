@@ -15,7 +15,7 @@ from canon.models.document.sheets.levels import Level
 from canon.models.document.sheets.priors import Scope
 from canon.models.document.sheets.records import Pairs, Records
 
-ASSUMED_RATE, LEAST_RATE = 0.8, 0.2
+ASSUMED_RATE, LEAST_RATE = 0.8, 0.05
 RATE_PSEUDO_COUNT, RATE_PRIOR_POWER = 0.4, 0.3
 """The rate has a generalised gamma prior with a long tail, as tables differ by orders of magnitude."""
 ASSUMED_MOVES, MOVES_PSEUDO_COUNT = 0.02, 50

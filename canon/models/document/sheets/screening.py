@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from canon.arrays import Flags, Floats, Ints, first_by
-from canon.corpus.column_kinds import ColumnKind
+from canon.corpus.column_kinds import PERSONAL_KINDS, ColumnKind
 from canon.corpus.columns import Column, number_records
 from canon.models.document.sheets.commonness import commonness
 from canon.models.document.sheets.fields import FAMILY, GIVEN, WHOLE_NAME, Field
@@ -20,7 +20,6 @@ RARE_NAME = 0.05
 SOUGHT_NAMESAKES = 8
 """The namesakes that a common name is taken to have while the columns are judged."""
 LEDGER_YEARS, FIRST_LEDGER_YEAR = 15, 1990
-PERSONAL_KINDS = ColumnKind.BIRTH_DATE, ColumnKind.IDENTIFIER, ColumnKind.EMAIL, ColumnKind.PHONE, ColumnKind.ADDRESS
 FEW_HOLDERS = 3
 LEAST_STABILITY = {Scope.ENTITY: 0.15, Scope.HOME: 0.1, Scope.UNKNOWN: 0.15, Scope.RECORD: 0.65}
 """The least agreement within an entity, as a share of the way from chance to always."""

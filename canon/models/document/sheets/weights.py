@@ -21,8 +21,8 @@ LINK_TERMS = ("name", "popularity")
 SMALL_TABLE = 50
 """At this many records, the odds learned from the table count as much as the odds that names alone give."""
 CLASH = -10.0
-NAMED_AFTER = 0.15
-"""The share of relatives in one home who have the same given name."""
+NAMED_AFTER, TWINS = 0.15, 0.03
+"""The shares of relatives in one home who have the same given name, and the same birth date."""
 COLLEAGUES = -7.0
 """Added for two who may be colleagues, as far as the table is too small to show how often offices are shared."""
 MOSTLY_MEN = 0.8
@@ -40,6 +40,7 @@ class Weights(NamedTuple):
     overall: Floats  # (fields, levels) the m probabilities, whatever the state
     trust_in_names: float  # the share that the odds of the names alone have in the name's term
     namesake_rate: float  # the concentration of entities among the records of one common name
+    taught: Floats  # (fields, STATES) what the user's decisions add to the log odds
 
 
 def predecessors(records: Records, chance: Chance) -> list[list[int]]:
@@ -72,6 +73,10 @@ def _against_relatives(records: Records, weights: Weights, pairs: Pairs, ratios:
     # A child who is named after a parent has another birth date.
     may_be_junior = disagrees[records.own_columns].any(axis=0) & ~disagrees[FAMILY] & ~records.vouched(pairs)
     as_relative += ~disagrees[GIVEN] * np.maximum(ratios[GIVEN] + np.float32(np.log(NAMED_AFTER)), 0)
+    may_be_twins = (pairs.level[GIVEN] == Level.DIFFERENT) & ~disagrees[FAMILY]
+    for place in records.own_columns:
+        if records.fields[place].prior.style == Style.DATE:
+            as_relative += may_be_twins * np.maximum(ratios[place] + np.float32(np.log(TWINS)), 0)
     return -np.logaddexp(0, as_relative) * (disagrees[GIVEN] | may_be_junior)
 
 
@@ -99,6 +104,12 @@ def with_calibration(records: Records, pairs: Pairs, terms: Floats, row: Ints) -
     total = np.bincount(option, odds)
     change = -SHRINKAGE * np.bincount(option, odds * contradicted) / total * np.log(total)
     return np.vstack([terms, change[option]], dtype=np.float32)
+
+
+def taught_terms(taught: Floats, pairs: Pairs) -> Floats:
+    """What `Weights.taught` adds to each of the `link_terms`."""
+    by_field = np.take_along_axis(taught, STATE[pairs.level].astype(np.intp), axis=1)
+    return np.vstack([by_field[:NAME_FIELDS].sum(axis=0), np.zeros_like(by_field[0]), by_field[NAME_FIELDS:]])
 
 
 def link_terms(records: Records, weights: Weights, pairs: Pairs, log_chance: Floats) -> Floats:
