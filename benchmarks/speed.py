@@ -1,6 +1,7 @@
 """Time Canon beside its peers, as whole processes, with peak memory and quality.
 
     python benchmarks/speed.py SHARED [--parts first runs shapes features pages] [--sizes 10000 100000] [--seeds 2]
+                               [--sets politics-2012 nba-2017] [--peers rules splink]
 
 SHARED holds make_corpus.py, peers.py, score.py and data/. The parts:
 
@@ -30,6 +31,7 @@ import canon
 from canon import io
 
 PARTS = ("first", "runs", "shapes", "features", "pages")
+PEERS = ("rules", "splink")
 REPEATS = 3
 LINKED_NAMES = 1_000
 MOST_TAGGED = 100_000
@@ -60,17 +62,16 @@ def time_first_run(data: Path, scratch: Path) -> None:
     print(f"\nThe first run of {data.name}: {first:.1f} s, or {first / later:.1f} later runs of {later:.1f} s")
 
 
-def time_runs(shared: Path, sets: list[Path], scratch: Path) -> None:
-    print("\n| Set | Canon | Rules | Splink | Canon against the faster |\n|---|---|---|---|---|")
+def time_runs(shared: Path, sets: list[Path], peers: Sequence[str], scratch: Path) -> None:
+    print("\n| Set | Canon |", " | ".join(f"{peer} | Canon against it" for peer in peers), "|")
+    print("|---|---|" + "---|---|" * len(peers))
     for data in sets:
-        ours = cell(shared, data, scratch / "out", run_command(data, scratch / "out"), REPEATS)
-        peers = [
-            cell(shared, data, scratch / peer, peer_command(shared, peer, data, scratch / peer), REPEATS)
-            for peer in ("rules", "splink")
-        ]
-        print(
-            f"| {data.name} | {ours[1]} | {peers[0][1]} | {peers[1][1]} | {ours[0] / min(peers)[0]:.2f} |", flush=True
-        )
+        seconds, line = cell(shared, data, scratch / "out", run_command(data, scratch / "out"), REPEATS)
+        for peer in peers:
+            command = peer_command(shared, peer, data, scratch / peer)
+            theirs, shown = cell(shared, data, scratch / peer, command, REPEATS)
+            line += f" | {shown} | {seconds / theirs:.2f}"
+        print(f"| {data.name} | {line} |", flush=True)
 
 
 def awkward(mentions: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -172,11 +173,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shared", type=Path)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--sizes", nargs="+", type=int, default=(10_000, 100_000, 1_000_000))
+    parser.add_argument("--sizes", nargs="*", type=int, default=(10_000, 100_000, 1_000_000))
     parser.add_argument("--seeds", type=int, default=2, help="synthetic sets of each size")
+    # Splink cannot be trained on the one name of john-smith, which is the last set.
+    parser.add_argument("--sets", nargs="*", default=SETS[:-1], help="real sets")
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
     arguments = parser.parse_args()
     shared: Path = arguments.shared
-    real = [shared / "data" / name for name in SETS[:-1]]  # Splink cannot be trained on the one name of john-smith
+    real = [shared / "data" / name for name in arguments.sets]
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         synthetic = {}
@@ -185,17 +189,18 @@ def main() -> None:
                 synthetic[size, seed] = data = scratch / f"{size:,} ({seed})"
                 subprocess.run([sys.executable, shared / "make_corpus.py", str(size), data, str(seed)], check=True)
         one_of_each = [synthetic[size, 11] for size in arguments.sizes]
-        measure(run_command(real[0], scratch / "out"))
+        news = shared / "data" / SETS[0]
+        measure(run_command(news, scratch / "out"))
         if "first" in arguments.parts:
-            time_first_run(real[0], scratch)
+            time_first_run(news, scratch)
         if "runs" in arguments.parts:
-            time_runs(shared, [*real, *synthetic.values()], scratch)
+            time_runs(shared, [*real, *synthetic.values()], arguments.peers, scratch)
         if "shapes" in arguments.parts:
             time_shapes(shared, one_of_each[-1], scratch)
         if "features" in arguments.parts:
             time_features(one_of_each, scratch)
         if "pages" in arguments.parts:
-            for data in real[0], *one_of_each:
+            for data in news, *one_of_each:
                 print(f"\nPages on {data.name}", flush=True)
                 subprocess.run([sys.executable, Path(__file__).with_name("pages.py"), data], check=True)
 
