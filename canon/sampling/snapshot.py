@@ -13,6 +13,7 @@ from canon.parallel import meanwhile
 from canon.results.corrections import bound_baseline, with_decisions
 from canon.results.described import role_columns
 from canon.results.frames import DECIMALS, Frames
+from canon.results.naming import name_rows
 from canon.results.result import Result
 from canon.sampling.chains import Chain, Step
 from canon.sampling.posterior import Posterior
@@ -79,6 +80,9 @@ class Snapshot:
         posterior = self.posterior()
         fitted = meanwhile(problem.model.fitted, posterior.consensus)
         state = posterior_state(problem, posterior, self._previous)
+        agreement = float(np.average(posterior.agreement, weights=problem.weight))
+        del posterior  # naming the rows takes more memory than any other step
+        state = name_rows(state, problem.inputs, np.arange(len(state.rows)))
         documents.result()
         state, findings = read_roles(problem, state)
         info = {
@@ -92,7 +96,7 @@ class Snapshot:
             "seconds": self.seconds,
             "seconds_per_sweep": float(np.median([step.seconds for steps in self._steps for step in steps])),
             "resumed_from_sweep": self.resumed_from_sweep,
-            "chain_agreement": round(float(np.average(posterior.agreement, weights=problem.weight)), DECIMALS),
+            "chain_agreement": round(agreement, DECIMALS),
             "next_entity": state.next_entity,
             **problem.model.info,
         }

@@ -47,9 +47,9 @@ def sample_state(problem: Problem, sample: Sample) -> TableState:
 
 
 def posterior_state(problem: Problem, posterior: Posterior, previous: Result | None) -> TableState:
-    """The consensus and the distributions around it. Rows inherit their ids from `previous`."""
+    """The consensus and the distributions around it. Rows inherit their ids from `previous`, and have no names yet."""
     consensus = posterior.consensus
-    weighed = meanwhile(_weighed_options, problem, posterior, consensus)
+    options, evidence = _weighed_options(problem, posterior, consensus)
     parts = numbers(**problem.model.parts(consensus)._asdict())
     earlier = None
     if previous is not None:
@@ -58,7 +58,6 @@ def posterior_state(problem: Problem, posterior: Posterior, previous: Result | N
         earlier = previous.state if same else decided_state(previous.baseline, decisions, previous.inputs)
         earlier = replace(earlier, next_entity=max(earlier.next_entity, previous.state.next_entity))
     near_duplicates = _pairs(posterior.near_duplicates)
-    options, evidence = weighed.result()
 
     state = _unnamed_state(problem, consensus, posterior.cells, options, parts)
     disputed = np.bincount(posterior.row, (1 - posterior.agreement) * problem.weight, posterior.size)
@@ -69,9 +68,7 @@ def posterior_state(problem: Problem, posterior: Posterior, previous: Result | N
     state = _keep_own_rows(state, problem, earlier)
     order = most_mentioned_first(state.row, state.row_size)
     ids, next_entity = entity_ids(state.row, order, problem.corpus.seeds, earlier)
-    state = replace(_with_ids(state, ids), next_entity=next_entity)
-    del ids  # a million of them take 60 MB as Python's strings
-    return name_rows(state, problem.inputs, np.arange(len(state.rows)))
+    return replace(_with_ids(state, ids), next_entity=next_entity)
 
 
 def read_roles(problem: Problem, state: TableState) -> tuple[TableState, Findings]:
