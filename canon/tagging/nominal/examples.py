@@ -123,10 +123,8 @@ def collect_examples(
     network, counts = None, np.ones(len(labels), np.float32)
     if inputs:
         random = np.random.default_rng(0)
-        training = part_of(advance, READ, NETWORK_TRAINED)
-        network, doubt = train_network(
-            inputs, labels, lexicon.scaled_vectors, random, start and start.network, training
-        )
+        trained, training = start.network if start else None, part_of(advance, READ, NETWORK_TRAINED)
+        network, doubt = train_network(inputs, labels, lexicon.scaled_vectors, random, trained, training)
         if len(labels) > MANY_CANDIDATES and not settings.cutoff:
             counts = sample_by_doubt(doubt, EASY_SHARE, random)
     rows = np.flatnonzero(counts)
