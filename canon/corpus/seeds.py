@@ -10,12 +10,14 @@ from canon.corpus.frames import as_text, place
 from canon.errors import InputError
 from canon.io.annotations.conversion import type_name
 from canon.io.exports.kinds import USUAL_COLUMNS
+from canon.io.mention_tables import RESULT_COLUMNS
 from canon.io.runs import kind_columns
 from canon.names.parsed import Kind, kind_of
 from canon.names.parsing import Parser
 from canon.names.words import fold
 
-RESERVED_COLUMNS = ("entity", "display_name", "mention_count")
+RESERVED_COLUMNS = RESULT_COLUMNS
+"""A result adds these, so no column of cells may have their headings."""
 MOST_COLUMNS = 24
 MOST_WORDS_IN_A_CELL = 12
 

@@ -18,7 +18,6 @@ from canon.tagging.nominal.tagger import Tagger
 
 FORMAT = ModelFormat("tagger", 1, "Give a folder from `canon train`, or a zip file from the Train page.")
 DEFAULT_MODEL = DATA / "model"
-model_files = FORMAT.files
 
 
 def save_tagger(tagger: Tagger, folder: str | Path, *, overwrite: bool = False) -> None:
