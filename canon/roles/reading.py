@@ -150,7 +150,7 @@ def _past_titles(tokens: Tokens, first: Ints, last: Ints) -> Ints:
 def read_documents(texts: Sequence[str], names: Names, tagger: "Tagger | None" = None) -> Reading:
     text = END_OF_TEXT.join([*texts, ""])
     offset_type = np.int32 if len(text) < 2**31 else np.int64  # the tokens' offsets are most of a reading's memory
-    document_start = np.cumsum([0, *(len(own) + 1 for own in texts)], dtype=offset_type)
+    document_start: Ints = np.cumsum([0, *(len(own) + 1 for own in texts)], dtype=offset_type)
     chinese = np.array([is_chinese(own) for own in texts], np.bool_)
     tokens = _tokenise(texts, text, document_start, chinese, names, tagger)
 

@@ -18,7 +18,7 @@ from canon.io.files.sources import Decoded, Source, Upload, decode, name_of, ope
 from canon.io.tables.frames import some_rows
 
 if TYPE_CHECKING:
-    from email.message import EmailMessage
+    from email.message import EmailMessage, MIMEPart
 
 MAIL_HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -148,7 +148,7 @@ def _read_mail(source: Source, encoding: str | None) -> Texts:
     return found
 
 
-def _parts(message: "EmailMessage") -> Iterator["EmailMessage"]:
+def _parts(message: "MIMEPart") -> Iterator["MIMEPart"]:
     """The parts at any depth. Signed mail nests its attachments, and Apple Mail cuts the body in two around each."""
     if message.get_content_maintype() == "multipart":
         for part in message.iter_parts():

@@ -1,5 +1,7 @@
 """How common each full name is, in the population at large or among the table's other names."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -30,7 +32,7 @@ def _bearers(field: Field, other: Field, letters: int) -> Ints:
     return np.bincount(sum_by_pair(field.value[both], start[other.value[both]])[0], minlength=len(field.keys))
 
 
-def commonness(names: list[Field]) -> Floats:
+def commonness(names: Sequence[Field]) -> Floats:
     """For each line of the name fields, a number in proportion to the namesakes that it is expected to have."""
     given, family = names[GIVEN], names[FAMILY]
     full = np.flatnonzero((given.value >= 0) & (family.value >= 0))

@@ -99,7 +99,7 @@ def fit_rate(
         before_copies = concentration + earlier_rows * linked / (1 + namesake + linked) + 0.5
         expected += concentration @ np.log1p(repeats / before_copies)
         expected += RATE_PSEUDO_COUNT * (rate / ASSUMED_RATE) ** RATE_PRIOR_POWER
-        rate *= (weight @ namesake + RATE_PSEUDO_COUNT) / expected
+        rate *= float((weight @ namesake + RATE_PSEUDO_COUNT) / expected)
         links = weight @ linked + repeats.sum() + MOVES_PSEUDO_COUNT
         moves = (moves * (weight @ mover) + MOVES_PSEUDO_COUNT * ASSUMED_MOVES) / links
     rate, odds = max(float(rate), LEAST_RATE), (1 - moves * alike) * as_stayer + moves * as_mover
