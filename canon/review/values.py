@@ -54,7 +54,9 @@ class Values:
 
         `tally` counts the values of each side. `across` counts a list of values for each pair, across from its part.
         """
-        found = {f"{label} {verdict}": np.zeros(len(part)) for label in KINDS for verdict in ("agrees", "differs")}
+        found: dict[str, Floats] = {
+            f"{label} {verdict}": np.zeros(len(part)) for label in KINDS for verdict in ("agrees", "differs")
+        }
         for place, line in enumerate(self._lines):
             if label := next((label for label, kinds in KINDS.items() if line["kind"] in kinds), None):
                 ids = np.flatnonzero((self.column == place) & (tally.sum(axis=0) > 0))

@@ -154,7 +154,7 @@ def read_documents(texts: Sequence[str], names: Names, tagger: "Tagger | None" =
     chinese = np.array([is_chinese(own) for own in texts], np.bool_)
     tokens = _tokenise(texts, text, document_start, chinese, names, tagger)
 
-    start, end = (offset.astype(offset_type) + document_start[names.document] for offset in (names.start, names.end))
+    start, end = (np.add(own, document_start[names.document], dtype=offset_type) for own in (names.start, names.end))
     name = np.lexsort([-end, start])
     first = np.searchsorted(tokens.end, start[name], "right")
     last = np.searchsorted(tokens.start, end[name]) - 1
