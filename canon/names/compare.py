@@ -56,6 +56,7 @@ _SHAPES: dict[str, tuple[int, ...]] = {
     "initial_differs": (2,),  # both sides have a given name, or a middle name, left over, with other first letters
     "plural": (),  # the short side's word is the other with an s added
     "reordered": (),
+    "later_surname_only": (),  # the full side has two surnames, and only the second is aligned
     "surnames_reordered": (),  # as in García Lorca and Lorca García, who are two people
     "edge_shared": (2,),  # the full side's first and last core words are aligned
     "shared_letters": (),
@@ -102,7 +103,7 @@ def _letter_classes(*classes: str) -> Any:
 
 IS_WEAK = _letter_classes("aeiouyh'").diagonal().copy()
 VOWELS = _letter_classes("aeiouy")
-SOUND_ALIKE = _letter_classes("ckqg", "scz", "dt", "bp", "fvw", "jgy", "ij", "uw", "xs", "kh", "mn")
+SOUND_ALIKE = _letter_classes("ckqg", "scz", "dt", "bp", "fvw", "pf", "pv", "jgy", "ij", "uw", "xs", "kh", "mn")
 LOOK_ALIKE = _letter_classes("ilt1", "o0", "ce", "co", "fs", "ft", "nu", "bh", "rt", "uv", "s5", "b8", "nr", "li!")
 
 
@@ -375,6 +376,9 @@ def _describe_person(short: Profiles, a: Any, b: Any, letters: Ints, out: Any) -
         for j in range(len(b) if a[i].partner < 0 and a[i].role <= MIDDLE else 0):
             if b[j].partner < 0 and b[j].role == a[i].role and letters[0, a[i].first] != letters[1, b[j].first]:
                 out.initial_differs[a[i].role] = 1
+    for j in range(1, len(b)):
+        if b[j - 1].role == b[j].role == FAMILY and b[j - 1].partner < 0 <= b[j].partner:
+            out.later_surname_only = 1
     if min(given, surname) >= 0:
         out.shared_full_name[0], out.shared_full_name[1] = 1, 3 * max(given + surname - COMMON_FULL_NAME, 0)
 

@@ -32,11 +32,11 @@ SITUATION = {
     "corpus_recurrence": "popularity",
     "scope_size": "popularity",
     "ubiquity": "popularity",  # see `Scopes.with_ubiquity`
-    "ubiquity_recurrence": "popularity",
     "same_broad_topic": "context",
     "same_narrow_topic": "context",
     "topic_uses": "context",
     "topic_recurrence": "context",
+    "topic_ubiquity": "context",
     "also_in_topic": "context",  # the option spans the corpus, and a narrower one has the same name
     "used_apart": "context",  # the group's name is much used in its topic, and the other name only outside it
 }
@@ -48,6 +48,8 @@ LONE_NAME_WEIGHT = 0.2
 PSEUDO_COUNT = 3
 MOST_MENTIONS = 8
 """Further mentions in one passage add nothing to a link. Unbounded, they would outweigh a name that does not fit."""
+UBIQUITY_SCALE = 5
+"""Brings the feature to the size of the others, as the penalty on weights is the same for all."""
 FEW_PASSAGES = 30
 """In a corpus of about this size or less, a name may be in every passage without that being remarkable."""
 SCOPES = 3
@@ -134,7 +136,7 @@ class Scopes(NamedTuple):
             key, frequency = pair_keys(key, word + 1), frequency + (word >= 0) * names.words[field][word]
         sought = pd.factorize(key)[0]
         share = np.bincount(sought, np.diff(self.name_starts))[sought] / (np.exp(self.breadth[0].max()) + FEW_PASSAGES)
-        ubiquity = np.minimum(share, 1) * np.maximum(frequency - COMMON_FULL_NAME, 0)
+        ubiquity = UBIQUITY_SCALE * np.minimum(share, 1) * np.maximum(frequency - COMMON_FULL_NAME, 0)
         return self._replace(ubiquity=ubiquity.astype(np.float32))
 
     def of_documents(self, document: Ints, topics: Ints) -> Floats:
@@ -189,7 +191,7 @@ def _list_options(
     s: Scopes, names: tuple[int, int], starts: Ints, full: Ints, far: Ragged, bears: Flags, options: Any, situation: Any
 ) -> int:
     """Fill `options` and `situation` for the groups of a run of names. Returns the room that they need."""
-    used, first_pair = 0, starts[names[0]]
+    used, first_pair, others = 0, starts[names[0]], np.empty(SCOPES, np.int64)
     for g in range(s.name_starts[names[0]], s.name_starts[names[1]]):
         name, place, bearer, bearers = s.name[g], s.passage_first[g], -1, 0
         while s.members[place] != g:
@@ -206,7 +208,9 @@ def _list_options(
                     out.target_mentions, out.own_mentions = log(s.mentions[h]), log(s.mentions[g])
                 used += 1
             place += 1
-        own = _in_scope(s, g, np.int64(name), np.int64(1))
+        for scope in range(SCOPES):
+            low, high = _in_scope(s, g, np.int64(name), scope)
+            others[scope] = high - low - 1
         for pair in far.values[far.starts[name] : far.starts[name + 1]]:
             other = np.int64(full[pair])
             anywhere, nearby = _earlier(s, g, other, np.int64(0)), _earlier(s, g, other, np.int64(1))
@@ -219,15 +223,17 @@ def _list_options(
                     option.group, option.pair, option.first, option.count = g, pair - first_pair, low, high - low
                     out.always, out.bare_list = 1, not s.in_document[g]
                     if s.in_document[g]:
-                        uses, recurrence = log(min(high - low, MOST_USES)) / 2, 2 * s.recurrence[scope, g] - 1
+                        # A name's later groups count too, or its second would be as doubtful as a rare name's.
+                        count = others[scope] if other == name else high - low
+                        uses, recurrence = log(min(count, MOST_USES)) / 2, 2 * s.recurrence[scope, g] - 1
                         if scope:
                             out.topic_uses, out.topic_recurrence = uses, recurrence
+                            out.topic_ubiquity = s.ubiquity[other]
                         else:
                             out.corpus_uses, out.corpus_recurrence = uses, recurrence
-                            out.ubiquity = 5 * s.ubiquity[other]
-                            out.ubiquity_recurrence = out.ubiquity * recurrence
+                            out.ubiquity = s.ubiquity[other]
                             out.also_in_topic = nearby[1] > nearby[0]
-                            out.used_apart = (1 - out.also_in_topic) * min(log(own[1] - own[0]) / 2, uses)
+                            out.used_apart = (1 - out.also_in_topic) * log(min(others[1] + 1, high - low)) / 2
                         out.same_broad_topic, out.same_narrow_topic = scope > 0, scope > 1
                         out.scope_size = min(s.breadth[scope, g], log(MOST_USES)) / 3 - 1
                         out.rival_in_passage = bearers > (pair == bearer)

@@ -92,14 +92,16 @@ def pair_features(
     top, runner_up = np.maximum(top[owner], 1), second[owner]
     standing = [bears * np.log(top / np.maximum(uses, 1)) / 3, runner_up / top, np.bincount(owner, bears)[owner] > 0]
     # Products that the network would be slow to find: much use says more of two names that fit each other.
-    same_core, has_office = feature(compared, "same_core"), feature(compared, "shared", Role.OFFICE)
-    shared = _column(known, "passages shared")
+    same_core, shared = feature(compared, "same_core"), _column(known, "passages shared")
     standing += [
         bears * shared,
         same_core * _column(known, "core uses"),
         bears * (uses == top) * np.log(top) / 3,
     ]
-    standing.append((np.bincount(owner, bears * has_office)[owner] > 0) & bears & (has_office == 0))
+    # Another fitting name has the short one's title, and this one lacks it.
+    fits = (feature(compared, "contained") > 0) & (_column(known, "identical") == 0)
+    has_title = feature(compared, "shared", Role.OFFICE) + feature(compared, "shared", Role.SALUTATION) > 0
+    standing.append((np.bincount(owner, bears & has_title)[owner] > 0) & fits & ~has_title)
     return np.hstack([compared, known, np.transpose(standing)], dtype=np.float32)
 
 

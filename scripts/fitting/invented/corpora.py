@@ -32,7 +32,7 @@ KINDS: dict[str, list[Callable[[Inventor], Family]]] = {
         *[Inventor.known_people, Inventor.public_figure, Inventor.other_sex] * 4,
         *[Inventor.two_real_names, Inventor.transliterated, Inventor.generations, Inventor.two_surnames] * 2,
         *[Inventor.two_surnames, Inventor.syllabic, Inventor.syllabic, Inventor.household],
-        *[Inventor.two_real_surnames, Inventor.two_real_names] * 2,
+        *[Inventor.two_real_surnames, Inventor.two_real_names, Inventor.two_careers] * 2,
         *[Inventor.syllabic, Inventor.syllabic, Inventor.chinese_people, Inventor.misread] * 2,
         *[Inventor.feminine_surname, Inventor.numbered_people, Inventor.toned],
     ],

@@ -76,6 +76,18 @@ class People(Chooser):
         forms = [f"{self.choice(['', *offices])} {self.choice(names)}".strip() for _ in range(self.randrange(2, 6))]
         return [list(dict.fromkeys(forms))]
 
+    def two_careers(self) -> Family:
+        """Namesakes whom their middle initials, and so their titles, tell apart."""
+        given, family, _ = self.person()
+        people = zip(self.sample(OFFICES[: self.choice([3, len(OFFICES)])], 2), self.sample("AEJLMR", 2), strict=True)
+        return [
+            [
+                f"{title} {given} {initial}. {family}",
+                *self.some([f"{title} {given} {family}", f"{title} {family}"], 0.7),
+            ]
+            for title, initial in people
+        ]
+
     def other_sex(self) -> Family:
         given, family, sex = self.person()
         salutation = self.choice(SALUTATIONS["female" if sex == "male" else "male"][:3])
@@ -201,7 +213,7 @@ class People(Chooser):
         (given, _, sex), (first, second) = self.person(), self.sample(stock().iberian, 2)
         given += self.choice(["", f" {self.common(getattr(stock(), sex))}"])
         short = [f"{given} {first}", f"{first} {second}", f"{first} {second}, {given}", first, f"Dr. {first}"]
-        others = self.some([f"{given} {second} {first}", f"{given} {first} {self.choice(stock().iberian)}"], 0.35)
+        others = self.some([f"{given} {second} {first}", f"{given} {first} {self.choice(stock().iberian)}"], 0.45)
         return [[f"{given} {first} {second}", *self.some(short, 0.45)], *([other] for other in others)]
 
     def syllabic(self) -> Family:

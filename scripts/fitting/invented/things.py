@@ -86,7 +86,8 @@ class Things(Chooser):
         trades = self.choice([[trade], [trade, self.choice(HAN_TRADES)]])
         letters = "".join(own[0] for own in trades) + body[0]
         short = self.some([place + letters, letters, place[0] + letters, place + "".join(trades)], 0.4)
-        short += self.some(["和".join(trades) + body, letters[:-1] + body[-1], place + letters[:-1] + body[-1]], 0.3)
+        short += self.some(["和".join(trades) + body], 0.6)
+        short += self.some([letters[:-1] + body[-1], place + letters[:-1] + body[-1]], 0.3)
         return [[place + "和".join(trades) + body, *short], *[[place + other + body]] * (self.random() < 0.5)]
 
     def places(self) -> Family:
