@@ -35,6 +35,17 @@ def articles_by_person(mentions: pd.DataFrame, documents: pd.DataFrame) -> list[
     return list(people.values())
 
 
+def in_parts(article: Article, count: int) -> list[Article]:
+    """Overlapping extracts, which stand for a few reports of one event. Each begins by naming the person."""
+    length, parts = 2 * len(article.text) // (count + 1), []
+    for first in range(0, count * length // 2, max(length // 2, 1))[:count]:
+        inside = [
+            (a - first + 2, b - first + 2, *rest) for a, b, *rest in article.spans if first <= a < b <= first + length
+        ]
+        parts.append(Article(f"X {article.text[first : first + length]}", [(0, 1, "PER", True), *inside]))
+    return parts
+
+
 def _renamed(article: Article, name: str, entity: str, marks_others: bool) -> tuple[str, list[tuple]]:
     """The text with the person renamed, and its mentions. Those of others have no label."""
     text, done, marked = "", 0, []
@@ -64,9 +75,9 @@ def conflated_corpora(sources: list[list[list[Article]]], count: int) -> Iterato
         name = f"{stock().male[ranks[0] - 1]} {stock().any_family[ranks[1] - 1]}"
         people = [chooser.choice(own) for own in chooser.sample(prominent, len(prominent))]
         if chooser.random() < COMMON_RANKS / (COMMON_RANKS + ranks[0] * ranks[1]):
-            people = [own[: chooser.randrange(2, 40)] for own in people] + chooser.sample(
-                obscure, chooser.randrange(8, 60)
-            )
+            people = [own[: chooser.randrange(2, 40)] for own in people]
+            for own in chooser.sample(obscure, chooser.randrange(8, 50)):
+                people.append(in_parts(own[0], chooser.randint(2, 5)) if chooser.random() < 0.35 else own)
         else:
             people = people[:1]
         articles = [(f"e{number}", article) for number, own in enumerate(people) for article in own[:MOST_DOCUMENTS]]

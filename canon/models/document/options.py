@@ -36,7 +36,6 @@ SITUATION = {
     "same_narrow_topic": "context",
     "topic_uses": "context",
     "topic_recurrence": "context",
-    "topic_ubiquity": "context",
     "also_in_topic": "context",  # the option spans the corpus, and a narrower one has the same name
     "used_apart": "context",  # the group's name is much used in its topic, and the other name only outside it
 }
@@ -48,8 +47,8 @@ LONE_NAME_WEIGHT = 0.2
 PSEUDO_COUNT = 3
 MOST_MENTIONS = 8
 """Further mentions in one passage add nothing to a link. Unbounded, they would outweigh a name that does not fit."""
-UBIQUITY_SCALE = 5
-"""Brings the feature to the size of the others, as the penalty on weights is the same for all."""
+FULL_UBIQUITY = 0.25
+"""The feature rises no further, as the training corpora have few names that are still more common."""
 FEW_PASSAGES = 30
 """In a corpus of about this size or less, a name may be in every passage without that being remarkable."""
 SCOPES = 3
@@ -136,8 +135,8 @@ class Scopes(NamedTuple):
             key, frequency = pair_keys(key, word + 1), frequency + (word >= 0) * names.words[field][word]
         sought = pd.factorize(key)[0]
         share = np.bincount(sought, np.diff(self.name_starts))[sought] / (np.exp(self.breadth[0].max()) + FEW_PASSAGES)
-        ubiquity = UBIQUITY_SCALE * np.minimum(share, 1) * np.maximum(frequency - COMMON_FULL_NAME, 0)
-        return self._replace(ubiquity=ubiquity.astype(np.float32))
+        ubiquity = np.minimum(share, 1) * np.maximum(frequency - COMMON_FULL_NAME, 0)
+        return self._replace(ubiquity=np.minimum(ubiquity / FULL_UBIQUITY, 1, dtype=np.float32))
 
     def of_documents(self, document: Ints, topics: Ints) -> Floats:
         """(documents, features) each document's `topics`, and then its groups' mean recurrence and its breadth."""
@@ -228,7 +227,6 @@ def _list_options(
                         uses, recurrence = log(min(count, MOST_USES)) / 2, 2 * s.recurrence[scope, g] - 1
                         if scope:
                             out.topic_uses, out.topic_recurrence = uses, recurrence
-                            out.topic_ubiquity = s.ubiquity[other]
                         else:
                             out.corpus_uses, out.corpus_recurrence = uses, recurrence
                             out.ubiquity = s.ubiquity[other]
