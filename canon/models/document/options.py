@@ -128,7 +128,8 @@ class Scopes(NamedTuple):
         Titles, middle names and suffixes are ignored, as they are by a search.
         """
         owner = Ragged(names.starts, names.word).owners
-        key, frequency = np.zeros(names.size, np.int64), np.zeros(names.size, np.float32)
+        key: Ints = np.zeros(names.size, np.int64)
+        frequency: Floats = np.zeros(names.size, np.float32)
         for role, field in (Role.GIVEN, "given"), (Role.FAMILY, "surname"):
             tokens = np.flatnonzero(names.role == role)
             word = lookup(names.word, first_by(owner[tokens], names.size, tokens))
