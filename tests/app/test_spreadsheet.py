@@ -103,3 +103,15 @@ def test_markup_and_formulas_in_evidence_columns_stay_text(server, visit):
         written = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
         assert "=1+1" in {cell.value for cell in written}
         assert "f" not in {cell.data_type for cell in written}
+
+
+def test_a_changed_surname_is_looked_up_by_its_e_mail(server, visit):
+    project = server.workspace.create_sample("donors")
+    assert project.runs.start().wait().state == "finished"
+    page = visit("lookup", project)
+    page.get_by_role("combobox", name="Narrow by").click()
+    page.get_by_role("option", name="E-mail").click()
+    page.get_by_label("Its value").fill("OliviaT42@example.org")
+    page.get_by_label("Name", exact=True).fill("Olivia Okonkwo")
+    expect(page.get_by_text("E-mail +").first).to_be_visible()
+    expect(page.get_by_role("link", name="Olivia Tremaine")).to_be_visible()
