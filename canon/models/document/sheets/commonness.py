@@ -21,6 +21,7 @@ LEAST_SHARES = 1e-4, 2e-5
 EASTERN_SHARES = 2e-3, 2e-2
 """The same for Chinese, Korean and Vietnamese names, in which a few surnames cover most people."""
 NAMES_PSEUDO_COUNT = 100
+FEW_PEOPLE = 400
 OWN_BEARERS = 1.0, 2.0
 """The bearers that say nothing: the person, and for a surname also a spouse or a nickname."""
 
@@ -45,9 +46,10 @@ def commonness(names: Sequence[Field]) -> Floats:
         is_eastern &= pc.match_substring_regex(field.keys, syllables).to_numpy(zero_copy_only=False)[field.value[full]]
     for part, field in enumerate([given, family]):
         assert field.frequency is not None
-        # Where most names have several bearers, one that shows fewer is unlikely to be rare.
-        seen = bearers[part][field.value[full]]
-        others = np.maximum(np.maximum(seen, np.median(seen) if len(seen) else 0) - OWN_BEARERS[part], 0)
+        others = np.maximum(bearers[part][field.value[full]] - OWN_BEARERS[part], 0)
+        # In a small table where most names have several bearers, one that shows fewer is unlikely to be rare.
+        if len(full) > 0 and people < FEW_PEOPLE:
+            others = np.maximum(others, np.median(others))
         share *= (
             field.frequency[field.value[full]]
             + others / people

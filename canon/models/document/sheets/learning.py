@@ -86,10 +86,7 @@ def _replacement_rates(records: Records, place: int, pairs: Pairs, posterior: Fl
 
     Other links cannot tell a replaced name from a spouse or a firm at the same address.
     """
-    repeated = records.is_repeated(place)  # a twin's name is not an error
-    vouched = records.vouched(pairs) & ~(
-        repeated[pairs.left] & repeated[pairs.right] & (pairs.level[place] >= Level.CONFLICT)
-    )
+    vouched = records.vouched(pairs)
     counts = np.bincount(pairs.level[place, vouched], posterior[vouched], len(Level))[:LEVELS]
     smoothed = counts + REPLACEMENT_PSEUDO_COUNT * records.fields[place].prior.match
     return smoothed[REPLACED] / smoothed.sum()

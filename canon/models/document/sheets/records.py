@@ -90,7 +90,7 @@ class Records:
         """The pairs that agree in one of the `own_columns`."""
         return (pairs.level[self.own_columns] == Level.SAME).any(axis=0)
 
-    def is_repeated(self, place: int) -> Flags:
+    def _is_repeated(self, place: int) -> Flags:
         """The records whose value in a field is given more than once under their surname."""
         holder = number_records([self.fields[place].value, self.fields[FAMILY].value])
         return np.bincount(holder, self.copies)[holder] > 1
@@ -102,7 +102,7 @@ class Records:
             level[place], word[place] = self.fields[place].compare(left, right)
         for place in self.own_columns:
             # An error is seldom made twice, so two values that are both repeated belong to two entities.
-            repeated = self.is_repeated(place)
+            repeated = self._is_repeated(place)
             level[place, (level[place] == Level.DIFFERENT) & repeated[left] & repeated[right]] = Level.CONFLICT
         names = compare_names(self.names, self.uses, self.typed, self.name[left], self.name[right])
         level[:WHOLE_NAME], level[WHOLE_NAME] = names.level, Level.MISSING
