@@ -24,6 +24,7 @@ TEAMS_PRIOR = 0.95
 """The reliability that is expected for a column of teams, before the corpus is heard. For other columns it is 0."""
 STATED_WEIGHT = 2.0
 """How many times a statement's log odds count beside nearness."""
+MISREADING_POWER = 0.75
 SEEDED = 1000.0
 LEAST_PROBABILITY = 0.005
 
@@ -120,15 +121,26 @@ def _in_order(row: Ints, document: Ints, position: Ints, is_source: Flags, is_ta
     return Mentions(row[chosen], pd.factorize(pair_keys(document, stretch))[0], position, is_target[row[chosen]])
 
 
+def _by_statements(stated: Links, mentions: Mentions, weight: float) -> Links:
+    """Each source's distribution over its stated targets, times `weight`. The most stated target is preferred.
+
+    A pair's odds are the sum of its likelier statements'. The more passages name a person, the more of them are
+    misread, so the odds are divided by a power of that number.
+    """
+    keys, pair = np.unique(pair_keys(stated.source, stated.target), return_inverse=True)
+    source, best = keys >> 32, best_by(pair, stated.value, len(keys))
+    counted = stated.value * ((stated.value >= 0.5) | (best[pair] == np.arange(len(pair))))
+    passages = np.bincount(sum_by_pair(mentions.row, mentions.passage)[0])[source]
+    odds = np.bincount(pair, counted / np.maximum(1 - counted, 1e-3), len(keys)) / passages**MISREADING_POWER
+    support: Floats = np.bincount(pair, counted, len(keys)).astype(np.float64)
+    return Links(source, keys & 0xFFFFFFFF, weight * first_true(source, support, odds / (1 + odds)))
+
+
 def _combined(mentions: Mentions, stated: Links, seeded: Links, prior: float) -> pd.DataFrame:
     """`row`, `other`, `probability`: a mixture of the links by nearness and the stated ones."""
     nearness = Nearness(mentions)
     trust = float(np.interp(nearness.reliability(prior), RELIABILITY, (0, 1)))
-    # A pair is as likely as its best statement makes it, and the pair with the most statements is preferred.
-    keys, pair = np.unique(pair_keys(stated.source, stated.target), return_inverse=True)
-    best = stated.value[best_by(pair, stated.value, len(keys))]
-    support: Floats = best + np.bincount(pair, stated.value * (stated.value >= 0.5), len(keys))
-    parts = [Links(keys >> 32, keys & 0xFFFFFFFF, (1 - trust) * first_true(keys >> 32, support, best))]
+    parts = [_by_statements(stated, mentions, 1 - trust)]
     if trust:
         sure = np.clip(stated.value, 0.5, 0.999)
         known = zip(seeded, stated._replace(value=STATED_WEIGHT * np.log(sure / (1 - sure))), strict=True)

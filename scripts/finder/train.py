@@ -123,7 +123,14 @@ def fit_second_pass(finder: Finder, held_out: dict[str, Sources]) -> dict[str, f
     # The development set scores better with half the weight of the same document than with the fitted one.
     # They hold no lists either, so that weight is set: a list all of one type outweighs odds of about 50 to 1.
     corpus, entries = weights["name in the document"] / 2, 4 * weights["network"]
-    return weights | {"name in other documents": round(corpus, 2), "other entries of the list": round(entries, 2)}
+    # Most are single sentences, in which a surname seldom follows its full name. Whole news stories favour this weight.
+    surname = 6 * weights["network"]
+    chosen = {
+        "name in other documents": corpus,
+        "other entries of the list": entries,
+        "part of a person's name": surname,
+    }
+    return weights | {name: round(weight, 2) for name, weight in chosen.items()}
 
 
 def main(clones: Path, work: Path, spans: Path) -> None:
