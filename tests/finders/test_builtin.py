@@ -101,6 +101,11 @@ def test_other_mentions_are_evidence():
     assert chance(unclear) < chance(f"{unclear}\n\nThe singer Ilona Zorvath said so.")
 
 
+def test_a_surname_is_a_person_where_its_full_name_is_one():
+    found = find_mentions(["Judge Helen Corvex met the board of Ambrel Inc. on Friday. Later, Corvex sued Ambrel."])
+    assert found.loc[found["mention"] == "Corvex", "type"].tolist() == ["PER"]
+
+
 def test_columns_context_and_progress():
     calls = []
     documents = pd.DataFrame({"doc_id": ["007", "b"], "text": ["😀 We saw\nMr. Tarrow there.", None]})

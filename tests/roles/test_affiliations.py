@@ -43,6 +43,15 @@ def test_an_organisation_column_takes_what_is_stated_and_otherwise_stays_blank(r
     assert cell_of(result, "Edda Falk", "organisation") == ""
 
 
+def test_a_much_named_person_needs_more_than_one_loose_statement(run, cell_of):
+    loose = "[Ivo Brandt] spoke at {Norvik} on Monday, and later joined {Norvik}."
+    seeds = {"first": ["Noor"], "last": ["Salib"], "organisation": ["Tessel Bank"]}
+    others = [f"[Ivo Brandt] slept for {hours} hours." for hours in range(150)]
+    assert cell_of(run(loose, NEWS[3], seeds=seeds), "Ivo Brandt", "organisation") == "Norvik"
+    assert cell_of(run(loose, NEWS[3], *others, seeds=seeds), "Ivo Brandt", "organisation") == ""
+    assert cell_of(run(*[NEWS[0]] * 8, NEWS[3], *others, seeds=seeds), "Ivo Brandt", "organisation") == "Norvik"
+
+
 @pytest.mark.parametrize("heading", ["Party", "Side"])
 def test_a_column_of_parties_takes_only_parties(run, cell_of, heading):
     result = run(*NEWS, seeds={"first": ["Gus"], "last": ["Orrin"], heading: ["Farmers Party"]})
