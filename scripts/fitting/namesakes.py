@@ -1,6 +1,6 @@
 """Corpora gathered by searching for one name, made by giving that name to one or many people of real texts.
 
-This is name conflation (Mann and Yarowsky, 2003). The commoner the name, the more people are given it.
+This is known as name conflation. The commoner the name, the more people are given it.
 """
 
 import re

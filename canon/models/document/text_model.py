@@ -23,6 +23,8 @@ from canon.models.document.teaching import taught_network
 
 USUAL_GROUPS = 50_000
 """The weights were fitted on corpora up to this size. A larger one has more people, and so more who share a name."""
+MOST_GROWTH = 12
+"""Much past this multiple of `namesakes`, well-known people begin to split as well."""
 
 
 class TextModel(LinkModel):
@@ -32,7 +34,7 @@ class TextModel(LinkModel):
         self, corpus: Corpus, reading: Reading, bundles: Bundles, weights: Weights, context: bool, namesakes: float
     ) -> None:
         self.weights, self.study = weights, study_corpus(corpus, bundles, reading.parser, reading.names, context)
-        namesakes *= max(1, self.study.groups.size / USUAL_GROUPS) ** 0.5
+        namesakes *= min(max(1, self.study.groups.size / USUAL_GROUPS), MOST_GROWTH)
         graph = build_graph(self.study, weights.links, namesakes)
         if (taught := taught_network(weights.links, self.study, graph, bundles)) is not None:
             self.weights, graph = weights._replace(links=taught), build_graph(self.study, taught, namesakes)
