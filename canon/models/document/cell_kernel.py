@@ -76,7 +76,7 @@ def choose_cells(offers: Offers, row: Ints, name: Ints, weight: Ints, cells: Int
 
         full_names = 0.0
         for pair in range(starts[r], starts[r + 1]):
-            full_names += offers.fullness[pairs[pair, 0]] * pairs[pair, 1]
+            full_names += offers.votes[pairs[pair, 0]] * pairs[pair, 1]
 
         # Choose the winners, the middle name last, as it must repeat no other cell.
         for column in range(columns):

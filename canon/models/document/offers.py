@@ -45,8 +45,8 @@ class Offers(NamedTuple):
     column: Ints  # (options,)
     value: Ints  # (options,) a place in the texts of the values
     yields: Flags  # (options,) whether it is a middle name, which never repeats the given name or the surname
-    least_share: Floats  # (options,) of its row's summed `fullness`, which its strength must reach
-    fullness: Floats  # (names,)
+    least_share: Floats  # (options,) of its row's summed `votes`, which its strength must reach
+    votes: Floats  # (names,) what one mention counts towards a `least_share`: less if the name is not a full one
 
 
 class _Phrases(NamedTuple):
@@ -211,7 +211,7 @@ def _parts_of_surnames(names: Names) -> Flags:
     return np.bincount(owner[(names.role == Role.LONE) & is_part[word]], minlength=names.size) > 0
 
 
-def _fullness(names: Names) -> Floats:
+def _votes(names: Names) -> Floats:
     given, family = (
         np.bincount(names.tokens.owners[names.role == role], minlength=names.size) > 0
         for role in (Role.GIVEN, Role.FAMILY)
@@ -242,10 +242,10 @@ def make_offers(names: Names, mentions: Ints, leaning: Floats, plan: Plan) -> tu
     """
     phrases = _phrases(names, plan)
     value, texts = _values(phrases, mentions)
-    name, column, fullness = phrases.name, phrases.column.copy(), _fullness(names)
+    name, column, votes = phrases.name, phrases.column.copy(), _votes(names)
     strength = _strengths(phrases, names.kind[name], np.bincount(value, mentions[name])[value])
     strength[_second_surnames(phrases, value)] *= _SECOND_SURNAME
-    strength[phrases.role == Role.NUMBER] *= fullness[name[phrases.role == Role.NUMBER]]
+    strength[phrases.role == Role.NUMBER] *= votes[name[phrases.role == Role.NUMBER]]
     by_role = plan.layouts[Kind.PER].by_role if Kind.PER in plan.layouts else {}
     given, middle, family = (by_role.get(role, -1) for role in (Role.GIVEN, Role.MIDDLE, Role.FAMILY))
 
@@ -287,6 +287,6 @@ def make_offers(names: Names, mentions: Ints, leaning: Floats, plan: Plan) -> tu
         (options & 0xFFFFFFFF).astype(np.int32),
         (option_column == middle) & (middle != given),
         least_share,
-        fullness,
+        votes,
     )
     return offers, texts
